@@ -1,0 +1,87 @@
+//! The one error type.
+
+/// What kind of fault an [`Error`] reports. JavaScript sees it as `NdError.code`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// Shapes that do not fit each other, or one past the limits.
+    Shape,
+    /// A dtype that the operation does not take, or a value that its dtype cannot hold.
+    DType,
+    /// An index or an axis out of range.
+    Index,
+    /// Any other bad argument.
+    Argument,
+    /// An allocation that cannot be met.
+    Memory,
+    /// A malformed or unsupported file.
+    Format,
+    /// A fault in ndlane itself.
+    Internal,
+}
+
+/// A refused operation. Nothing was written.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}: {}", .0.operation, .0.cause)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Details {
+    kind: ErrorKind,
+    operation: &'static str,
+    cause: String,
+}
+
+/// The result of every operation that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+impl Error {
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn new(kind: ErrorKind, cause: std::fmt::Arguments<'_>) -> Self {
+        Self(Box::new(Details { kind, operation: "ndlane", cause: cause.to_string() }))
+    }
+
+    /// The kind of fault.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// The operation that was called.
+    pub fn operation(&self) -> &'static str {
+        self.0.operation
+    }
+
+    /// What was wrong, with the offending values.
+    pub fn cause(&self) -> &str {
+        &self.0.cause
+    }
+}
+
+/// Runs the body of a public operation and puts its name on any error, replacing that of an inner one.
+#[inline]
+pub(crate) fn named<T>(operation: &'static str, body: impl FnOnce() -> Result<T>) -> Result<T> {
+    body().map_err(|mut error| {
+        error.0.operation = operation;
+        error
+    })
+}
+
+/// Makes an [`Error`]: `fault!(Shape, "{a:?} does not fit {b:?}")`.
+macro_rules! fault {
+    ($kind:ident, $($cause:tt)+) => {
+        $crate::error::Error::new($crate::error::ErrorKind::$kind, format_args!($($cause)+))
+    };
+}
+
+/// Returns an [`Error`] unless the condition holds: `ensure!(n > 0, Argument, "n is {n}")`.
+macro_rules! ensure {
+    ($condition:expr, $kind:ident, $($cause:tt)+) => {
+        let holds: bool = $condition;
+        if !holds {
+            return Err($crate::error::fault!($kind, $($cause)+));
+        }
+    };
+}
+
+pub(crate) use {ensure, fault};

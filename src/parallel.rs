@@ -1,0 +1,251 @@
+//! The only use of rayon: numbered tasks, shared between the caller and the pool.
+//!
+//! The caller posts a job on a board and starts on it at once. Pool threads attend the board, join a
+//! job while it is open, and go back to sleep shortly after the last one. So the caller never waits for
+//! a thread to wake, and never blocks, which a browser's main thread may not do.
+
+use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicUsize};
+
+/// The most threads that work on one job.
+pub(crate) const MAX_THREADS: usize = 64;
+/// The least work, in the units of [`threads_for`], that repays one more thread.
+const WORK_PER_THREAD: usize = 192 * 1024;
+/// How often an idle thread looks at the board before it sleeps: a few hundred microseconds.
+const PATIENCE: usize = if cfg!(target_arch = "wasm32") { 400_000 } else { 8_000 };
+
+/// Keeps a value on a cache line of its own.
+#[repr(align(64))]
+struct Padded<T>(T);
+
+static LIMIT: AtomicUsize = AtomicUsize::new(MAX_THREADS);
+/// The pool's threads, which the host starts in wasm.
+#[cfg(target_arch = "wasm32")]
+static WORKERS: AtomicUsize = AtomicUsize::new(0);
+/// Non-zero once a pool thread has died in a job. In wasm the host sets it, as a trap unwinds nothing.
+pub(crate) static WORKER_FAILED: AtomicU32 = AtomicU32::new(0);
+
+static BOARD_TAKEN: AtomicBool = AtomicBool::new(false);
+static OPEN_JOB: AtomicPtr<Job<'static>> = AtomicPtr::new(std::ptr::null_mut());
+static JOBS_POSTED: Padded<AtomicUsize> = Padded(AtomicUsize::new(0));
+static ATTENDING: AtomicUsize = AtomicUsize::new(0);
+static INSIDE_JOB: Padded<AtomicUsize> = Padded(AtomicUsize::new(0));
+/// How many tasks have been claimed from each thread's share.
+static CLAIMED: [Padded<AtomicUsize>; MAX_THREADS] = [const { Padded(AtomicUsize::new(0)) }; MAX_THREADS];
+
+/// Uses at most `count` threads from now on, the caller included. Results do not depend on it.
+pub fn set_threads(count: usize) {
+    LIMIT.store(count.clamp(1, MAX_THREADS), Relaxed);
+}
+
+/// How many threads a large operation runs on, the caller included.
+pub fn threads() -> usize {
+    #[cfg(target_arch = "wasm32")]
+    let available = WORKERS.load(Relaxed) + 1;
+    #[cfg(not(target_arch = "wasm32"))]
+    let available = rayon::current_num_threads();
+    available.min(LIMIT.load(Relaxed))
+}
+
+/// Tells the scheduler that rayon's global pool is up with `count` threads.
+#[cfg(all(target_arch = "wasm32", feature = "bindings"))]
+pub(crate) fn set_workers(count: usize) {
+    WORKERS.store(count, Relaxed);
+}
+
+/// How many threads `work` repays. Its unit is the time to stream one byte through cache, about 25 ps.
+pub(crate) fn threads_for(work: u64) -> usize {
+    match work / WORK_PER_THREAD as u64 {
+        0 | 1 => 1,
+        repaid => repaid.min(threads() as u64) as usize,
+    }
+}
+
+/// The tasks that one thread gets: those of its own share in order, then what others have left.
+pub(crate) struct Claims {
+    tasks: usize,
+    threads: usize,
+    shares: Range<usize>,
+    /// Stands in for the shared counters when there is one thread.
+    alone: Range<usize>,
+}
+
+impl Iterator for Claims {
+    type Item = usize;
+
+    fn next(&mut self) -> Option<usize> {
+        while !self.shares.is_empty() {
+            let share = self.shares.start % self.threads;
+            let bound = |share: usize| (self.tasks as u64 * share as u64 / self.threads as u64) as usize;
+            let task = bound(share) + CLAIMED[share].0.fetch_add(1, Relaxed);
+            if task < bound(share + 1) {
+                return Some(task);
+            }
+            self.shares.start += 1;
+        }
+        self.alone.next()
+    }
+}
+
+struct Job<'a> {
+    tasks: usize,
+    threads: usize,
+    next_slot: AtomicUsize,
+    work: &'a (dyn Fn(usize, Claims) + Sync),
+}
+
+impl Job<'_> {
+    fn work_as(&self, slot: usize) {
+        let Self { tasks, threads, .. } = *self;
+        (self.work)(slot, Claims { tasks, threads, shares: slot..slot + threads, alone: 0..0 });
+    }
+}
+
+/// Runs `work(slot, claims)` on up to `threads` threads, which between them claim each of `0..tasks` once.
+///
+/// Slots are distinct and below `threads`. `work` must not allocate or lock. A nested call runs on its caller.
+pub(crate) fn share(tasks: usize, threads: usize, work: &(dyn Fn(usize, Claims) + Sync)) {
+    let threads = threads.min(tasks).min(MAX_THREADS);
+    if threads < 2 || BOARD_TAKEN.swap(true, Acquire) {
+        return work(0, Claims { tasks, threads: 1, shares: 0..0, alone: 0..tasks });
+    }
+    let job = Job { tasks, threads, next_slot: AtomicUsize::new(1), work };
+    CLAIMED[..threads].iter().for_each(|claimed| claimed.0.store(0, Relaxed));
+    let _closed_before_the_job_goes = Posting::open(&job);
+    job.work_as(0);
+}
+
+/// A job's time on the board.
+struct Posting;
+
+impl Posting {
+    fn open(job: &Job<'_>) -> Self {
+        OPEN_JOB.store(std::ptr::from_ref(job).cast_mut().cast(), SeqCst);
+        JOBS_POSTED.0.fetch_add(1, SeqCst);
+        for _ in ATTENDING.load(SeqCst)..job.threads - 1 {
+            ATTENDING.fetch_add(1, SeqCst);
+            rayon::spawn(attend);
+        }
+        Self
+    }
+}
+
+impl Drop for Posting {
+    fn drop(&mut self) {
+        OPEN_JOB.store(std::ptr::null_mut(), SeqCst);
+        let trapped = || cfg!(target_arch = "wasm32") && WORKER_FAILED.load(SeqCst) != 0;
+        while INSIDE_JOB.0.load(SeqCst) != 0 && !trapped() {
+            std::hint::spin_loop();
+        }
+        let failed = WORKER_FAILED.swap(0, SeqCst) != 0;
+        BOARD_TAKEN.store(false, Release);
+        assert!(!failed || std::thread::panicking(), "a worker thread failed");
+    }
+}
+
+/// Joins each job that is posted, until none has come for a while.
+fn attend() {
+    loop {
+        let seen = JOBS_POSTED.0.load(SeqCst);
+        INSIDE_JOB.0.fetch_add(1, SeqCst);
+        // SAFETY: a job outlives its `Posting`, which takes it off the board and then waits for
+        // `INSIDE_JOB` to fall to zero. This thread was counted before it read the pointer.
+        if let Some(job) = unsafe { OPEN_JOB.load(SeqCst).as_ref() } {
+            let slot = job.next_slot.fetch_add(1, Relaxed);
+            if slot < job.threads && catch_unwind(AssertUnwindSafe(|| job.work_as(slot))).is_err() {
+                WORKER_FAILED.store(1, SeqCst);
+            }
+        }
+        INSIDE_JOB.0.fetch_sub(1, SeqCst);
+        let another_came = (0..PATIENCE).any(|_| {
+            std::hint::spin_loop();
+            JOBS_POSTED.0.load(Relaxed) != seen
+        });
+        if !another_came {
+            ATTENDING.fetch_sub(1, SeqCst);
+            return;
+        }
+    }
+}
+
+/// Runs `work(task)` for each of `0..tasks`, on up to `threads` threads.
+pub(crate) fn for_each(tasks: usize, threads: usize, work: impl Fn(usize) + Sync) {
+    share(tasks, threads, &|_, claims| claims.for_each(&work));
+}
+
+/// Runs `work(scratch, task)` for each of `0..tasks`, on one thread for each element of `scratch`.
+pub(crate) fn for_each_with<S: Send>(scratch: &mut [S], tasks: usize, work: impl Fn(&mut S, usize) + Sync) {
+    assert!(!scratch.is_empty());
+    let threads = scratch.len();
+    let scratch = Disjoint::new(scratch);
+    share(tasks, threads, &|slot, claims| {
+        // SAFETY: no two threads have the same slot.
+        let own = unsafe { &mut scratch.part(slot..slot + 1)[0] };
+        claims.for_each(|task| work(own, task));
+    });
+}
+
+/// Runs `work(index, chunk)` for each chunk of `chunk_len` items, on up to `threads` threads.
+pub(crate) fn for_each_chunk<T: Send>(
+    items: &mut [T],
+    chunk_len: usize,
+    threads: usize,
+    work: impl Fn(usize, &mut [T]) + Sync,
+) {
+    let len = items.len();
+    let items = Disjoint::new(items);
+    for_each(len.div_ceil(chunk_len), threads, |index| {
+        let start = index * chunk_len;
+        // SAFETY: each index is claimed once, and chunks do not overlap.
+        work(index, unsafe { items.part(start..len.min(start + chunk_len)) });
+    });
+}
+
+/// A mutable slice of which several threads take parts that do not overlap.
+pub(crate) struct Disjoint<'a, T> {
+    start: *mut T,
+    len: usize,
+    borrow: std::marker::PhantomData<&'a mut [T]>,
+}
+
+// SAFETY: `part` gives each element to one thread at a time.
+unsafe impl<T: Send> Sync for Disjoint<'_, T> {}
+
+impl<'a, T> Disjoint<'a, T> {
+    pub(crate) fn new(items: &'a mut [T]) -> Self {
+        Self { start: items.as_mut_ptr(), len: items.len(), borrow: std::marker::PhantomData }
+    }
+
+    /// # Safety
+    /// No other part that overlaps `range` may be in use.
+    #[allow(clippy::mut_from_ref)]
+    pub(crate) unsafe fn part(&self, range: Range<usize>) -> &mut [T] {
+        assert!(range.start <= range.end && range.end <= self.len);
+        // SAFETY: the range is in bounds, and the caller has it alone.
+        unsafe { std::slice::from_raw_parts_mut(self.start.add(range.start), range.len()) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::test;
+
+    #[test]
+    fn every_task_is_claimed_once() {
+        for tasks in [0, 1, 2, 7, 1000] {
+            let mut visits = vec![0_u8; tasks * 3];
+            for_each_chunk(&mut visits, 3, threads(), |_, chunk| chunk.iter_mut().for_each(|count| *count += 1));
+            assert_eq!(visits, vec![1; tasks * 3]);
+        }
+    }
+
+    #[test]
+    fn a_nested_job_runs_on_its_caller() {
+        let total = AtomicUsize::new(0);
+        for_each(8, threads(), |_| for_each(8, threads(), |task| _ = total.fetch_add(task, Relaxed)));
+        assert_eq!(total.into_inner(), 8 * 28);
+    }
+}
