@@ -1,0 +1,23 @@
+/** The whole build, from the sources to `dist/`. */
+
+import { rmSync } from 'node:fs';
+import { bundle, declareTypes } from './bundle.ts';
+import { inRoot } from './shell.ts';
+import { buildWasm, type WasmOptions } from './wasm.ts';
+
+export interface BuildOptions extends WasmOptions {
+  /** Leaves out the module for hosts without shared memory. */
+  threadedOnly?: boolean;
+  /** Keeps the wasm of the last build. */
+  js?: boolean;
+}
+
+export async function build(options: BuildOptions = {}): Promise<void> {
+  if (!options.js) {
+    await buildWasm('threaded', options);
+    if (options.quick || options.threadedOnly) rmSync(inRoot('build/unshared'), { recursive: true, force: true });
+    else await buildWasm('unshared', options);
+  }
+  await bundle();
+  await declareTypes();
+}

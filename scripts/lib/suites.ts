@@ -1,0 +1,111 @@
+/** The test suites. Each takes filters: parts of the names of files, or of Rust tests. */
+
+import { existsSync, readdirSync, writeFileSync } from 'node:fs';
+import { type BrowserName, CHROMIUM_FLAGS, findBrowser, launchBrowser } from './browser.ts';
+import { serve } from './server.ts';
+import { inRoot, root, run, ScriptError, which } from './shell.ts';
+import { targetFolder, wasmPackPath } from './toolchain.ts';
+
+function testFiles(folder: string, filters: string[]): string[] {
+  const names = existsSync(inRoot(folder)) ? readdirSync(inRoot(folder)) : [];
+  const files = names.filter((name) => name.endsWith('.test.js')).map((name) => `${folder}/${name}`);
+  return files.filter((file) => filters.length === 0 || filters.some((filter) => file.includes(filter)));
+}
+
+function requireSome(files: string[], filters: string[]): void {
+  if (files.length === 0) throw new ScriptError(`No test file matches ${filters.join(' or ')}`);
+}
+
+async function nodeTest(title: string, files: string[], env?: NodeJS.ProcessEnv): Promise<void> {
+  if (files.length === 0) return;
+  console.log(`\n${title}`);
+  await run(process.execPath, ['--expose-gc', '--import=tsx', '--test', '--test-reporter=spec', ...files], { env });
+}
+
+/** The Rust tests, natively. */
+export async function native(filters: string[]): Promise<void> {
+  await run(
+    'cargo',
+    ['test', '--quiet', '--', ...filters],
+    which(['cargo']) ? {} : { env: { PATH: await wasmPackPath() } },
+  );
+}
+
+export function findChromedriver(): string {
+  const driver = process.env.CHROMEDRIVER ?? which(['chromedriver']);
+  if (driver) return driver;
+  throw new ScriptError(
+    'Cannot find chromedriver. Install it (Debian: apt install chromium-driver), or set CHROMEDRIVER to its path.',
+  );
+}
+
+/** The Rust tests, as wasm with SIMD in Chromium. */
+export async function wasm(filters: string[]): Promise<void> {
+  const capabilities = { 'goog:chromeOptions': { binary: findBrowser(), args: CHROMIUM_FLAGS } };
+  writeFileSync(inRoot('webdriver.json'), JSON.stringify(capabilities));
+  const browser = ['--headless', '--chrome', '--chromedriver', findChromedriver()];
+  await run('wasm-pack', ['test', '--mode', 'no-install', ...browser, '--', '--tests', '--', ...filters], {
+    env: {
+      PATH: await wasmPackPath(),
+      CARGO_TARGET_DIR: targetFolder('wasm-test'),
+      CARGO_PROFILE_DEV_DEBUG: 'false',
+      RUSTFLAGS: '-Ctarget-feature=+simd128',
+      WASM_BINDGEN_TEST_TIMEOUT: '600',
+    },
+  });
+}
+
+/** `tests/js` on one thread and on the pool, and `tests/node`. */
+export async function node(filters: string[]): Promise<void> {
+  const portable = testFiles('tests/js', filters);
+  const nodeOnly = testFiles('tests/node', filters);
+  requireSome([...portable, ...nodeOnly], filters);
+  await nodeTest('Node, one thread', portable, { NDLANE_THREADS: '1' });
+  await nodeTest('Node, on the pool', [...portable, ...nodeOnly], { NDLANE_THREADS: '3' });
+}
+
+interface Outcome {
+  passed: number;
+  skipped: number;
+  failures: string[];
+}
+
+const TEST_PAGE = `<!doctype html><script type="importmap">{ "imports": { "ndlane": "/dist/index.js" } }</script>`;
+
+/** Runs each of `files` in a page of its own, with and without isolation. */
+export async function inPages(name: BrowserName, files: string[]): Promise<void> {
+  const browser = await launchBrowser(name);
+  let failed = 0;
+  try {
+    for (const isolated of [true, false]) {
+      console.log(`\n${await browser.version()}, ${isolated ? '' : 'not '}isolated`);
+      const server = await serve(root, { isolated, files: { '/index.html': TEST_PAGE } });
+      for (const file of files) {
+        const page = await browser.newPage();
+        await page.goto(server.url);
+        const running = page.evaluate(
+          `import('/tests/js/harness/browser.js').then((host) => host.runFile('/${file}'))`,
+        );
+        const outcome = await running.catch((error) => ({ passed: 0, skipped: 0, failures: [String(error)] }));
+        const { passed, skipped, failures } = outcome as Outcome;
+        console.log(`${failures.length ? '✖' : '✔'} ${file}: ${passed} passed${skipped ? `, ${skipped} skipped` : ''}`);
+        for (const failure of failures) console.log(`  ✖ ${failure}`);
+        failed += failures.length;
+        await page.close();
+      }
+      await server.close();
+    }
+  } finally {
+    await browser.close();
+  }
+  if (failed > 0) throw new ScriptError(`${failed} tests failed in ${name}`);
+}
+
+/** `tests/js` in Chromium, and `tests/browser`, whose tests drive a browser from Node. */
+export async function browser(filters: string[]): Promise<void> {
+  const portable = testFiles('tests/js', filters);
+  const driving = testFiles('tests/browser', filters);
+  requireSome([...portable, ...driving], filters);
+  if (portable.length > 0) await inPages('chromium', portable);
+  await nodeTest('Chromium, driven from Node', driving);
+}

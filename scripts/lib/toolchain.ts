@@ -1,0 +1,80 @@
+/** Finds the Rust tools that the wasm builds need, and installs those that are missing in the user's cache folder. */
+
+import { existsSync, readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { delimiter, dirname, join } from 'node:path';
+import { inRoot, run, ScriptError, which } from './shell.ts';
+
+const RUST_VERSION = '1.96.0';
+export const WASM_TARGET = 'wasm32-unknown-unknown';
+export const cache = join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'ndlane');
+
+/** A folder for cargo's output. Builds with different flags each have their own, or they would evict each other. */
+export const targetFolder = (name: string): string => inRoot(process.env.CARGO_TARGET_DIR ?? 'target', name);
+
+async function rustFromRustup(): Promise<string | undefined> {
+  const rustup = (...args: string[]) => run('rustup', args, { capture: true, env: { RUSTUP_AUTO_INSTALL: '0' } });
+  const locate = async () => dirname((await rustup('which', '--toolchain', RUST_VERSION, 'cargo')).trim());
+  if (!which(['rustup'])) return undefined;
+  const installed = await locate().catch(() => undefined);
+  const parts = [WASM_TARGET, 'src'];
+  if (installed && parts.every((part) => existsSync(join(installed, '../lib/rustlib', part)))) return installed;
+  console.log(`Installing Rust ${RUST_VERSION} with rustup`);
+  const contents = ['--profile=minimal', `--target=${WASM_TARGET}`, '--component=rust-src,clippy,rustfmt'];
+  try {
+    await rustup('toolchain', 'install', RUST_VERSION, '--no-self-update', ...contents);
+    return await locate();
+  } catch (error) {
+    console.log((error as Error).message);
+    return undefined;
+  }
+}
+
+async function rustFromConda(prefix: string): Promise<string | undefined> {
+  const conda = which(['micromamba', 'mamba', 'conda']);
+  if (!conda) return undefined;
+  console.log(`Installing Rust ${RUST_VERSION} from conda-forge in ${prefix}`);
+  const packages = ['rust', `rust-std-${WASM_TARGET}`, 'rust-src'].map((name) => `${name}=${RUST_VERSION}`);
+  await run(conda, ['create', '-q', '-y', '-p', prefix, '-c', 'conda-forge', ...packages, 'wasm-pack']);
+  return join(prefix, 'bin');
+}
+
+/** The folder of a cargo that has the wasm target and the standard library's source. */
+async function rust(): Promise<string> {
+  const prefix = join(cache, `rust-${RUST_VERSION}`);
+  if (which(['cargo'], join(prefix, 'bin'))) return join(prefix, 'bin');
+  const folder = (await rustFromRustup()) ?? (await rustFromConda(prefix));
+  if (folder) return folder;
+  throw new ScriptError(
+    `Building ndlane needs Rust ${RUST_VERSION}. Install rustup (https://rustup.rs) or micromamba, and run this again.`,
+  );
+}
+
+/** Returns `path` with `program` on it, which is built from `crate` if the cache lacks it. */
+async function withCargoTool(path: string, program: string, crate: string, version: string): Promise<string> {
+  const prefix = join(cache, `${program}-${version}`);
+  if (!which([program], join(prefix, 'bin'))) {
+    console.log(`Installing ${crate} ${version} in ${prefix}`);
+    const env = { PATH: path, CARGO_PROFILE_DEV_DEBUG: 'false' };
+    await run('cargo', ['install', crate, '--quiet', '--debug', '--version', version, '--root', prefix], { env });
+  }
+  return join(prefix, 'bin') + delimiter + path;
+}
+
+/** A `PATH` that leads to the wasm toolchain's cargo. */
+export async function rustPath(): Promise<string> {
+  return (await rust()) + delimiter + process.env.PATH;
+}
+
+/** `rustPath` and the wasm-bindgen command, whose version must be that of the crate. */
+export async function bindgenPath(): Promise<string> {
+  const version = /name = "wasm-bindgen"\s+version = "(.+)"/.exec(readFileSync(inRoot('Cargo.lock'), 'utf8'))?.[1];
+  if (!version) throw new ScriptError('Cargo.lock does not list wasm-bindgen');
+  return withCargoTool(await rustPath(), 'wasm-bindgen', 'wasm-bindgen-cli', version);
+}
+
+/** `bindgenPath` and wasm-pack. */
+export async function wasmPackPath(): Promise<string> {
+  const path = await bindgenPath();
+  return which(['wasm-pack'], path) ? path : withCargoTool(path, 'wasm-pack', 'wasm-pack', '0.13.1');
+}

@@ -1,0 +1,81 @@
+/** Compiles the crate into `build/<variant>/`: a wasm module, and wasm-bindgen's glue for it. */
+
+import { createHash } from 'node:crypto';
+import { appendFileSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { inRoot, run, runPackage, ScriptError } from './shell.ts';
+import { bindgenPath, rustPath, targetFolder, WASM_TARGET } from './toolchain.ts';
+
+export type Variant = 'threaded' | 'unshared';
+
+export interface WasmOptions {
+  /** Compiles with little optimisation. */
+  quick?: boolean;
+  /** Keeps function names, for a profiler. */
+  names?: boolean;
+}
+
+const THREAD_SYMBOLS = ['__wasm_init_tls', '__tls_size', '__tls_align', '__tls_base', '__heap_base'];
+const link = (...args: string[]) => args.map((arg) => `-Clink-arg=${arg}`);
+// The host makes the memory, and so chooses its maximum.
+const IMPORTED_MEMORY = link('--import-memory', `--max-memory=${2 ** 32}`);
+
+/** What cargo needs to compile each variant. */
+export const CARGO_SETTINGS: Record<Variant, { args: string[]; env: NodeJS.ProcessEnv }> = {
+  threaded: {
+    // The standard library ships without atomics, and rebuilding it is an unstable feature.
+    args: ['-Zbuild-std=std,panic_abort'],
+    env: {
+      RUSTC_BOOTSTRAP: '1',
+      RUSTFLAGS: [
+        '-Ctarget-feature=+simd128,+atomics,+bulk-memory',
+        ...IMPORTED_MEMORY,
+        ...link('--shared-memory', ...THREAD_SYMBOLS.map((symbol) => `--export=${symbol}`)),
+      ].join(' '),
+    },
+  },
+  unshared: { args: [], env: { RUSTFLAGS: ['-Ctarget-feature=+simd128', ...IMPORTED_MEMORY].join(' ') } },
+};
+
+const WASM_FEATURES = ['simd', 'threads', 'bulk-memory', 'nontrapping-float-to-int', 'reference-types', 'multivalue'];
+
+export const builtWasm = (variant: Variant): string => inRoot('build', variant, 'ndlane_bg.wasm');
+
+async function compile(variant: Variant, profile: string): Promise<string> {
+  const { args, env } = CARGO_SETTINGS[variant];
+  const target = targetFolder(variant);
+  const what = ['--lib', '--crate-type=cdylib', '--features=bindings', `--profile=${profile}`];
+  await run('cargo', ['rustc', ...what, `--target=${WASM_TARGET}`, `--target-dir=${target}`, ...args], {
+    env: { ...env, PATH: await rustPath() },
+  });
+  return join(target, WASM_TARGET, profile, 'ndlane.wasm');
+}
+
+/** Has the glue tell the least size of the module's memory, which no JS API reveals. */
+function exportInitialPages(folder: string): void {
+  const pages = /new WebAssembly\.Memory\(\{\s*initial:\s*(\d+)/.exec(readFileSync(join(folder, 'ndlane.js'), 'utf8'));
+  if (!pages) throw new ScriptError("wasm-bindgen's glue does not give the size of the memory");
+  appendFileSync(join(folder, 'ndlane.js'), `\nexport const initialPages = ${pages[1]};\n`);
+  appendFileSync(join(folder, 'ndlane.d.ts'), '\nexport const initialPages: number;\n');
+}
+
+/** Builds one variant, and skips the steps whose input has not changed. */
+export async function buildWasm(variant: Variant, { quick = false, names = false }: WasmOptions): Promise<void> {
+  const compiled = await compile(variant, quick ? 'quick' : 'release');
+  const folder = inRoot('build', variant);
+  const stampFile = join(folder, 'stamp');
+  const recipe = readFileSync(new URL(import.meta.url));
+  const stamp = createHash('sha256').update(readFileSync(compiled)).update(recipe).update(`${names}`).digest('hex');
+  if (existsSync(stampFile) && readFileSync(stampFile, 'utf8') === stamp) return;
+
+  rmSync(folder, { recursive: true, force: true });
+  const bindgen = ['--target=web', '--omit-default-module-path', '--remove-producers-section', `--out-dir=${folder}`];
+  await run('wasm-bindgen', [compiled, ...bindgen], { env: { PATH: await bindgenPath() } });
+  exportInitialPages(folder);
+  if (!quick) {
+    console.log(`Optimising the ${variant} module`);
+    const flags = ['-O3', names ? '--debuginfo' : '--strip-debug', ...WASM_FEATURES.map((name) => `--enable-${name}`)];
+    await runPackage('binaryen/bin/wasm-opt', [builtWasm(variant), ...flags, '-o', builtWasm(variant)]);
+  }
+  writeFileSync(stampFile, stamp);
+}

@@ -1,0 +1,17 @@
+// `test` and `assert` for the tests that run in Node and in a browser alike. Importing it initialises ndlane.
+//
+// test(name, [{ skip }], body)  declares a test; the body may be async
+// readFixture(path)             resolves to the bytes of a file under tests/fixtures/
+// globalThis.gc()               is exposed in Node and Chromium
+
+import * as nd from 'ndlane';
+
+export const inBrowser = typeof document !== 'undefined';
+
+const host = await import(inBrowser ? './harness/browser.js' : './harness/node.js');
+export const { test, assert } = host;
+export const readFixture = (path) => host.readBytes(new URL(`../fixtures/${path}`, import.meta.url));
+
+// A run that was meant for the pool must not pass on one thread.
+const { threads, reason } = await nd.init({ threads: host.threads.asked });
+assert.equal(threads, host.threads.expected, `${threads} threads run, not ${host.threads.expected}: ${reason}`);
