@@ -1,1 +1,13 @@
-//! Transcendental functions on vectors.
+//! Transcendental functions on vectors, and conversion of the half types.
+//!
+//! A lane's result never depends on its neighbours: where a rare argument sends the whole vector down a
+//! cold path, that path gives the ordinary lanes the same bits. `scripts/fit_math.py` fits the coefficients.
+
+pub(crate) mod double;
+mod extended;
+pub(crate) mod half;
+mod polynomial;
+pub(crate) mod scalar;
+pub(crate) mod single;
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,87 @@
+//! Conversion between `f32` and the bits of the two half types, eight at a time.
+
+use bytemuck::cast;
+
+use crate::simd::float::Bounded;
+use crate::simd::{f32x4, i16x8, i32x4, u16x8, u32x4};
+
+const SIGN: u32 = 1 << 31;
+const EXPONENT: u32 = 0xff << 23;
+/// How many more mantissa bits `f32` has than `f16`.
+const EXTRA_BITS: u32 = 13;
+/// The bits of 2⁻¹⁴, the least normal `f16`, as an `f32`.
+const LEAST_NORMAL: u32 = (127 - 14) << 23;
+
+/// Exact.
+#[inline(always)]
+pub(crate) fn bf16_to_f32(bits: u16x8) -> [f32x4; 2] {
+    let zero = u16x8::splat(0);
+    [cast(zero.interleave_low(bits)), cast(zero.interleave_high(bits))]
+}
+
+/// Exact.
+#[inline(always)]
+pub(crate) fn f16_to_f32(bits: u16x8) -> [f32x4; 2] {
+    let [low, high] = bf16_to_f32(bits);
+    [widen_f16(low.to_bits()), widen_f16(high.to_bits())]
+}
+
+/// Rounds to nearest, ties to even. NaN stays NaN.
+#[inline(always)]
+pub(crate) fn f32_to_bf16([low, high]: [f32x4; 2]) -> u16x8 {
+    pack(narrow_to_bf16(low), narrow_to_bf16(high))
+}
+
+/// Rounds to nearest, ties to even. NaN stays NaN.
+#[inline(always)]
+pub(crate) fn f32_to_f16([low, high]: [f32x4; 2]) -> u16x8 {
+    pack(narrow_to_f16(low), narrow_to_f16(high))
+}
+
+/// Truncates, and sets the last bit if anything was lost. Rounding that to a half type is rounding `x` once.
+#[inline(always)]
+pub(crate) fn round_to_odd_f32(x: f64) -> f32 {
+    let nearest = x as f32;
+    let (kept, wanted) = (f64::from(nearest).abs(), x.abs());
+    let (above, below) = (u32::from(kept > wanted), u32::from(kept < wanted));
+    f32::from_bits((nearest.to_bits() - above) | above | below)
+}
+
+/// Takes an `f16` in the top half of each lane. No step makes a subnormal `f32`, which some processors are slow on.
+#[inline(always)]
+fn widen_f16(top: u32x4) -> f32x4 {
+    let sign = top & u32x4::splat(SIGN);
+    let fields: u32x4 = (top ^ sign) >> (16 - EXTRA_BITS);
+    // The greatest exponent goes to the greatest, so that infinity and NaN survive the scaling back.
+    let normal = f32x4::from_bits(fields + u32x4::splat((255 - 31) << 23)) * f32x4::splat(f32::from_bits(15 << 23));
+    let least_normal = f32x4::splat(f32::from_bits(LEAST_NORMAL));
+    let subnormal = (f32x4::from_bits(fields) | least_normal) - least_normal;
+    normal.simd_lt(least_normal).select(subnormal, normal) | f32x4::from_bits(sign)
+}
+
+/// The result is sign-extended.
+#[inline(always)]
+fn narrow_to_bf16(x: f32x4) -> i32x4 {
+    let bits = x.to_bits();
+    let rounded = f32x4::from_bits(bits + u32x4::splat(0x7fff) + ((bits >> 16) & u32x4::splat(1)));
+    let quiet = f32x4::from_bits(bits | u32x4::splat(1 << 22));
+    x.is_nan().select(quiet, rounded).to_bits().cast_signed() >> 16
+}
+
+/// The result is sign-extended.
+#[inline(always)]
+fn narrow_to_f16(x: f32x4) -> i32x4 {
+    let magnitude = x.abs().at_most(f32x4::splat(65536.0));
+    let binade = (magnitude & cast::<_, f32x4>(u32x4::splat(EXPONENT))).at_least(cast(u32x4::splat(LEAST_NORMAL)));
+    // The adder does the rounding: the last bit of `rounder` is worth as much as that of the `f16`.
+    let rounder = binade.to_bits() + u32x4::splat(EXTRA_BITS << 23);
+    let mantissa = (magnitude + f32x4::from_bits(rounder)).to_bits() - rounder;
+    let fields = mantissa + ((binade.to_bits() - u32x4::splat(LEAST_NORMAL)) >> EXTRA_BITS);
+    let fields = x.is_nan().select(cast(u32x4::splat(0x7e00)), f32x4::from_bits(fields));
+    fields.to_bits().cast_signed() | ((x.to_bits() & u32x4::splat(SIGN)).cast_signed() >> 16)
+}
+
+#[inline(always)]
+fn pack(low: i32x4, high: i32x4) -> u16x8 {
+    i16x8::from_i32x8_saturate(cast([low, high])).cast_unsigned()
+}

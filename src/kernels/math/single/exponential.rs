@@ -1,0 +1,62 @@
+//! `exp` and what is built on it: write x = n·ln 2 + r, so that eˣ = 2ⁿ·eʳ with |r| ≤ ln 2 / 2.
+
+use std::f32::consts::LOG2_E;
+
+use super::{ROUNDER, splat};
+use crate::kernels::math::polynomial::polynomial;
+use crate::simd::f32x4;
+use crate::simd::float::Bounded;
+
+/// ln 2 in two parts. The first is short enough for its product with `n` to be exact.
+pub(super) const LN_2_HIGH: f32 = 0.693_145_75;
+pub(super) const LN_2_LOW: f32 = 1.428_606_8e-6;
+/// eʳ = 1 + r + r²·P(r)
+const EXP_TAIL: [f32; 5] = [0.49999994, 0.16666521, 0.041668255, 0.008368675, 0.0013821733];
+/// Below this eˣ rounds to zero.
+const UNDERFLOW: f32 = -104.0;
+/// Above this eˣ is infinite.
+const OVERFLOW: f32 = 89.0;
+/// Rounds like [`ROUNDER`], leaving the exponent field of 2ⁿ⁺⁶⁴ in the low bits: normal where 2ⁿ is not.
+pub(super) const LIFTED_ROUNDER: f32 = ROUNDER + 127.0 + 64.0;
+/// 2⁻⁶⁴, which undoes the lift.
+pub(super) const DROP: f32 = 1.0 / (1_u128 << 64) as f32;
+
+/// eʳ − 1 for |r| ≤ ln 2 / 2.
+#[inline(always)]
+pub(super) fn expm1_reduced(r: f32x4) -> f32x4 {
+    r + r * r * polynomial(r, EXP_TAIL)
+}
+
+/// The power of two whose exponent field stands in the low bits of `rounded`.
+#[inline(always)]
+pub(super) fn power_of_two(rounded: f32x4) -> f32x4 {
+    f32x4::from_bits(rounded.to_bits() << 23)
+}
+
+/// `n + rounder` and `r`.
+#[inline(always)]
+fn reduce(x: f32x4, rounder: f32) -> (f32x4, f32x4) {
+    let rounded = x * splat(LOG2_E) + splat(rounder);
+    let n = rounded - splat(rounder);
+    (rounded, x - n * splat(LN_2_HIGH) - n * splat(LN_2_LOW))
+}
+
+/// eˣ, within 1.0 ULP.
+#[inline(always)]
+pub(crate) fn exp(x: f32x4) -> f32x4 {
+    let (rounded, r) = reduce(x.at_least(splat(UNDERFLOW)).at_most(splat(OVERFLOW)), ROUNDER + 2.0 * 127.0);
+    // 2ⁿ goes in as two factors, so that the last product overflows or turns subnormal as it should.
+    let first = (rounded.to_bits() >> 1) << 23;
+    let second = (rounded.to_bits() << 23) - first;
+    (expm1_reduced(r) + splat(1.0)) * f32x4::from_bits(first) * f32x4::from_bits(second)
+}
+
+/// 1 / (1 + e⁻ˣ), within 2.5 ULP.
+#[inline(always)]
+pub(crate) fn sigmoid(x: f32x4) -> f32x4 {
+    const SATURATED: f32 = 20.0;
+    let (rounded, r) = reduce(x.at_least(splat(UNDERFLOW)).at_most(splat(SATURATED)), LIFTED_ROUNDER);
+    // 2ⁿ / (2ⁿ + e⁻ʳ) overflows nowhere.
+    let scale = power_of_two(rounded) * splat(DROP);
+    scale / (scale + splat(1.0) + expm1_reduced(-r))
+}

@@ -1,0 +1,76 @@
+//! `sin` and `cos`, each as ±sin r with r = |x| − n·π, where n is whole for `sin` and half-way for `cos`.
+
+use std::f32::consts::FRAC_1_PI;
+
+use super::{ROUNDER, splat};
+use crate::kernels::math::double;
+use crate::kernels::math::polynomial::polynomial;
+use crate::simd::float::{Bounded, demote, promote};
+use crate::simd::{f32x4, f64x2};
+
+/// sin r = r + r³·P(r²)
+const SIN_TAIL: [f32; 4] = [-0.1666666, 0.008333069, -0.00019809765, 2.606039e-06];
+/// π in parts. Up to `NEAR`, the product of `n` with each but the last is exact.
+const PI_PARTS: [f32; 4] = [3.140625, 0.0009675026, 1.5099067e-07, 5.126688e-12];
+const NEAR: f32 = 8192.0;
+/// The same in double precision, up to `FAR`.
+const PI_DOUBLE_PARTS: [f64; 2] = [3.141592651605606, 1.984187159361081e-09];
+const FAR: f32 = 33_554_432.0;
+
+/// sin x, within 2.4 ULP.
+#[inline(always)]
+pub(crate) fn sin(x: f32x4) -> f32x4 {
+    let a = x.abs();
+    let rounded = a * splat(FRAC_1_PI) + splat(ROUNDER);
+    let near = sin_reduced(reduce(a, rounded - splat(ROUNDER))) ^ sign_of_parity(rounded);
+    let result = if a.simd_gt(splat(NEAR)).any() { with_far_lanes(near, a, 0.0, libm::sin) } else { near };
+    result ^ (x & splat(-0.0))
+}
+
+/// cos x, within 2.3 ULP.
+#[inline(always)]
+pub(crate) fn cos(x: f32x4) -> f32x4 {
+    let a = x.abs();
+    let rounded = a * splat(FRAC_1_PI) + splat(0.5) + splat(ROUNDER);
+    let near = sin_reduced(reduce(a, rounded - splat(ROUNDER) - splat(0.5))) ^ sign_of_parity(rounded);
+    if a.simd_gt(splat(NEAR)).any() { with_far_lanes(near, a, 0.5, libm::cos) } else { near }
+}
+
+#[inline(always)]
+fn reduce(a: f32x4, n: f32x4) -> f32x4 {
+    a - n * splat(PI_PARTS[0]) - n * splat(PI_PARTS[1]) - n * splat(PI_PARTS[2]) - n * splat(PI_PARTS[3])
+}
+
+#[inline(always)]
+fn sin_reduced(r: f32x4) -> f32x4 {
+    let z = r * r;
+    // Rounding would pass ±1 at some peaks.
+    (r + r * z * polynomial(z, SIN_TAIL)).at_least(splat(-1.0)).at_most(splat(1.0))
+}
+
+#[inline(always)]
+fn sign_of_parity(rounded: f32x4) -> f32x4 {
+    f32x4::from_bits(rounded.to_bits() << 31)
+}
+
+/// Replaces the lanes of `near` where `a` is above `NEAR` by sin(a + phase·π), which `exact` also computes.
+#[cold]
+#[inline(never)]
+fn with_far_lanes(near: f32x4, a: f32x4, phase: f64, exact: fn(f64) -> f64) -> f32x4 {
+    let signed_remainder = |a: f64x2| {
+        let (rounder, phase) = (f64x2::splat(double::ROUNDER), f64x2::splat(phase));
+        let rounded = a * f64x2::splat(std::f64::consts::FRAC_1_PI) + phase + rounder;
+        let n = rounded - rounder - phase;
+        let r = a - n * f64x2::splat(PI_DOUBLE_PARTS[0]) - n * f64x2::splat(PI_DOUBLE_PARTS[1]);
+        r ^ f64x2::from_bits(rounded.to_bits() << 63)
+    };
+    let [low, high] = promote(a);
+    let far = sin_reduced(demote([signed_remainder(low), signed_remainder(high)]));
+    let mut result = a.simd_gt(splat(NEAR)).select(far, near);
+    if a.simd_gt(splat(FAR)).any() {
+        for (lane, a) in result.as_mut_array().iter_mut().zip(a.to_array()).filter(|&(_, a)| a > FAR) {
+            *lane = exact(a.into()) as f32;
+        }
+    }
+    result
+}
