@@ -1,7 +1,7 @@
 /**
- * `npm test [-- FLAG... FILTER...]` builds the package and runs every suite.
+ * `npm test [-- FLAG... FILTER...]` builds the package and runs every suite but the slow `hosts`.
  *
- *   --suite NAME    only this suite: native, wasm, node or browser; may be repeated
+ *   --suite NAME    only this suite: native, wasm, node, browser or hosts; may be repeated
  *   --skip-browser  leaves out the suites that need Chromium
  *   --no-build      tests the last build
  */
@@ -10,13 +10,14 @@ import { parseArgs } from 'node:util';
 import { findBrowser } from './lib/browser.ts';
 import { build } from './lib/build.ts';
 import { main, ScriptError } from './lib/shell.ts';
-import { browser, findChromedriver, native, node, wasm } from './lib/suites.ts';
+import { browser, findChromedriver, hosts, native, node, wasm } from './lib/suites.ts';
 
 const SUITES = [
   { name: 'native', run: native, needsBuild: false, tools: [] },
   { name: 'wasm', run: wasm, needsBuild: false, tools: [findBrowser, findChromedriver] },
   { name: 'node', run: node, needsBuild: true, tools: [] },
   { name: 'browser', run: browser, needsBuild: true, tools: [findBrowser] },
+  { name: 'hosts', run: hosts, needsBuild: true, tools: [findBrowser, () => findBrowser('firefox')] },
 ];
 
 await main(async () => {
@@ -26,7 +27,8 @@ await main(async () => {
   const unknown = values.suite?.find((wanted) => !SUITES.some(({ name }) => name === wanted));
   if (unknown) throw new ScriptError(`There is no suite named ${unknown}`);
   const suites = SUITES.filter(
-    ({ name, tools }) => (values.suite?.includes(name) ?? true) && !(values['skip-browser'] && tools.length > 0),
+    ({ name, tools }) =>
+      (values.suite?.includes(name) ?? name !== 'hosts') && !(values['skip-browser'] && tools.length > 0),
   );
 
   try {

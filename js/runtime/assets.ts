@@ -5,4 +5,4 @@ export function defaultWasm(shared: boolean): URL | Uint8Array {
 }
 
 export const workerFromFile: (() => Worker) | undefined = () =>
-  new Worker(new URL('./worker.js', import.meta.url), { type: 'module' });
+  new Worker(new URL('./ndlane-worker.js', import.meta.url), { type: 'module' });

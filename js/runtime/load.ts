@@ -97,7 +97,8 @@ export class Loader {
 
   loadNow(): Loaded {
     try {
-      const source = this.#source instanceof URL ? builtin('node:fs')?.readFileSync(this.#source) : this.#source;
+      const source: unknown =
+        this.#source instanceof URL ? builtin('node:fs')?.readFileSync(this.#source) : this.#source;
       const module = source instanceof WebAssembly.Module ? source : new WebAssembly.Module(source as BufferSource);
       const { glue, heap } = this.#match(module);
       return { ...heap, module, exports: glue.initSync({ module, memory: heap.memory }) as Core['exports'] };

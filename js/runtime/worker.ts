@@ -28,6 +28,6 @@ const parent = builtin('node:worker_threads')?.parentPort;
 if (parent) {
   parent.once('message', (invitation) => serve(invitation, (answer) => parent.postMessage(answer)));
 } else {
-  onmessage = ({ data }) => serve(data, postMessage);
-  onmessageerror = () => postMessage('the host refuses to share the memory with a worker');
+  self.onmessage = ({ data }) => serve(data, postMessage);
+  self.onmessageerror = () => postMessage('the host refuses to share the memory with a worker');
 }

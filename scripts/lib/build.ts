@@ -14,9 +14,10 @@ export interface BuildOptions extends WasmOptions {
 
 export async function build(options: BuildOptions = {}): Promise<void> {
   if (!options.js) {
-    await buildWasm('threaded', options);
-    if (options.quick || options.threadedOnly) rmSync(inRoot('build/unshared'), { recursive: true, force: true });
-    else await buildWasm('unshared', options);
+    const both = !options.quick && !options.threadedOnly;
+    if (!both) rmSync(inRoot('build/unshared'), { recursive: true, force: true });
+    // Linking and wasm-opt each use one core.
+    await Promise.all([buildWasm('threaded', options), both && buildWasm('unshared', options)]);
   }
   await bundle();
   await declareTypes();

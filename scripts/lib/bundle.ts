@@ -1,6 +1,6 @@
 /** Turns `js/` and the modules in `build/` into the package's files in `dist/`. */
 
-import { copyFileSync, existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { copyFileSync, cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import * as esbuild from 'esbuild';
 import { inRoot, root, runPackage, ScriptError } from './shell.ts';
 import { builtWasm } from './wasm.ts';
@@ -15,6 +15,13 @@ const handBackPoolBuilder: esbuild.Plugin = {
   },
 };
 
+const inlineAssets: esbuild.Plugin = {
+  name: 'inline-assets',
+  setup(build) {
+    build.onResolve({ filter: /^\.\/assets\.js$/ }, () => ({ path: inRoot('js/runtime/assets-inline.ts') }));
+  },
+};
+
 const COMMON = {
   absWorkingDir: root,
   bundle: true,
@@ -25,8 +32,8 @@ const COMMON = {
 
 async function bundleWorker(): Promise<string> {
   const entryPoints = ['js/runtime/worker.ts'];
-  await esbuild.build({ ...COMMON, entryPoints, format: 'iife', minify: true, outfile: 'dist/worker.js' });
-  return readFileSync(inRoot('dist/worker.js'), 'utf8');
+  await esbuild.build({ ...COMMON, entryPoints, format: 'iife', minify: true, outfile: 'dist/ndlane-worker.js' });
+  return readFileSync(inRoot('dist/ndlane-worker.js'), 'utf8');
 }
 
 /** Writes the JavaScript and the wasm. */
@@ -39,10 +46,28 @@ export async function bundle(): Promise<void> {
 
   const { version } = JSON.parse(readFileSync(inRoot('package.json'), 'utf8'));
   const define = { VERSION: JSON.stringify(version), WORKER_SOURCE: JSON.stringify(await bundleWorker()) };
-  await esbuild.build({ ...COMMON, define, entryPoints: ['js/index.ts'], format: 'esm', outfile: 'dist/index.js' });
+  const library = { ...COMMON, define, entryPoints: ['js/index.ts'], format: 'esm' } satisfies esbuild.BuildOptions;
+  await esbuild.build({ ...library, outfile: 'dist/index.js' });
+  await esbuild.build({
+    ...library,
+    outfile: 'dist/inline.js',
+    define: { ...define, WASM_BASE64: JSON.stringify(readFileSync(builtWasm('threaded'), 'base64')) },
+    plugins: [handBackPoolBuilder, inlineAssets],
+  });
+  // For a `require` that cannot load an ES module: Node before 20.19, and Jest.
+  await esbuild.build({
+    ...library,
+    outfile: 'dist/cjs/index.js',
+    format: 'cjs',
+    platform: 'node',
+    define: { ...define, 'import.meta.url': 'distUrl' },
+    banner: { js: `'use strict';\nconst distUrl = require('node:url').pathToFileURL(__dirname).href;` },
+  });
+  writeFileSync(inRoot('dist/cjs/package.json'), '{ "type": "commonjs" }\n');
 }
 
-/** Writes the type declarations. Checking them is left to `npm run lint`. */
+/** Writes the type declarations, once for each module format. Checking them is left to `npm run lint`. */
 export async function declareTypes(): Promise<void> {
   await runPackage('typescript/bin/tsc', ['--project', 'js', '--noCheck']);
+  cpSync(inRoot('dist/types'), inRoot('dist/cjs'), { recursive: true });
 }

@@ -3,8 +3,8 @@
 import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { type BrowserName, CHROMIUM_FLAGS, findBrowser, launchBrowser } from './browser.ts';
 import { serve } from './server.ts';
-import { inRoot, root, run, ScriptError, which } from './shell.ts';
-import { targetFolder, wasmPackPath } from './toolchain.ts';
+import { inRoot, installPackages, root, run, ScriptError, which } from './shell.ts';
+import { nativeEnv, targetFolder, wasmPackPath } from './toolchain.ts';
 
 function testFiles(folder: string, filters: string[]): string[] {
   const names = existsSync(inRoot(folder)) ? readdirSync(inRoot(folder)) : [];
@@ -24,11 +24,7 @@ async function nodeTest(title: string, files: string[], env?: NodeJS.ProcessEnv)
 
 /** The Rust tests, natively. */
 export async function native(filters: string[]): Promise<void> {
-  await run(
-    'cargo',
-    ['test', '--quiet', '--', ...filters],
-    which(['cargo']) ? {} : { env: { PATH: await wasmPackPath() } },
-  );
+  await run('cargo', ['test', '--quiet', '--', ...filters], { env: await nativeEnv() });
 }
 
 export function findChromedriver(): string {
@@ -108,4 +104,13 @@ export async function browser(filters: string[]): Promise<void> {
   requireSome([...portable, ...driving], filters);
   if (portable.length > 0) await inPages('chromium', portable);
   await nodeTest('Chromium, driven from Node', driving);
+}
+
+/** `tests/hosts`: the packed package in other runtimes, bundlers and browsers, and `tests/js` in Firefox. */
+export async function hosts(filters: string[]): Promise<void> {
+  const files = testFiles('tests/hosts', filters);
+  requireSome(files, filters);
+  await installPackages('tests/hosts');
+  await nodeTest('Other hosts', files);
+  if (filters.length === 0) await inPages('firefox', testFiles('tests/js', []));
 }

@@ -19,13 +19,13 @@ async function rustFromRustup(): Promise<string | undefined> {
   const installed = await locate().catch(() => undefined);
   const parts = [WASM_TARGET, 'src'];
   if (installed && parts.every((part) => existsSync(join(installed, '../lib/rustlib', part)))) return installed;
-  console.log(`Installing Rust ${RUST_VERSION} with rustup`);
+  console.error(`Installing Rust ${RUST_VERSION} with rustup`);
   const contents = ['--profile=minimal', `--target=${WASM_TARGET}`, '--component=rust-src,clippy,rustfmt'];
   try {
     await rustup('toolchain', 'install', RUST_VERSION, '--no-self-update', ...contents);
     return await locate();
   } catch (error) {
-    console.log((error as Error).message);
+    console.error((error as Error).message);
     return undefined;
   }
 }
@@ -33,7 +33,7 @@ async function rustFromRustup(): Promise<string | undefined> {
 async function rustFromConda(prefix: string): Promise<string | undefined> {
   const conda = which(['micromamba', 'mamba', 'conda']);
   if (!conda) return undefined;
-  console.log(`Installing Rust ${RUST_VERSION} from conda-forge in ${prefix}`);
+  console.error(`Installing Rust ${RUST_VERSION} from conda-forge in ${prefix}`);
   const packages = ['rust', `rust-std-${WASM_TARGET}`, 'rust-src'].map((name) => `${name}=${RUST_VERSION}`);
   await run(conda, ['create', '-q', '-y', '-p', prefix, '-c', 'conda-forge', ...packages, 'wasm-pack']);
   return join(prefix, 'bin');
@@ -54,24 +54,33 @@ async function rust(): Promise<string> {
 async function withCargoTool(path: string, program: string, crate: string, version: string): Promise<string> {
   const prefix = join(cache, `${program}-${version}`);
   if (!which([program], join(prefix, 'bin'))) {
-    console.log(`Installing ${crate} ${version} in ${prefix}`);
+    console.error(`Installing ${crate} ${version} in ${prefix}`);
     const env = { PATH: path, CARGO_PROFILE_DEV_DEBUG: 'false' };
     await run('cargo', ['install', crate, '--quiet', '--debug', '--version', version, '--root', prefix], { env });
   }
   return join(prefix, 'bin') + delimiter + path;
 }
 
+/** Builds that run side by side must not each install the same tool. */
+function once<T>(make: () => T): () => T {
+  let made: T | undefined;
+  return () => (made ??= make());
+}
+
 /** A `PATH` that leads to the wasm toolchain's cargo. */
-export async function rustPath(): Promise<string> {
-  return (await rust()) + delimiter + process.env.PATH;
+export const rustPath = once(async () => (await rust()) + delimiter + process.env.PATH);
+
+/** The environment for native work: the user's own cargo if there is one, so that its output is reused. */
+export async function nativeEnv(): Promise<NodeJS.ProcessEnv> {
+  return which(['cargo']) ? {} : { PATH: await rustPath() };
 }
 
 /** `rustPath` and the wasm-bindgen command, whose version must be that of the crate. */
-export async function bindgenPath(): Promise<string> {
+export const bindgenPath = once(async () => {
   const version = /name = "wasm-bindgen"\s+version = "(.+)"/.exec(readFileSync(inRoot('Cargo.lock'), 'utf8'))?.[1];
   if (!version) throw new ScriptError('Cargo.lock does not list wasm-bindgen');
   return withCargoTool(await rustPath(), 'wasm-bindgen', 'wasm-bindgen-cli', version);
-}
+});
 
 /** `bindgenPath` and wasm-pack. */
 export async function wasmPackPath(): Promise<string> {

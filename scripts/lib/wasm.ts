@@ -73,7 +73,7 @@ export async function buildWasm(variant: Variant, { quick = false, names = false
   await run('wasm-bindgen', [compiled, ...bindgen], { env: { PATH: await bindgenPath() } });
   exportInitialPages(folder);
   if (!quick) {
-    console.log(`Optimising the ${variant} module`);
+    console.error(`Optimising the ${variant} module`);
     const flags = ['-O3', names ? '--debuginfo' : '--strip-debug', ...WASM_FEATURES.map((name) => `--enable-${name}`)];
     await runPackage('binaryen/bin/wasm-opt', [builtWasm(variant), ...flags, '-o', builtWasm(variant)]);
   }
