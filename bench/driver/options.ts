@@ -1,0 +1,103 @@
+/** The command line. */
+
+import { availableParallelism } from 'node:os';
+import { parseArgs } from 'node:util';
+import { ScriptError } from '../../scripts/lib/shell.ts';
+import type { Case } from '../cases/case.ts';
+import { SUITES, type SuiteName } from '../cases/suites.ts';
+import { type Lane, PEERS } from '../report/results.ts';
+
+const LIBRARIES = ['ndlane', ...PEERS, 'loop', 'numpy', 'copy'];
+
+export const USAGE = `npm run bench -- [PATTERN...] [FLAG...]
+
+Runs the cases whose names contain a PATTERN: "bias", "matmul large", "[1024]".
+
+  -s, --suite A,B       ${Object.keys(SUITES).join(', ')} or all. Default: core and jobs, or all if there is a PATTERN
+  -l, --libraries A,B   ${LIBRARIES.join(', ')}, or peers for the five JS libraries
+  -t, --threads A,B     thread counts, for the libraries that have threads. Default: 1 and every core
+  -q, --quick           3 rounds of 10 ms
+      --rounds N        interleaved rounds. Default: 7
+      --slice MS        each library's time in a round. Default: 20
+      --chromium        runs the libraries in Chromium, not Node
+      --no-build        measures dist/ as it is
+      --footprint       measures the download size and start-up time also when cases are filtered
+      --list            names the cases and runs nothing
+      --json FILE       writes every figure
+      --markdown FILE   writes the tables of ratios
+      --chart FILE      writes an SVG chart of the first suite
+      --from FILE       reports on an earlier --json, and runs nothing`;
+
+const [text, flag] = [{ type: 'string' }, { type: 'boolean' }] as const;
+const FLAGS = {
+  suite: { ...text, short: 's' },
+  libraries: { ...text, short: 'l' },
+  threads: { ...text, short: 't' },
+  quick: { ...flag, short: 'q' },
+  help: { ...flag, short: 'h' },
+  rounds: text,
+  slice: text,
+  chromium: flag,
+  footprint: flag,
+  list: flag,
+  json: text,
+  markdown: text,
+  chart: text,
+  from: text,
+} as const;
+
+function count(name: string, given: string): number {
+  if (!/^[1-9]\d*$/.test(given)) throw new ScriptError(`--${name} takes a whole number above 0, not "${given}".`);
+  return Number(given);
+}
+
+/** The members of `known` that `given` lists, by name or through a group. */
+function choose<T extends string>(name: string, given: string, known: T[], groups: Record<string, T[]>): T[] {
+  const chosen = given.split(',').flatMap((word) => (Object.hasOwn(groups, word) ? groups[word] : [word as T]));
+  const unknown = chosen.find((word) => !known.includes(word));
+  if (unknown !== undefined) throw new ScriptError(`--${name} has no "${unknown}". It takes ${known.join(', ')}.`);
+  return known.filter((word) => chosen.includes(word));
+}
+
+function parseFlags(args: string[]) {
+  try {
+    return parseArgs({ args, options: FLAGS, allowPositionals: true });
+  } catch (error) {
+    throw new ScriptError(`${(error as Error).message}\n\n${USAGE}`);
+  }
+}
+
+export function parseOptions(args: string[]) {
+  const { values, positionals: patterns } = parseFlags(args);
+
+  const all = Object.keys(SUITES) as SuiteName[];
+  const suites = choose('suite', values.suite ?? (patterns.length > 0 ? 'all' : 'core,jobs'), all, { all });
+  const isWanted = ({ name }: Case) => patterns.length === 0 || patterns.some((pattern) => name.includes(pattern));
+  const cases = suites.flatMap((suite) => SUITES[suite].filter(isWanted).map((spec) => ({ suite, spec })));
+  if (cases.length === 0) throw new ScriptError('No case matches. `npm run bench -- --list --suite all` names them.');
+
+  const libraries = choose('libraries', values.libraries ?? LIBRARIES.join(), LIBRARIES, { peers: PEERS });
+  const threaded = ['ndlane', 'jax-js', 'onnxruntime', ...(values.chromium ? ['tfjs'] : [])];
+  const threadCounts = new Set((values.threads ?? `1,${availableParallelism()}`).split(','));
+  const lanes = libraries.flatMap((library): Lane[] =>
+    [...(threaded.includes(library) ? threadCounts : ['1'])].map((n) => ({ library, threads: count('threads', n) })),
+  );
+
+  return {
+    ...values,
+    cases,
+    lanes,
+    footprint: values.footprint || (patterns.length === 0 && suites.includes('core') && libraries.includes('ndlane')),
+    /** The size sweep is about ndlane's threads, so others join it only when they are asked for. */
+    takesPart: ({ library }: Lane, suite: SuiteName): boolean =>
+      library === 'loop'
+        ? suite === 'jobs'
+        : suite !== 'sizes' || !!values.libraries || /^(ndlane|copy)$/.test(library),
+    pace: {
+      rounds: count('rounds', values.rounds ?? (values.quick ? '3' : '7')),
+      sliceMs: count('slice', values.slice ?? (values.quick ? '10' : '20')),
+    },
+  };
+}
+
+export type Options = ReturnType<typeof parseOptions>;

@@ -1,0 +1,66 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { define } from '../../bench/cases/case.ts';
+import { findMismatch } from '../../bench/contestant/check.ts';
+import { parseOptions } from '../../bench/driver/options.ts';
+import { standingOf } from '../../bench/report/results.ts';
+import { summarise } from '../../bench/report/summary.ts';
+
+const LANES = [
+  { library: 'ndlane', threads: 1 },
+  { library: 'ndlane', threads: 2 },
+  { library: 'tfjs', threads: 1 },
+  { library: 'onnxruntime', threads: 2 },
+  { library: 'numpy', threads: 1 },
+];
+const timed = (min) => ({ status: 'timed', min, median: min, samples: 1 });
+const standing = (name, outcomes, options) =>
+  standingOf({ suite: 'core', spec: define(name, 'add', [], options), outcomes }, LANES);
+
+test('a result that is off, NaN or short is a mismatch', () => {
+  const expected = Float64Array.of(1, 2, 3);
+  assert.equal(findMismatch([1, 2.0001, 3n], expected, 1e-4), undefined);
+  assert.match(findMismatch([1, 2.001, 3], expected, 1e-4), /element 1/);
+  assert.match(findMismatch([1, 2, NaN], expected, 1e-4), /element 2/);
+  assert.match(findMismatch([1, 2], expected, 1e-4), /2 values/);
+});
+
+test('ndlane on every thread meets the fastest peer, and on one thread the fastest one-thread peer', () => {
+  const outcomes = {
+    ndlane: timed(4),
+    'ndlane ×2': timed(2),
+    tfjs: timed(20),
+    'onnxruntime ×2': timed(6),
+    numpy: timed(1),
+  };
+  const { peer, overPeer, overPeerAlone, overNumpy, scaling } = standing('a', outcomes);
+  assert.deepEqual([peer.label, overPeer, overPeerAlone, overNumpy, scaling], ['onnxruntime ×2', 3, 5, 0.5, 2]);
+});
+
+test('the summary names losses, ties and wrong results, and leaves side cases out of the mean', () => {
+  const against = (name, tfjs, options) => standing(name, { 'ndlane ×2': timed(1), tfjs }, options);
+  const summary = summarise([
+    against('ahead', timed(16)),
+    against('level', timed(1)),
+    against('behind', timed(0.5)),
+    against('aside', timed(1000), { aside: true }),
+    against('broken', { status: 'wrong', note: 'element 0' }),
+  ]).join('\n');
+  assert.match(summary, /\*\*2\.00×\*\* \(geometric mean of 3\)\n {2}- Lost: behind 0\.50×\n {2}- Tied: level 1\.00×/);
+  assert.match(summary, /Not counted: tfjs, broken, wrong/);
+});
+
+test('flags choose cases and lanes, and a mistyped one is refused', () => {
+  const { cases, lanes } = parseOptions(['matmul large', '-l', 'ndlane,scijs', '-t', '2']);
+  assert.deepEqual(
+    cases.map(({ spec }) => spec.name),
+    ['matmul large [1024,1024]'],
+  );
+  assert.deepEqual(lanes, [
+    { library: 'ndlane', threads: 2 },
+    { library: 'scijs', threads: 1 },
+  ]);
+  assert.throws(() => parseOptions(['-l', 'onnx']), /has no "onnx"/);
+  assert.throws(() => parseOptions(['--rounds', '0']), /above 0/);
+  assert.throws(() => parseOptions(['no such case']), /No case matches/);
+});
