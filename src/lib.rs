@@ -1,7 +1,22 @@
 //! N-dimensional arrays with NumPy's semantics, on SIMD and threads.
+//!
+//! ```
+//! use ndlane::{NDArray, Slice};
+//!
+//! let a = NDArray::from_slice(&[1.0_f32, 2.0, 3.0, 4.0, 5.0, 6.0], &[2, 3])?;
+//! let centred = &a - a.mean(0)?;
+//! assert_eq!(centred.slice(&Slice::parse("-1, ::2")?)?.to_vec::<f32>()?, [1.5, 1.5]);
+//! # Ok::<(), ndlane::Error>(())
+//! ```
 
+mod array;
+mod buffer;
+mod dtype;
+mod engine;
 mod error;
 mod kernels;
+mod layout;
+mod ops;
 mod parallel;
 mod simd;
 #[cfg(test)]
@@ -9,5 +24,10 @@ mod testing;
 #[cfg(all(target_arch = "wasm32", feature = "bindings"))]
 mod wasm;
 
+pub use array::NDArray;
+pub use dtype::{DType, Element, Scalar};
 pub use error::{Error, ErrorKind, Result};
+pub use half::{bf16, f16};
+pub use layout::{Axes, MAX_RANK, MAX_SIZE, Order, Slice};
+pub use ops::{Elementwise, Format, Fusion, Operand, Output, Reduce, Reduction, Traced};
 pub use parallel::{set_threads, threads};

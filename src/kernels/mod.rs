@@ -1,5 +1,11 @@
 //! Loops over plain runs of elements. They know no shapes.
 
+pub(crate) mod cast;
+pub(crate) mod elementwise;
+pub(crate) mod fold;
 pub(crate) mod gemm;
+pub(crate) mod kernel;
+pub(crate) mod locate;
 pub(crate) mod math;
 pub(crate) mod sort;
+pub(crate) mod strided;

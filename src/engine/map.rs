@@ -1,0 +1,178 @@
+//! Stores a program's value for every element of an array.
+
+use std::mem::MaybeUninit;
+
+use smallvec::SmallVec;
+
+use super::plan::{self, Access, Axes, Plan, Side};
+use super::program::{Node, Program, Value};
+use super::schedule::{LONG_ROW, Schedule, Workspace};
+use crate::array::NDArray;
+use crate::dtype::DType;
+use crate::error::Result;
+use crate::kernels::kernel::{CHUNK, Kernel, MAX_ARITY, Rows};
+use crate::kernels::strided;
+use crate::layout::{MAX_RANK, Order};
+use crate::parallel;
+
+/// The work in a task, in the units of [`parallel::threads_for`].
+const TASK_WORK: usize = 128 * 1024;
+/// The bytes that a tile takes from each run of an operand whose fastest axis is not the output's.
+const TRANSPOSED_RUN: usize = 256;
+
+/// Writes `value` to `output`, which has its width, and to whose shape every input broadcasts.
+///
+/// The result is as if the inputs had been copied first. Nothing is written unless it succeeds.
+pub(crate) fn map(program: &mut Program, mut value: Value, output: &NDArray) -> Result<()> {
+    assert!(output.is_writable() && value.dtype.itemsize() == output.itemsize());
+    if output.size() == 0 {
+        return Ok(());
+    }
+    match &program.nodes[value.node] {
+        Node::Input(input) if is_same_walk(input, output) => return Ok(()),
+        &Node::Constant(bits) => value = program.input(NDArray::from_bits(bits, value.dtype)?),
+        _ => {}
+    }
+    for input in program.inputs_mut().filter(|input| input.may_overlap(output) && !is_same_walk(input, output)) {
+        *input = detached(input)?;
+    }
+
+    let (mut schedule, mut operands) = Schedule::new(program, value);
+    assert!(operands.iter().all(|input| input.layout().broadcasts_to(output.shape())));
+    operands.push(output);
+    let (target, itemsize) = (operands.len() - 1, output.itemsize());
+    let mut origins: SmallVec<_> = operands.iter().map(|operand| operand.origin()).collect();
+    let mut axes = plan::axes_of(output.shape(), 0..output.ndim(), &operands);
+    plan::follow_memory(&mut axes, &mut origins, target);
+    plan::merge(&mut axes);
+    let transposed_rows = bring_in_transposed_axis(&mut axes, &operands);
+    let mut plan = Plan { axes, split: 0, origins };
+
+    // The staging that a tile needs decides its size, so a first cut finds that out.
+    let long_row = if transposed_rows.is_some() { CHUNK } else { LONG_ROW };
+    let (mut limit, mut access) = (16 * LONG_ROW, Access::Staged);
+    for is_final in [output.size() <= limit, true] {
+        cut(&mut plan, limit, transposed_rows);
+        access = plan.access(target, itemsize, long_row);
+        let staged_limit = schedule.arrange(&plan, long_row, access != Access::Staged);
+        if is_final {
+            break;
+        }
+        limit = if schedule.is_copy() { 32 * 1024 / itemsize } else { staged_limit };
+    }
+
+    let cost = schedule.cost().max(2 * itemsize) + if access == Access::Staged { 2 * itemsize } else { 0 };
+    let (all, tiles) = (0..plan.axes.len(), plan::tile_count(&plan.axes));
+    let tiles_per_task = (TASK_WORK / cost / plan.tile_len(all.clone())).max(1);
+    let is_copy = schedule.is_copy();
+    let threads = parallel::threads_for(output.size() as u64 * cost as u64);
+    let mut workspaces = schedule.workspaces(&plan, threads, 0)?;
+    parallel::for_each_with(&mut workspaces, tiles.div_ceil(tiles_per_task), |workspace: &mut Workspace, task| {
+        for tile in task * tiles_per_task..tiles.min((task + 1) * tiles_per_task) {
+            workspace.tile.seek(&plan, all.clone(), tile);
+            let address = workspace.tile.address(&plan, target);
+            // SAFETY: tiles lie within the operands' layouts. The output overlaps neither itself nor, now, an
+            // input, but for one that it replaces element by element.
+            unsafe {
+                let (source, side) = match access {
+                    _ if is_copy => (workspace.tile.address(&plan, 0), Side::Operand(0)),
+                    Access::Staged => (schedule.evaluate(&plan, workspace, None).start, Side::Block(itemsize)),
+                    Access::Direct(stride) | Access::Repeated(stride) => {
+                        schedule.evaluate(&plan, workspace, Some(Rows::new(address, stride)));
+                        continue;
+                    }
+                };
+                let mut list = [MaybeUninit::uninit(); MAX_RANK];
+                let extents = workspace.tile.extents(&plan, all.clone(), [Side::Operand(target), side], &mut list);
+                strided::copy(itemsize, address, source, extents);
+            }
+        }
+    });
+    Ok(())
+}
+
+/// An operand of [`map_run`].
+pub(crate) enum RunOperand<'a> {
+    Array(&'a NDArray),
+    Constant(u64, DType),
+}
+
+/// Runs one kernel straight over operands that are each one run like the output, or one value.
+///
+/// This is the plan of a single tile, without the planning. Returns false, having done nothing, where the
+/// operands are otherwise or the work is enough for several threads.
+#[inline]
+pub(crate) fn map_run(kernel: Kernel, operands: &[RunOperand<'_>], output: &NDArray) -> bool {
+    let is_run = |array: &NDArray| array.shape().iter().eq(output.shape()) && array.is_c_contiguous();
+    let is_clear = |array: &NDArray| !array.may_overlap(output) || is_same_walk(array, output);
+    let (mut inputs, mut sizes) = ([Rows::NONE; MAX_ARITY], [0; MAX_ARITY]);
+    for (index, operand) in operands.iter().enumerate() {
+        (inputs[index], sizes[index]) = match operand {
+            RunOperand::Array(array) if is_run(array) && is_clear(array) => {
+                (Rows::new(array.origin(), 0), array.itemsize())
+            }
+            RunOperand::Array(_) => return false,
+            RunOperand::Constant(bits, dtype) => (Rows::repeated(std::ptr::from_ref(bits).cast(), 0), dtype.itemsize()),
+        };
+    }
+    let is_small = parallel::threads_for(output.size() as u64 * kernel.cost() as u64) == 1;
+    let applies = is_small && output.is_writable() && output.is_c_contiguous();
+    if applies {
+        assert!(kernel.takes(sizes, output.itemsize()));
+        // SAFETY: the operands have the kernel's widths and the output's size, and one that overlaps it is it.
+        unsafe { kernel.run(&inputs[..operands.len()], Rows::new(output.origin(), 0), 1, output.size()) };
+    }
+    applies
+}
+
+/// Whether each element of `output` lies just where the element of `input` does that it is computed from.
+fn is_same_walk(input: &NDArray, output: &NDArray) -> bool {
+    let stride = |array: &NDArray, axis| array.layout().broadcast_stride(axis, output.ndim());
+    input.origin() == output.origin()
+        && input.itemsize() == output.itemsize()
+        && (0..output.ndim()).all(|axis| stride(input, axis) == stride(output, axis))
+}
+
+/// A copy of `array` that repeats no element which a stride of 0 repeats.
+fn detached(array: &NDArray) -> Result<NDArray> {
+    let distinct = array.with_layout(array.layout().without_repeats()?);
+    let copy = NDArray::unwritten(distinct.shape(), array.dtype(), Order::C)?;
+    let mut program = Program::default();
+    let value = program.input(distinct);
+    map(&mut program, value, &copy)?;
+    Ok(copy)
+}
+
+/// If an input is adjacent along another axis than the output's fastest, puts that axis next to it.
+///
+/// Returns how many of its elements a tile should span.
+fn bring_in_transposed_axis(axes: &mut Axes, operands: &[&NDArray]) -> Option<usize> {
+    let (inner, outer) = axes.split_last()?;
+    let (axis, itemsize) = operands.iter().enumerate().find_map(|(operand, array)| {
+        let stride = inner.strides[operand].unsigned_abs();
+        let (axis, fastest) =
+            outer.iter().map(|axis| slowness_of(axis, operand)).enumerate().min_by_key(|pair| pair.1)?;
+        (stride > array.itemsize() && fastest < plan::slowness(stride as isize)).then_some((axis, array.itemsize()))
+    })?;
+    // Small matrices fit a tile whole, many at a time.
+    if axes[axis..].iter().map(|axis| axis.len).product::<usize>() <= LONG_ROW {
+        return None;
+    }
+    (axis..axes.len() - 2).for_each(|index| axes.swap(index, index + 1));
+    Some(TRANSPOSED_RUN / itemsize)
+}
+
+fn slowness_of(axis: &plan::Axis, operand: usize) -> usize {
+    plan::slowness(axis.strides[operand])
+}
+
+/// Cuts the plan into tiles of at most `limit` elements: long rows, or else a single run of short ones.
+fn cut(plan: &mut Plan, limit: usize, transposed_rows: Option<usize>) {
+    let rank = plan.axes.len();
+    let has_rows = transposed_rows.is_some() || plan.axes.last().is_some_and(|axis| axis.len >= LONG_ROW);
+    plan.split = if has_rows { rank - 1 } else { 0 };
+    let (rows, cols) = plan.axes.split_at_mut(plan.split);
+    let least_rows = transposed_rows.map_or(1, |wanted| wanted.min(rows[rank - 2].len).min(limit.isqrt()));
+    let tile_cols = plan::cut(cols, limit / least_rows, usize::MAX);
+    plan::cut(rows, limit / tile_cols, 0);
+}

@@ -1,0 +1,117 @@
+//! What to compute for each element: inputs, constants, and kernels applied to them.
+
+use smallvec::SmallVec;
+
+use crate::array::NDArray;
+use crate::dtype::{DType, Scalar};
+use crate::kernels::cast::{self, Cast};
+use crate::kernels::elementwise::logic;
+use crate::kernels::kernel::{Kernel, MAX_ARITY};
+
+/// A node of a program, read as `dtype`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Value {
+    pub(super) node: usize,
+    pub(crate) dtype: DType,
+}
+
+impl Value {
+    /// The same bits as another dtype of the same width.
+    pub(crate) fn reinterpreted(self, dtype: DType) -> Self {
+        assert_eq!(dtype.itemsize(), self.dtype.itemsize());
+        Self { dtype, ..self }
+    }
+}
+
+pub(super) enum Node {
+    Input(NDArray),
+    Constant(u64),
+    Step(Kernel, SmallVec<[Value; MAX_ARITY]>),
+}
+
+/// Nodes, each of which uses only earlier ones.
+#[derive(Default)]
+pub(crate) struct Program {
+    pub(super) nodes: SmallVec<[Node; 4]>,
+}
+
+impl Program {
+    fn add(&mut self, node: Node, dtype: DType) -> Value {
+        self.nodes.push(node);
+        Value { node: self.nodes.len() - 1, dtype }
+    }
+
+    pub(crate) fn input(&mut self, array: NDArray) -> Value {
+        let dtype = array.dtype();
+        self.add(Node::Input(array), dtype)
+    }
+
+    /// `value`, cast to `dtype`, at every element.
+    pub(crate) fn constant(&mut self, value: impl Into<Scalar>, dtype: DType) -> Value {
+        self.add(Node::Constant(value.into().to_bits(dtype)), dtype)
+    }
+
+    /// Applies `kernel`, which gives `dtype`.
+    pub(crate) fn step(&mut self, kernel: Kernel, operands: &[Value], dtype: DType) -> Value {
+        let sizes = std::array::from_fn(|index| operands.get(index).map_or(0, |operand| operand.dtype.itemsize()));
+        assert!(kernel.takes(sizes, dtype.itemsize()));
+        self.add(Node::Step(kernel, SmallVec::from_slice(operands)), dtype)
+    }
+
+    /// Applies the kernel that `kernel_for` has for the type that `dtype` computes in, and rounds to `dtype`.
+    pub(crate) fn apply(&mut self, kernel_for: fn(DType) -> Kernel, operands: &[Value], dtype: DType) -> Value {
+        let computed = self.compute(kernel_for, operands, dtype.computed_as(), dtype.computed_as());
+        if dtype == DType::Bool { computed.reinterpreted(dtype) } else { self.cast(computed, dtype) }
+    }
+
+    /// Casts the operands to `computed` and applies the kernel for that type, which gives `result`.
+    pub(crate) fn compute(
+        &mut self,
+        kernel_for: fn(DType) -> Kernel,
+        operands: &[Value],
+        computed: DType,
+        result: DType,
+    ) -> Value {
+        let operands: SmallVec<[Value; MAX_ARITY]> = operands.iter().map(|&value| self.cast(value, computed)).collect();
+        self.step(kernel_for(computed), &operands, result)
+    }
+
+    /// `chosen` where the `bool` `condition` is true, and `other`, of the same dtype, elsewhere.
+    pub(crate) fn select(&mut self, condition: Value, chosen: Value, other: Value) -> Value {
+        self.step(logic::select(chosen.dtype), &[condition, chosen, other], chosen.dtype)
+    }
+
+    pub(crate) fn cast(&mut self, value: Value, dtype: DType) -> Value {
+        if value.dtype == dtype {
+            return value;
+        }
+        if let Some(constant) = self.as_constant(value) {
+            return self.constant(constant, dtype);
+        }
+        match cast::between(value.dtype, dtype) {
+            Cast::Same => value.reinterpreted(dtype),
+            Cast::Direct(kernel) => self.step(kernel, &[value], dtype),
+            Cast::Through(between) => {
+                let value = self.cast(value, between);
+                self.cast(value, dtype)
+            }
+        }
+    }
+
+    pub(crate) fn as_constant(&self, value: Value) -> Option<Scalar> {
+        match self.nodes[value.node] {
+            Node::Constant(bits) => Some(Scalar::from_bits(bits, value.dtype)),
+            _ => None,
+        }
+    }
+
+    /// The array that `value` is, if it is an input as it stands.
+    pub(crate) fn as_input(&self, value: Value) -> Option<NDArray> {
+        if let Node::Input(array) = &self.nodes[value.node] { Some(array.reinterpreted(value.dtype)) } else { None }
+    }
+
+    /// The arrays that the program reads.
+    pub(crate) fn inputs_mut(&mut self) -> impl Iterator<Item = &mut NDArray> {
+        self.nodes.iter_mut().filter_map(|node| if let Node::Input(array) = node { Some(array) } else { None })
+    }
+}

@@ -1,0 +1,237 @@
+//! Folds a program's value over some axes.
+//!
+//! Tiles are folded pairwise, in a tree that the shape and strides alone decide, so the bits of the result do
+//! not depend on the threads and rounding errors grow only with the logarithm of the count.
+
+use std::mem::MaybeUninit;
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use super::plan::{self, Axis, Plan, Side, Tile};
+use super::program::{Node, Program, Value};
+use super::schedule::{LONG_ROW, Schedule, Workspace};
+use crate::array::NDArray;
+use crate::buffer::Buffer;
+use crate::dtype::DType;
+use crate::error::Result;
+use crate::kernels::fold::Fold;
+use crate::kernels::kernel::{CHUNK, Rows};
+use crate::kernels::{locate, strided};
+use crate::layout::{AxisSet, MAX_RANK, Order};
+use crate::parallel;
+
+/// The most values that a kernel folds along one row.
+const MAX_RUN: usize = 4096;
+/// The most results that a tile works towards.
+const MAX_RESULTS: usize = 2048;
+/// The rows that a plain kernel folds in one pass. More streams than this defeat the cache.
+const ROWS_PER_PASS: usize = 8;
+/// With few tiles of results, the reduced axes are split until there are about this many tasks.
+const WANTED_TASKS: usize = 32;
+/// The fewest values that make a task.
+const TASK_VALUES: usize = 16 * 1024;
+
+/// Folds `value`, which broadcasts to `shape`, over `axes`, none of which is empty.
+///
+/// The result is a new array of `dtype`, which has those axes as unit ones.
+pub(crate) fn reduce(
+    program: &mut Program,
+    mut value: Value,
+    shape: &[usize],
+    axes: AxisSet,
+    fold: &dyn Fold,
+    dtype: DType,
+) -> Result<NDArray> {
+    let result = NDArray::unwritten(&axes.reduce_shape(shape, true), dtype, Order::C)?;
+    if result.size() == 0 {
+        return Ok(result);
+    }
+    if let Node::Constant(bits) = program.nodes[value.node] {
+        value = program.input(NDArray::from_bits(bits, value.dtype)?);
+    }
+    let (mut schedule, mut operands) = Schedule::new(program, value);
+    assert!(axes.span(shape) > 0 && operands.iter().all(|input| input.layout().broadcasts_to(shape)));
+    assert!(fold.value_size() == value.dtype.itemsize() && dtype.itemsize() <= fold.partial_size());
+    operands.push(&result);
+    let (mut plan, along_rows) = orient(shape, axes, &operands, fold);
+    drop(operands);
+
+    let long_row = if schedule.is_copy() { 2 * CHUNK } else { LONG_ROW };
+    let mut limit = 4096;
+    for _ in 0..2 {
+        cut(&mut plan, limit, along_rows, fold, long_row);
+        limit = schedule.arrange(&plan, long_row, false);
+    }
+
+    let (kept, reduced) =
+        if along_rows { (plan.row_axes(), plan.col_axes()) } else { (plan.col_axes(), plan.row_axes()) };
+    let partials_bytes = (plan.tile_len(kept.clone()) * fold.partial_size()).next_multiple_of(64);
+    let job = Job { plan, schedule, fold, along_rows, kept, reduced, partials_bytes, result_size: dtype.itemsize() };
+    job.run(axes.span(shape) as u64 * result.size() as u64)?;
+    Ok(result)
+}
+
+/// Plans the walk, and says whether the reduced axes are a tile's columns, so that each row gives a result.
+fn orient(shape: &[usize], axes: AxisSet, operands: &[&NDArray], fold: &dyn Fold) -> (Plan, bool) {
+    let inputs = &operands[..operands.len() - 1];
+    let lead = (0..inputs.len()).rev().max_by_key(|&input| inputs[input].size()).unwrap_or(0);
+    let mut origins: SmallVec<_> = operands.iter().map(|operand| operand.origin()).collect();
+    let mut kept = plan::axes_of(shape, axes.complement(shape.len()).iter(), operands);
+    let mut reduced = plan::axes_of(shape, axes.iter(), operands);
+    plan::follow_memory(&mut kept, &mut origins, lead);
+    // A fold that counts places has to meet the values in C order.
+    if fold.is_plain() {
+        plan::follow_memory(&mut reduced, &mut origins, lead);
+    }
+    plan::merge(&mut kept);
+    plan::merge(&mut reduced);
+
+    let count = |axes: &[Axis]| axes.iter().map(|axis| axis.len).product::<usize>();
+    let slowness = |axes: &[Axis]| axes.last().map(|axis| plan::slowness(axis.strides[lead]));
+    let lanes = 16 / fold.value_size();
+    let along_rows = match (slowness(&kept), slowness(&reduced)) {
+        (None, _) => true,
+        (_, None) => false,
+        // Short rows are staged transposed, and the other way round for a few columns of places.
+        (kept_axis, reduced_axis) if reduced_axis < kept_axis => count(&reduced) > 4 * lanes || count(&kept) < CHUNK,
+        _ => !fold.is_plain() && count(&kept) < lanes,
+    };
+    let (mut rows, cols) = if along_rows { (kept, reduced) } else { (reduced, kept) };
+    let split = rows.len();
+    rows.extend(cols);
+    (Plan { axes: rows, split, origins }, along_rows)
+}
+
+fn cut(plan: &mut Plan, limit: usize, along_rows: bool, fold: &dyn Fold, long_row: usize) {
+    let (rows, cols) = plan.axes.split_at_mut(plan.split);
+    let least_rows = rows.iter().map(|axis| axis.len).product::<usize>().min(ROWS_PER_PASS);
+    let col_limit = if along_rows { limit.min(MAX_RUN) } else { (limit / least_rows).min(MAX_RESULTS) };
+    let tile_cols = plan::cut(cols, col_limit, long_row);
+    let row_limit = match (along_rows, fold.is_plain()) {
+        (true, _) => MAX_RESULTS,
+        (false, true) => usize::MAX,
+        (false, false) => locate::MAX_ROWS,
+    };
+    plan::cut(rows, row_limit.min(limit / tile_cols), ROWS_PER_PASS.max(long_row / tile_cols));
+}
+
+struct Job<'a> {
+    plan: Plan,
+    schedule: Schedule,
+    fold: &'a dyn Fold,
+    along_rows: bool,
+    kept: Range<usize>,
+    reduced: Range<usize>,
+    /// The room for one tile's partial results.
+    partials_bytes: usize,
+    result_size: usize,
+}
+
+// SAFETY, for every block below: tiles lie within the operands' layouts, each task writes its own results or
+// its own partials, and `run` makes room for the deepest recursion and for the passes over a tile.
+impl Job<'_> {
+    fn run(&self, values: u64) -> Result<()> {
+        let Self { plan, partials_bytes, .. } = self;
+        let groups = plan::tile_count(&plan.axes[self.kept.clone()]);
+        let tiles = plan::tile_count(&plan.axes[self.reduced.clone()]);
+        let worthwhile = (values / (groups as u64 * TASK_VALUES as u64)).min(WANTED_TASKS as u64) as usize;
+        let parts = WANTED_TASKS.div_ceil(groups).min(tiles).min(worthwhile).max(1);
+        let levels = tiles.div_ceil(parts).next_power_of_two().ilog2() as usize + 1;
+        let pass_rows =
+            if self.along_rows { 0 } else { plan.tile_len(plan.row_axes()) / ROWS_PER_PASS + ROWS_PER_PASS };
+        let pass_bytes = pass_rows * plan.tile_len(plan.col_axes()) * self.fold.value_size();
+
+        let threads = parallel::threads_for(values * (self.schedule.cost() + self.fold.value_size()) as u64);
+        let mut workspaces = self.schedule.workspaces(plan, threads, levels * partials_bytes + pass_bytes)?;
+        let of_parts = (parts > 1).then(|| Buffer::unwritten((groups * parts * partials_bytes) as u64)).transpose()?;
+        let of_parts_start = of_parts.as_ref().map_or(0, |buffer| buffer.start().expose_provenance());
+        let of_task = |task: usize| std::ptr::with_exposed_provenance_mut::<u8>(of_parts_start + task * partials_bytes);
+
+        parallel::for_each_with(&mut workspaces, groups * parts, |workspace, task| {
+            let (group, part) = (task / parts, task % parts);
+            let bound = |part: usize| (tiles as u64 * part as u64 / parts as u64) as usize;
+            workspace.tile.seek(plan, self.kept.clone(), group);
+            let partials = workspace.spare;
+            unsafe {
+                self.fold_tiles(
+                    workspace,
+                    bound(part)..bound(part + 1),
+                    partials,
+                    partials.add(levels * partials_bytes),
+                );
+                if parts == 1 {
+                    self.store(&workspace.tile, partials);
+                } else {
+                    strided::copy_bytes(of_task(task), partials, *partials_bytes);
+                }
+            }
+        });
+
+        let tile = &mut workspaces[0].tile;
+        for group in (0..groups).filter(|_| parts > 1) {
+            tile.seek(plan, self.kept.clone(), group);
+            let of_part = |part: usize| of_task(group * parts + part);
+            for gap in (0..parts.next_power_of_two().ilog2()).map(|level| 1 << level) {
+                for part in (0..parts - gap).step_by(2 * gap) {
+                    unsafe { self.fold.merge(of_part(part), of_part(part + gap), tile.len(self.kept.clone())) };
+                }
+            }
+            unsafe { self.store(tile, of_part(0)) };
+        }
+        Ok(())
+    }
+
+    /// Folds `tiles` into `partials`, using the room that follows it.
+    unsafe fn fold_tiles(&self, workspace: &mut Workspace, tiles: Range<usize>, partials: *mut u8, passes: *mut u8) {
+        let plan = &self.plan;
+        unsafe {
+            if tiles.len() > 1 {
+                let (middle, later) = (tiles.start + tiles.len() / 2, partials.add(self.partials_bytes));
+                self.fold_tiles(workspace, tiles.start..middle, partials, passes);
+                self.fold_tiles(workspace, middle..tiles.end, later, passes);
+                return self.fold.merge(partials, later, workspace.tile.len(self.kept.clone()));
+            }
+            workspace.tile.seek(plan, self.reduced.clone(), tiles.start);
+            let mut values = self.schedule.evaluate(plan, workspace, None);
+            let (mut rows, cols) = (workspace.tile.len(plan.row_axes()), workspace.tile.len(plan.col_axes()));
+            let first = workspace.tile.first_index(plan, self.reduced.clone());
+            if self.along_rows {
+                return self.fold.along_rows(partials, values, rows, cols, first);
+            }
+            while self.fold.is_plain() && rows > 2 * ROWS_PER_PASS {
+                (values, rows) = self.fold_pass(values, rows, cols, passes);
+            }
+            self.fold.down_columns(partials, values, rows, cols, first);
+        }
+    }
+
+    /// Folds many rows into an eighth as many at `target`, where they may already be.
+    unsafe fn fold_pass(&self, values: Rows, rows: usize, cols: usize, target: *mut u8) -> (Rows, usize) {
+        let (row_bytes, groups) = (cols * self.fold.value_size(), rows / ROWS_PER_PASS);
+        let folded = Rows::new(target, row_bytes as isize);
+        unsafe {
+            if values.stride == folded.stride {
+                // Adjacent rows count as fewer, longer ones, so that three channels fill the vectors too.
+                let long_rows = Rows::new(values.start, (groups * row_bytes) as isize);
+                self.fold.down_columns(target, long_rows, ROWS_PER_PASS, groups * cols, 0);
+            } else {
+                for group in 0..groups {
+                    let members = Rows::new(values.row(group * ROWS_PER_PASS), values.stride);
+                    self.fold.down_columns(folded.row(group), members, ROWS_PER_PASS, cols, 0);
+                }
+            }
+            for left in 0..rows % ROWS_PER_PASS {
+                strided::copy_bytes(folded.row(groups + left), values.row(groups * ROWS_PER_PASS + left), row_bytes);
+            }
+        }
+        (folded, groups + rows % ROWS_PER_PASS)
+    }
+
+    unsafe fn store(&self, tile: &Tile, partials: *const u8) {
+        let (result, mut list) = (self.plan.origins.len() - 1, [MaybeUninit::uninit(); MAX_RANK]);
+        let sides = [Side::Operand(result), Side::Block(self.fold.partial_size())];
+        let extents = tile.extents(&self.plan, self.kept.clone(), sides, &mut list);
+        unsafe { strided::copy(self.result_size, tile.address(&self.plan, result), partials, extents) };
+    }
+}

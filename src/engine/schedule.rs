@@ -1,0 +1,226 @@
+//! Computes a program one tile at a time, through staging blocks that stay in the first-level cache.
+
+use std::mem::MaybeUninit;
+
+use smallvec::SmallVec;
+
+use super::plan::{Access, Plan, Side, Tile};
+use super::program::{Node, Program, Value};
+use crate::array::NDArray;
+use crate::buffer::Buffer;
+use crate::error::Result;
+use crate::kernels::kernel::{CHUNK, Kernel, MAX_ARITY, Rows};
+use crate::kernels::strided;
+use crate::layout::MAX_RANK;
+
+/// The bytes that the staging blocks of a tile should take together.
+const STAGING_BYTES: usize = 16 * 1024;
+/// The elements in a tile that needs no staging.
+const UNSTAGED_TILE: usize = 32 * 1024;
+/// Rows of this many elements are worth a kernel call each.
+pub(super) const LONG_ROW: usize = 256;
+
+#[derive(Clone, Copy)]
+enum Action {
+    /// Reads the operand of this number.
+    Fetch(usize, Access),
+    Constant(u64),
+    /// Runs on these earlier slots.
+    Run(Kernel, [usize; MAX_ARITY], usize),
+}
+
+#[derive(Clone, Copy)]
+struct Slot {
+    action: Action,
+    itemsize: usize,
+    last_use: usize,
+    /// Where its staging block starts, in bytes for each element of a tile.
+    block: usize,
+}
+
+/// The nodes that a value depends on, with the value last.
+pub(super) struct Schedule {
+    slots: SmallVec<[Slot; 4]>,
+    /// The staging bytes for each element of a tile.
+    staging: usize,
+}
+
+impl Schedule {
+    /// Also gives the arrays that are read: they are the first operands of the plan.
+    pub(super) fn new(program: &Program, result: Value) -> (Self, SmallVec<[&NDArray; 4]>) {
+        let nodes = &program.nodes[..=result.node];
+        let mut itemsizes: SmallVec<[usize; 8]> = SmallVec::from_elem(0, nodes.len());
+        itemsizes[result.node] = result.dtype.itemsize();
+        for (index, node) in nodes.iter().enumerate().rev() {
+            if let (Node::Step(_, operands), 1..) = (node, itemsizes[index]) {
+                operands.iter().for_each(|operand| itemsizes[operand.node] = operand.dtype.itemsize());
+            }
+        }
+        let mut slot_of: SmallVec<[usize; 8]> = SmallVec::from_elem(0, nodes.len());
+        let (mut slots, mut inputs) = (SmallVec::<[Slot; 4]>::new(), SmallVec::new());
+        for (index, node) in nodes.iter().enumerate().filter(|(index, _)| itemsizes[*index] > 0) {
+            slot_of[index] = slots.len();
+            let action = match node {
+                Node::Input(array) => {
+                    inputs.push(array);
+                    Action::Fetch(inputs.len() - 1, Access::Staged)
+                }
+                Node::Constant(bits) => Action::Constant(*bits),
+                Node::Step(kernel, operands) => {
+                    let mut used = [0; MAX_ARITY];
+                    for (used, operand) in used.iter_mut().zip(operands) {
+                        *used = slot_of[operand.node];
+                        slots[*used].last_use = slot_of[index];
+                    }
+                    Action::Run(*kernel, used, operands.len())
+                }
+            };
+            slots.push(Slot { action, itemsize: itemsizes[index], last_use: usize::MAX, block: 0 });
+        }
+        (Self { slots, staging: 0 }, inputs)
+    }
+
+    /// Whether the result is an input as it stands.
+    pub(super) fn is_copy(&self) -> bool {
+        self.slots.len() == 1
+    }
+
+    /// The work of one element, in the units of [`crate::parallel::threads_for`].
+    pub(super) fn cost(&self) -> usize {
+        let cost = |slot: &Slot| match slot.action {
+            Action::Run(kernel, ..) => kernel.cost(),
+            Action::Fetch(_, Access::Staged) => 2 * slot.itemsize,
+            _ => 0,
+        };
+        self.slots.iter().map(cost).sum()
+    }
+
+    /// Decides how each input is read under `plan`, and lays out the staging blocks.
+    ///
+    /// Returns the most elements that a tile should have. A result that is `stored` needs no block.
+    pub(super) fn arrange(&mut self, plan: &Plan, long_row: usize, stored: bool) -> usize {
+        let mut free: SmallVec<[(usize, usize); 4]> = SmallVec::new();
+        let last = self.slots.len() - 1;
+        self.staging = 0;
+        for index in 0..=last {
+            let Slot { itemsize, action, .. } = &mut self.slots[index];
+            let (itemsize, mut reusable) = (*itemsize, None);
+            match action {
+                Action::Fetch(operand, access) => {
+                    *access = match plan.access(*operand, itemsize, long_row) {
+                        Access::Repeated(_) if index == last => Access::Staged,
+                        access => access,
+                    };
+                    if *access != Access::Staged {
+                        continue;
+                    }
+                }
+                Action::Constant(_) => continue,
+                Action::Run(..) if stored && index == last => continue,
+                Action::Run(..) => reusable = free.iter().position(|&(_, size)| size == itemsize),
+            }
+            self.slots[index].block = reusable.map_or(self.staging, |place| free.swap_remove(place).0);
+            self.staging += if reusable.is_none() { itemsize } else { 0 };
+            // A fetched block is not reused, as the next tile may want the same values.
+            if let Action::Run(_, operands, arity) = self.slots[index].action {
+                for (position, &operand) in operands[..arity].iter().enumerate() {
+                    let used = &self.slots[operand];
+                    let is_done = used.last_use == index && !operands[..position].contains(&operand);
+                    if is_done && matches!(used.action, Action::Run(..)) {
+                        free.push((used.block, used.itemsize));
+                    }
+                }
+            }
+        }
+        STAGING_BYTES.checked_div(self.staging).map_or(UNSTAGED_TILE, |len| len.max(4 * CHUNK))
+    }
+
+    /// What each of `threads` needs to run this schedule under `plan`, with `spare` more bytes for its own use.
+    pub(super) fn workspaces(&self, plan: &Plan, threads: usize, spare: usize) -> Result<SmallVec<[Workspace; 2]>> {
+        let mut workspaces = SmallVec::new();
+        for _ in 0..threads {
+            workspaces.push(self.workspace(plan, spare)?);
+        }
+        Ok(workspaces)
+    }
+
+    fn workspace(&self, plan: &Plan, spare: usize) -> Result<Workspace> {
+        let tile_len = plan.tile_len(0..plan.axes.len()).next_multiple_of(CHUNK);
+        let spare = spare.next_multiple_of(64);
+        let bytes = spare as u64 + self.staging as u64 * tile_len as u64;
+        let memory = (bytes > 0).then(|| Buffer::unwritten(bytes)).transpose()?;
+        let spare_start = memory.as_ref().map_or(std::ptr::null_mut(), Buffer::start);
+        let blocks = spare_start.wrapping_add(spare);
+        let held = |slot: &Slot| Held {
+            rows: Rows::NONE,
+            block: blocks.wrapping_add(slot.block * tile_len),
+            staged_from: (std::ptr::null_mut(), 0, 0),
+        };
+        Ok(Workspace {
+            tile: Tile::first(plan),
+            spare: spare_start,
+            held: self.slots.iter().map(held).collect(),
+            _memory: memory,
+        })
+    }
+
+    /// Computes the workspace's tile, and says where its values are: in `output`, if a kernel gives them.
+    ///
+    /// # Safety
+    /// The schedule was arranged under `plan`, whose first operands are its inputs, and then made the workspace.
+    /// There is an `output` just if the result is stored; it is writable, and an input that overlaps it is it.
+    pub(super) unsafe fn evaluate(&self, plan: &Plan, workspace: &mut Workspace, output: Option<Rows>) -> Rows {
+        let (tile, held) = (&workspace.tile, workspace.held.as_mut_slice());
+        let (rows, cols) = (tile.len(plan.row_axes()), tile.len(plan.col_axes()));
+        for (index, slot) in self.slots.iter().enumerate() {
+            let block = Rows::new(held[index].block, (cols * slot.itemsize) as isize);
+            held[index].rows = match &slot.action {
+                Action::Constant(bits) => Rows::repeated(std::ptr::from_ref(bits).cast(), 0),
+                &Action::Fetch(operand, Access::Direct(stride)) => Rows::new(tile.address(plan, operand), stride),
+                &Action::Fetch(operand, Access::Repeated(stride)) => {
+                    Rows::repeated(tile.address(plan, operand), stride)
+                }
+                &Action::Fetch(operand, Access::Staged) => {
+                    // A broadcast operand, such as a short bias, is replicated once and serves every tile.
+                    let source = (tile.address(plan, operand), rows, cols);
+                    if std::mem::replace(&mut held[index].staged_from, source) != source {
+                        let mut list = [MaybeUninit::uninit(); MAX_RANK];
+                        let sides = [Side::Block(slot.itemsize), Side::Operand(operand)];
+                        let extents = tile.extents(plan, 0..plan.axes.len(), sides, &mut list);
+                        // SAFETY: the tile lies within the operand's layout, and the block holds a tile.
+                        unsafe { strided::copy(slot.itemsize, block.start, source.0, extents) };
+                    }
+                    block
+                }
+                Action::Run(kernel, operands, arity) => {
+                    let inputs = operands.map(|operand| held[operand].rows);
+                    let target = output.filter(|_| index + 1 == self.slots.len()).unwrap_or(block);
+                    // SAFETY: `Program::step` checked the widths, and no operand shares the step's block.
+                    unsafe { kernel.run(&inputs[..*arity], target, rows, cols) };
+                    target
+                }
+            };
+        }
+        held[held.len() - 1].rows
+    }
+}
+
+/// A slot's state on one thread.
+struct Held {
+    rows: Rows,
+    block: *mut u8,
+    /// The address, rows and columns of what the block has.
+    staged_from: (*mut u8, usize, usize),
+}
+
+/// One thread's tile and staging blocks, on cache lines of their own.
+#[repr(align(64))]
+pub(super) struct Workspace {
+    pub(super) tile: Tile,
+    pub(super) spare: *mut u8,
+    held: SmallVec<[Held; 4]>,
+    _memory: Option<Buffer>,
+}
+
+// SAFETY: a workspace is the only holder of its memory.
+unsafe impl Send for Workspace {}

@@ -1,0 +1,141 @@
+//! Conversions between dtypes. Integers wrap; a float going to an integer truncates and saturates, and NaN gives 0.
+
+use std::array::from_fn;
+
+use bytemuck::{Pod, cast};
+use num_traits::AsPrimitive;
+
+use super::kernel::{CHUNK, Kernel};
+use super::math::half;
+use crate::dtype::{DType, with_number, with_width};
+use crate::simd::{Number, Vector, f32x4, i8x16, i16x8, i32x4, u8x16, u16x8};
+
+/// How to get from one dtype to another.
+pub(crate) enum Cast {
+    /// The bits stay as they are.
+    Same,
+    Direct(Kernel),
+    /// Cast to this dtype first: no value changes that the second cast would have kept.
+    Through(DType),
+}
+
+pub(crate) fn between(from: DType, to: DType) -> Cast {
+    use DType::{BFloat16, Bool, Float16, Float32, Float64, Int8, Int16, Int32, UInt8, UInt16};
+    let is_short_integer = |dtype: DType| dtype.is_integer() && dtype.itemsize() <= 2;
+    Cast::Direct(match (from, to) {
+        _ if from == to => return Cast::Same,
+        _ if from.is_integer() && to.is_integer() && from.itemsize() == to.itemsize() => return Cast::Same,
+        (Bool, UInt8) => truth(UInt8),
+        (Bool, _) => return Cast::Through(UInt8),
+        (Float16, Float32) => from_half(half::f16_to_f32),
+        (BFloat16, Float32) => from_half(half::bf16_to_f32),
+        (Float16 | BFloat16, _) => return Cast::Through(Float32),
+        (_, Bool) => truth(from),
+        (Float32, Float16) => to_half(|values: [f32; CHUNK]| values, half::f32_to_f16),
+        (Float32, BFloat16) => to_half(|values: [f32; CHUNK]| values, half::f32_to_bf16),
+        (Float64, Float16) => to_half(|values| values.map(half::round_to_odd_f32), half::f32_to_f16),
+        (Float64, BFloat16) => to_half(|values| values.map(half::round_to_odd_f32), half::f32_to_bf16),
+        (_, Float16 | BFloat16) => return Cast::Through(if is_short_integer(from) { Float32 } else { Float64 }),
+        (Float32, Int32) => Kernel::chunks(|values| cast::<_, [i32; CHUNK]>(truncate(values))),
+        (Float32, Int8) => saturating::<f32, i8>(),
+        (Float32, UInt8) => saturating::<f32, u8>(),
+        (Float32, Int16) => saturating::<f32, i16>(),
+        (Float32, UInt16) => saturating::<f32, u16>(),
+        (Float64, Int8) => saturating::<f64, i8>(),
+        (Float64, UInt8) => saturating::<f64, u8>(),
+        (Float64, Int16) => saturating::<f64, i16>(),
+        (Float64, UInt16) => saturating::<f64, u16>(),
+        (Int8, _) if to.itemsize() > 2 => widening::<i8>(to),
+        (UInt8, _) if to.itemsize() > 2 => widening::<u8>(to),
+        (Int16, _) if to.itemsize() > 2 => widening::<i16>(to),
+        (UInt16, _) if to.itemsize() > 2 => widening::<u16>(to),
+        (_, Float32) => with_number!(from, From => plain::<From, f32>()),
+        (_, Float64) => with_number!(from, From => plain::<From, f64>()),
+        (Float32 | Float64, _) => from_float(from, to),
+        _ => with_number!(from, From => with_width!(to.itemsize(), To => plain::<From, To>())),
+    })
+}
+
+/// Tells which elements are not zero.
+fn truth(dtype: DType) -> Kernel {
+    fn of<V: Vector>() -> Kernel {
+        Kernel::masks(|[x]: [V; 1]| !x.equal(V::zeroed()))
+    }
+    with_number!(dtype, T => of::<<T as Number>::Vector>())
+}
+
+/// Rust's own conversion, which the compiler vectorises where there is an instruction for it.
+#[inline(always)]
+fn plain<From: Pod + AsPrimitive<To>, To: Pod>() -> Kernel {
+    Kernel::chunks(|values: [From; CHUNK]| from_fn(|lane| values[lane].as_()))
+}
+
+fn from_float(from: DType, to: DType) -> Kernel {
+    let kernel = match (from, to) {
+        (DType::Float32, DType::UInt32) => plain::<f32, u32>(),
+        (DType::Float32, DType::Int64) => plain::<f32, i64>(),
+        (DType::Float32, _) => plain::<f32, u64>(),
+        (_, DType::Int32) => plain::<f64, i32>(),
+        (_, DType::UInt32) => plain::<f64, u32>(),
+        (_, DType::Int64) => plain::<f64, i64>(),
+        _ => plain::<f64, u64>(),
+    };
+    kernel.costing(40)
+}
+
+/// From an integer of one or two bytes to a wider type, by way of `i32` in registers.
+fn widening<From: Number>(to: DType) -> Kernel {
+    #[inline(always)]
+    fn to_words<From: Number>(values: [From; CHUNK]) -> [i32; CHUNK] {
+        let signed = From::LEAST < From::zeroed();
+        let shorts: [i16x8; 2] = if size_of::<From>() == 1 {
+            let bytes: i8x16 = cast(values);
+            cast(bytes.interleave(if signed { bytes.less(i8x16::ZERO) } else { i8x16::ZERO }))
+        } else {
+            cast(values)
+        };
+        cast(shorts.map(|shorts| shorts.interleave(if signed { shorts.less(i16x8::ZERO) } else { i16x8::ZERO })))
+    }
+    match to {
+        DType::Float32 => Kernel::chunks(|values| -> [f32; CHUNK] {
+            cast(cast::<_, [i32x4; 4]>(to_words::<From>(values)).map(f32x4::from_i32x4))
+        }),
+        DType::Float64 => Kernel::chunks(|values| to_words::<From>(values).map(f64::from)),
+        DType::Int32 | DType::UInt32 => Kernel::chunks(to_words::<From>),
+        _ => Kernel::chunks(|values| to_words::<From>(values).map(i64::from)),
+    }
+}
+
+#[inline(always)]
+fn truncate(values: [f32; CHUNK]) -> [i32x4; 4] {
+    cast::<_, [f32x4; 4]>(values).map(f32x4::trunc_int)
+}
+
+/// From a float to an integer of one or two bytes.
+fn saturating<From: Pod + AsPrimitive<i32>, To: Number + Into<i32>>() -> Kernel {
+    Kernel::chunks(|values: [From; CHUNK]| -> [To; CHUNK] {
+        let words = if size_of::<From>() == 4 { truncate(cast(values)) } else { cast(values.map(AsPrimitive::as_)) };
+        let (least, greatest) = (i32x4::splat(To::LEAST.into()), i32x4::splat(To::GREATEST.into()));
+        // Sign-extending the low half makes the saturating narrowing below keep exactly those bits.
+        let [a, b, c, d] = words.map(|words: i32x4| (words.max(least).min(greatest) << 16) >> 16);
+        let [low, high] = [[a, b], [c, d]].map(|pair| i16x8::from_i32x8_saturate(cast(pair)));
+        match (size_of::<To>(), To::LEAST.into()) {
+            (2, _) => cast([low, high]),
+            (_, 0) => cast(u8x16::narrow_i16x8(low, high)),
+            _ => cast(i8x16::from_i16x16_saturate(cast([low, high]))),
+        }
+    })
+}
+
+fn from_half(widen: impl Fn(u16x8) -> [f32x4; 2] + Copy + Sync + 'static) -> Kernel {
+    Kernel::chunks(move |bits: [u16; CHUNK]| -> [f32; CHUNK] { cast(cast::<_, [u16x8; 2]>(bits).map(widen)) })
+        .costing(12)
+}
+
+fn to_half<From: Pod>(
+    to_single: impl Fn([From; CHUNK]) -> [f32; CHUNK] + Sync + 'static,
+    narrow: impl Fn([f32x4; 2]) -> u16x8 + Copy + Sync + 'static,
+) -> Kernel {
+    Kernel::chunks(move |values| -> [u16; CHUNK] { cast(cast::<_, [[f32x4; 2]; 2]>(to_single(values)).map(narrow)) })
+        .costing(16)
+}

@@ -1,0 +1,24 @@
+//! Arithmetic on every number type.
+
+use super::{kernels, with_wrapping};
+use crate::dtype::{DType, with_number};
+use crate::kernels::kernel::Kernel;
+use crate::simd::{Number, Vector};
+
+kernels! { with_wrapping, vectors;
+    add(a, b) = a + b;
+    subtract(a, b) = a - b;
+    multiply(a, b) = a * b;
+    negative(x) = x.negative();
+    square(x) = x * x;
+    squared_difference(a, b) = (a - b) * (a - b);
+}
+
+kernels! { with_number, vectors;
+    maximum(a, b) = a.maximum(b);
+    minimum(a, b) = a.minimum(b);
+    clip(x, low, high) = x.maximum(low).minimum(high);
+    absolute(x) = x.absolute();
+    relu(x) = x & !x.less_equal(V::ZERO);
+    sign(x) = ((V::ZERO.less(x) & V::ONE) - (x.less(V::ZERO) & V::ONE)) | (x.nan_mask() & x);
+}

@@ -1,0 +1,39 @@
+//! The kernel of each element-wise function, by the dtype that it computes in.
+
+pub(crate) mod arithmetic;
+pub(crate) mod division;
+pub(crate) mod float;
+pub(crate) mod logic;
+
+/// Defines functions from a dtype to a kernel, one for each row. `$with` picks the type, as `with_number` does.
+macro_rules! kernels {
+    ($with:ident, $form:ident; $($(#[$doc:meta])* $name:ident($($operand:ident),+) = $body:expr;)+) => {$(
+        $(#[$doc])*
+        pub(crate) fn $name(dtype: DType) -> Kernel {
+            $with!(dtype, T => {
+                type V = <T as Number>::Vector;
+                Kernel::$form::<V, _>(#[inline(always)] |[$($operand),+]| $body)
+            })
+        }
+    )+};
+}
+
+/// Picks the unsigned integer of the dtype's width, for operations on bits.
+macro_rules! with_bits {
+    ($dtype:expr, $T:ident => $body:expr) => {
+        $crate::dtype::with_width!($dtype.itemsize(), $T => $body)
+    };
+}
+
+/// Picks the float, or the unsigned integer of the dtype's width, for operations in which signs make no difference.
+macro_rules! with_wrapping {
+    ($dtype:expr, $T:ident => $body:expr) => {
+        if $dtype.is_float() {
+            $crate::dtype::with_float!($dtype, $T => $body)
+        } else {
+            $crate::dtype::with_width!($dtype.itemsize(), $T => $body)
+        }
+    };
+}
+
+pub(crate) use {kernels, with_bits, with_wrapping};

@@ -1,0 +1,229 @@
+//! The form of every element-wise kernel: a typed loop over whole chunks, behind one untyped driver.
+//!
+//! The driver deals with rows, repeated values and the last few elements, so a kernel is a single loop.
+
+use std::array::from_fn;
+use std::mem::MaybeUninit;
+
+use bytemuck::Pod;
+
+use super::strided::copy_bytes;
+use crate::simd::{Vector, narrow_masks, u8x16, u64x2, widen_masks};
+
+/// The elements that a kernel handles in one round.
+pub(crate) const CHUNK: usize = 16;
+/// The most operands of a kernel.
+pub(crate) const MAX_ARITY: usize = 3;
+
+/// Rows of adjacent elements, or of one element each that stands for its whole row.
+#[derive(Clone, Copy)]
+pub(crate) struct Rows {
+    pub(crate) start: *mut u8,
+    pub(crate) stride: isize,
+    pub(crate) repeated: bool,
+}
+
+impl Rows {
+    pub(crate) const NONE: Rows = Rows::new(std::ptr::null_mut(), 0);
+
+    pub(crate) const fn new(start: *mut u8, stride: isize) -> Self {
+        Self { start, stride, repeated: false }
+    }
+
+    pub(crate) const fn repeated(start: *const u8, stride: isize) -> Self {
+        Self { start: start.cast_mut(), stride, repeated: true }
+    }
+
+    pub(crate) fn row(&self, index: usize) -> *mut u8 {
+        self.start.wrapping_offset(self.stride.wrapping_mul(index as isize))
+    }
+
+    /// Whether each row of `row_bytes` goes on where the last one ends.
+    fn is_one_run(&self, row_bytes: usize) -> bool {
+        self.stride == if self.repeated { 0 } else { row_bytes as isize }
+    }
+}
+
+/// Where a loop reads an operand, and how far it moves after each chunk: not at all over a repeated value.
+#[derive(Clone, Copy)]
+struct Cursor {
+    at: *const u8,
+    step: usize,
+}
+
+/// A loop over whole chunks. Only [`Kernel::run`] calls one, and vouches for the addresses.
+type Body = dyn Fn(&[Cursor; MAX_ARITY], *mut u8, usize) + Sync;
+/// Room for a chunk of the widest type.
+type Spare = MaybeUninit<[u8x16; 8]>;
+
+/// One element-wise function on one type.
+#[derive(Clone, Copy)]
+pub(crate) struct Kernel {
+    body: &'static Body,
+    /// The bytes in an element of each operand, and 0 past the last.
+    input_sizes: [u8; MAX_ARITY],
+    output_size: u8,
+    cost: u16,
+}
+
+impl Kernel {
+    /// A kernel that has `round` turn one chunk of each operand into a chunk of `Out`.
+    #[inline(always)]
+    fn new<Out, const N: usize, F>(input_sizes: [usize; N], round: F) -> Self
+    where
+        F: Fn([*const u8; N], *mut u8) + Sync + 'static,
+    {
+        // A function with no captures takes no memory, so the box allocates and leaks nothing.
+        const { assert!(size_of::<F>() == 0 && N <= MAX_ARITY) };
+        let body = move |cursors: &[Cursor; MAX_ARITY], mut output: *mut u8, chunks: usize| {
+            let mut inputs: [*const u8; N] = from_fn(|operand| cursors[operand].at);
+            let steps: [usize; N] = from_fn(|operand| cursors[operand].step);
+            for _ in 0..chunks {
+                round(inputs, output);
+                inputs = from_fn(|operand| inputs[operand].wrapping_add(steps[operand]));
+                output = output.wrapping_add(CHUNK * size_of::<Out>());
+            }
+        };
+        Self {
+            body: Box::leak(Box::new(body)),
+            input_sizes: from_fn(|operand| input_sizes.get(operand).map_or(0, |&size| size as u8)),
+            output_size: size_of::<Out>() as u8,
+            cost: (input_sizes.iter().sum::<usize>() + size_of::<Out>()) as u16,
+        }
+    }
+
+    /// From a function of vectors.
+    #[inline(always)]
+    pub(crate) fn vectors<V: Vector, const N: usize>(function: impl Fn([V; N]) -> V + Sync + 'static) -> Self {
+        Self::new::<V::Lane, N, _>([size_of::<V::Lane>(); N], move |inputs, output| {
+            for part in 0..CHUNK / V::LANES {
+                // SAFETY: each address is that of a chunk, which has this many vectors.
+                unsafe { function(from_fn(|n| V::read(inputs[n].add(16 * part)))).write(output.add(16 * part)) }
+            }
+        })
+    }
+
+    /// From a function of vectors that gives a mask. The output is `bool`.
+    #[inline(always)]
+    pub(crate) fn masks<V: Vector, const N: usize>(function: impl Fn([V; N]) -> V + Sync + 'static) -> Self {
+        Self::new::<u8, N, _>([size_of::<V::Lane>(); N], move |inputs, output| {
+            // SAFETY: each address is that of a chunk, and `narrow_masks` asks for the vectors of one.
+            unsafe {
+                let mask = narrow_masks(|part| function(from_fn(|n| V::read(inputs[n].add(16 * part)))));
+                (mask & u8x16::splat(1)).write(output);
+            }
+        })
+    }
+
+    /// From a function of whole chunks, for operations that change the width.
+    #[inline(always)]
+    pub(crate) fn chunks<In: Pod, Out: Pod>(function: impl Fn([In; CHUNK]) -> [Out; CHUNK] + Sync + 'static) -> Self {
+        Self::new::<Out, 1, _>([size_of::<In>()], move |[input], output| {
+            // SAFETY: each address is that of a chunk.
+            unsafe { output.cast::<[Out; CHUNK]>().write_unaligned(function(input.cast::<[In; CHUNK]>().read())) }
+        })
+    }
+
+    /// From a function of single elements, for what vectors cannot do.
+    #[inline(always)]
+    pub(crate) fn lanes<In: Pod, Out: Pod, const N: usize>(function: impl Fn([In; N]) -> Out + Sync + 'static) -> Self {
+        Self::new::<Out, N, _>([size_of::<In>(); N], move |inputs, output| {
+            // Hiding the count keeps the loop rolled, and the download small.
+            for lane in 0..std::hint::black_box(CHUNK) {
+                // SAFETY: each address is that of a chunk.
+                unsafe { *output.cast::<Out>().add(lane) = function(from_fn(|n| *inputs[n].cast::<In>().add(lane))) }
+            }
+        })
+        .costing(400)
+    }
+
+    /// Takes the second operand where the first, a `bool`, is true, and the third elsewhere.
+    pub(crate) fn select<V: Vector>() -> Self {
+        let size = size_of::<V::Lane>();
+        Self::new::<V::Lane, 3, _>([1, size, size], |[condition, chosen, other], output| {
+            // SAFETY: each address is that of a chunk, which has this many vectors.
+            unsafe {
+                let is_false = u8x16::read(condition).equal(u8x16::ZERO);
+                for part in 0..CHUNK / V::LANES {
+                    let [chosen, other] = [chosen, other].map(|input| V::read(input.add(16 * part)));
+                    widen_masks::<V>(is_false, part).choose(other, chosen).write(output.add(16 * part));
+                }
+            }
+        })
+    }
+
+    /// Sets the work of an element, in the units of [`crate::parallel::threads_for`].
+    pub(crate) fn costing(self, cost: u16) -> Self {
+        Self { cost, ..self }
+    }
+
+    pub(crate) fn cost(&self) -> usize {
+        self.cost.into()
+    }
+
+    /// Whether these are the bytes in an element of each operand and of the output.
+    pub(crate) fn takes(&self, input_sizes: [usize; MAX_ARITY], output_size: usize) -> bool {
+        self.input_sizes == input_sizes.map(|size| size as u8) && usize::from(self.output_size) == output_size
+    }
+
+    /// Computes `rows` rows of `cols` elements.
+    ///
+    /// # Safety
+    /// There is one input for each operand. The inputs are readable and the output is writable, as aligned
+    /// elements of the kernel's types. An input that overlaps the output is the output.
+    pub(crate) unsafe fn run(&self, inputs: &[Rows], output: Rows, mut rows: usize, mut cols: usize) {
+        let sizes = self.input_sizes.map(usize::from);
+        let is_one_run = |(input, size): (&Rows, usize)| input.is_one_run(cols * size);
+        if rows > 1 && inputs.iter().zip(sizes).chain([(&output, self.output_size.into())]).all(is_one_run) {
+            (rows, cols) = (1, rows * cols);
+        }
+        let mut spares = [Spare::uninit(); MAX_ARITY];
+        let mut cursors = [Cursor { at: std::ptr::null(), step: 0 }; MAX_ARITY];
+        for row in 0..rows {
+            for (((input, cursor), spare), size) in inputs.iter().zip(&mut cursors).zip(&mut spares).zip(sizes) {
+                if !input.repeated {
+                    *cursor = Cursor { at: input.row(row), step: CHUNK * size };
+                } else if row == 0 || input.stride != 0 {
+                    // SAFETY: the row has one element.
+                    cursor.at = spare.write([unsafe { splat(input.row(row), size) }; 8]).as_ptr().cast();
+                }
+            }
+            (self.body)(&cursors, output.row(row), cols / CHUNK);
+            if !cols.is_multiple_of(CHUNK) {
+                // SAFETY: the cursors and the output have `cols` elements.
+                unsafe { self.run_tail(cursors, output.row(row), cols) };
+            }
+        }
+    }
+
+    /// Computes the elements past the last whole chunk, on padded copies.
+    unsafe fn run_tail(&self, mut cursors: [Cursor; MAX_ARITY], output: *mut u8, cols: usize) {
+        let (chunks, left) = (cols / CHUNK, cols % CHUNK);
+        let mut padded = [Spare::uninit(); MAX_ARITY];
+        for (cursor, spare) in cursors.iter_mut().zip(&mut padded).filter(|(cursor, _)| cursor.step > 0) {
+            // Zeros are as good as any padding, since no kernel traps.
+            let copy = spare.write([u8x16::ZERO; 8]).as_mut_ptr().cast();
+            // SAFETY: `left` elements follow the whole chunks, and they fit a spare.
+            unsafe { copy_bytes(copy, cursor.at.add(chunks * cursor.step), left * cursor.step / CHUNK) };
+            cursor.at = copy;
+        }
+        let (mut result, size) = (Spare::uninit(), usize::from(self.output_size));
+        (self.body)(&cursors, result.as_mut_ptr().cast(), 1);
+        // SAFETY: as above.
+        unsafe { copy_bytes(output.add(chunks * CHUNK * size), result.as_ptr().cast(), left * size) };
+    }
+}
+
+/// A vector full of the element of `size` bytes at `address`.
+#[inline(always)]
+unsafe fn splat(address: *const u8, size: usize) -> u8x16 {
+    // SAFETY: the caller's.
+    bytemuck::cast(u64x2::splat(unsafe {
+        match size {
+            1 => u64::from(*address) * 0x0101_0101_0101_0101,
+            2 => u64::from(*address.cast::<u16>()) * 0x0001_0001_0001_0001,
+            4 => u64::from(*address.cast::<u32>()) * 0x0000_0001_0000_0001,
+            _ => *address.cast::<u64>(),
+        }
+    }))
+}

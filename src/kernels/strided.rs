@@ -1,0 +1,255 @@
+//! Copies a rectangle of elements between any two pairs of strides.
+
+use std::array::from_fn;
+
+use crate::simd::{Vector, swizzle, transpose, u8x16, u16x8, u32x4, u64x2};
+
+/// From this many bytes up, the host's own copy repays the call to it.
+const HOST_COPY_FROM: usize = 1024;
+/// The fewest elements in a row that repay the tables of [`Rectangle::gather_close`].
+const GATHER_FROM: usize = 48;
+
+/// One axis of a copy, with strides in bytes.
+#[derive(Clone, Copy)]
+pub(crate) struct Extent {
+    pub(crate) len: usize,
+    pub(crate) target: isize,
+    pub(crate) source: isize,
+}
+
+impl Extent {
+    pub(crate) const UNIT: Extent = Extent { len: 1, target: 0, source: 0 };
+}
+
+/// Copies `len` bytes, without a call to the host where they are few.
+///
+/// # Safety
+/// As for [`std::ptr::copy_nonoverlapping`].
+#[inline]
+pub(crate) unsafe fn copy_bytes(target: *mut u8, source: *const u8, len: usize) {
+    #[inline(always)]
+    unsafe fn copy_at<T>(target: *mut u8, source: *const u8, offset: usize) {
+        // SAFETY: the caller's.
+        unsafe { target.add(offset).cast::<T>().write_unaligned(source.add(offset).cast::<T>().read_unaligned()) }
+    }
+    // SAFETY: each piece lies within `len` bytes; the last may overlap the one before it.
+    unsafe {
+        match len {
+            0 => {}
+            1..4 => [0, len / 2, len - 1].into_iter().for_each(|offset| copy_at::<u8>(target, source, offset)),
+            4..8 => [0, len - 4].into_iter().for_each(|offset| copy_at::<u32>(target, source, offset)),
+            8..16 => [0, len - 8].into_iter().for_each(|offset| copy_at::<u64>(target, source, offset)),
+            16..HOST_COPY_FROM => {
+                (0..(len - 1) / 16).for_each(|index| copy_at::<u8x16>(target, source, index * 16));
+                copy_at::<u8x16>(target, source, len - 16);
+            }
+            _ => target.copy_from_nonoverlapping(source, len),
+        }
+    }
+}
+
+/// Copies the elements of `size` bytes that `extents` span. The last extent should be the target's fastest.
+///
+/// # Safety
+/// The source's elements, and all bytes between them, are readable. The target's are writable, and distinct
+/// from the source's and from each other. Both are aligned to `size`.
+pub(crate) unsafe fn copy(size: usize, target: *mut u8, source: *const u8, extents: &[Extent]) {
+    let (rows, cols) = match *extents {
+        [] => (Extent::UNIT, Extent::UNIT),
+        [cols] => (Extent::UNIT, cols),
+        [rows, cols] => (rows, cols),
+        [outer, ref inner @ ..] => {
+            for index in 0..outer.len as isize {
+                // SAFETY: this is a part of the caller's elements.
+                unsafe { copy(size, target.offset(index * outer.target), source.offset(index * outer.source), inner) }
+            }
+            return;
+        }
+    };
+    let rectangle = Rectangle { target, source, rows, cols };
+    // SAFETY: the caller's.
+    unsafe {
+        match size {
+            1 => rectangle.copy::<u8x16, 16>(),
+            2 => rectangle.copy::<u16x8, 8>(),
+            4 => rectangle.copy::<u32x4, 4>(),
+            _ => rectangle.copy::<u64x2, 2>(),
+        }
+    }
+}
+
+/// Elements that meet the conditions of [`copy`], which is the safety of every method.
+///
+/// Each fast path does what it can and returns the rest.
+#[derive(Clone, Copy)]
+struct Rectangle {
+    target: *mut u8,
+    source: *const u8,
+    rows: Extent,
+    cols: Extent,
+}
+
+#[allow(unsafe_op_in_unsafe_fn)]
+impl Rectangle {
+    #[inline(always)]
+    fn at(&self, row: usize, col: usize) -> (*mut u8, *const u8) {
+        let (row, col) = (row as isize, col as isize);
+        let target = self.target.wrapping_offset(row * self.rows.target + col * self.cols.target);
+        (target, self.source.wrapping_offset(row * self.rows.source + col * self.cols.source))
+    }
+
+    /// The part from `row` and `col` on.
+    fn from(&self, row: usize, col: usize) -> Self {
+        let (target, source) = self.at(row, col);
+        let rows = Extent { len: self.rows.len - row, ..self.rows };
+        Self { target, source, rows, cols: Extent { len: self.cols.len - col, ..self.cols } }
+    }
+
+    fn swapped(self) -> Self {
+        Self { rows: self.cols, cols: self.rows, ..self }
+    }
+
+    /// Whether a vector that is written past the end of a row spills only into the rows that follow.
+    fn target_is_dense(&self) -> bool {
+        self.rows.target == self.cols.len as isize * self.cols.target
+    }
+
+    #[inline(never)]
+    unsafe fn copy<V: Vector, const LANES: usize>(mut self) {
+        let size = size_of::<V::Lane>() as isize;
+        if self.rows.target == size && self.cols.target != size {
+            self = self.swapped();
+        }
+        let Self { rows, cols, .. } = self;
+        let is_transposed = rows.source == size && rows.len > 1;
+        let rest = if cols.target != size {
+            self
+        } else if rows.source == 0 && rows.len > 2 && self.target_is_dense() {
+            Self { rows: Extent::UNIT, ..self }.copy::<V, LANES>();
+            return self.replicate_first_row();
+        } else if cols.source == size {
+            return self.copy_rows(cols.len * size as usize);
+        } else if cols.source == 0 {
+            self.fill_rows::<V>()
+        } else if is_transposed && (2 * rows.len > LANES || cols.source > 4 * size) {
+            self.transpose::<V, LANES>()
+        } else if cols.source.abs() <= 4 * size && cols.len >= GATHER_FROM {
+            self.gather_close(size as usize)
+        } else {
+            self
+        };
+        rest.copy_each::<V::Lane>();
+    }
+
+    #[inline(never)]
+    unsafe fn copy_each<T: Copy>(self) {
+        let this = if self.cols.len < self.rows.len.min(8) { self.swapped() } else { self };
+        for row in 0..this.rows.len {
+            let (mut target, mut source) = this.at(row, 0);
+            for _ in 0..this.cols.len {
+                *target.cast::<T>() = *source.cast::<T>();
+                (target, source) = (target.wrapping_offset(this.cols.target), source.wrapping_offset(this.cols.source));
+            }
+        }
+    }
+
+    /// Doubles what a dense target has until it is full.
+    unsafe fn replicate_first_row(self) {
+        let (mut filled, total) = (self.rows.target as usize, self.rows.target as usize * self.rows.len);
+        while filled < total {
+            copy_bytes(self.target.add(filled), self.target, filled.min(total - filled));
+            filled *= 2;
+        }
+    }
+
+    #[inline(never)]
+    unsafe fn copy_rows(self, row_bytes: usize) {
+        let can_spill = row_bytes < 16 && self.target_is_dense() && self.rows.source >= row_bytes as isize;
+        let spilling = if can_spill { self.rows.len.saturating_sub(15 / row_bytes) } else { 0 };
+        for (target, source) in (0..spilling).map(|row| self.at(row, 0)) {
+            u8x16::read(source).write(target);
+        }
+        for (target, source) in (spilling..self.rows.len).map(|row| self.at(row, 0)) {
+            copy_bytes(target, source, row_bytes);
+        }
+    }
+
+    unsafe fn fill_rows<V: Vector>(self) -> Self {
+        let row_bytes = self.cols.len * size_of::<V::Lane>();
+        let spilling = if self.target_is_dense() { self.rows.len.saturating_sub(15 / row_bytes) } else { 0 };
+        let rows = if row_bytes >= 16 { self.rows.len } else { spilling };
+        for (target, source) in (0..rows).map(|row| self.at(row, 0)) {
+            let value = V::splat(*source.cast());
+            (0..(row_bytes - 1) / 16).for_each(|index| value.write(target.add(16 * index)));
+            value.write(target.add(row_bytes.saturating_sub(16)));
+        }
+        self.from(rows, 0)
+    }
+
+    /// For a source whose fastest axis is the target's slowest: square by square, in registers.
+    unsafe fn transpose<V: Vector, const LANES: usize>(self) -> Self {
+        let Self { rows, cols, .. } = self;
+        let square = |row: usize, col: usize, row_count: usize, col_count: usize| {
+            let (target, source) = self.at(row, col);
+            let read = |index: usize| V::read(source.offset(index.min(col_count - 1) as isize * cols.source));
+            for (index, vector) in transpose::<V, LANES>(from_fn(read)).into_iter().enumerate() {
+                if index < row_count {
+                    vector.write(target.offset(index as isize * rows.target));
+                }
+            }
+        };
+        if rows.len >= LANES && cols.len >= LANES {
+            // The last square of each axis steps back, and writes some elements twice.
+            for row in (0..rows.len.div_ceil(LANES)).map(|index| (index * LANES).min(rows.len - LANES)) {
+                for col in (0..cols.len.div_ceil(LANES)).map(|index| (index * LANES).min(cols.len - LANES)) {
+                    square(row, col, LANES, LANES);
+                }
+            }
+            self.from(rows.len, 0)
+        } else if rows.len < LANES && cols.source >= rows.len as isize * rows.source {
+            // Short columns are read past their end, which the last few do not allow.
+            let squares = cols.len.saturating_sub((LANES - 1) / rows.len) / LANES;
+            (0..squares).for_each(|index| square(0, index * LANES, rows.len, LANES));
+            self.from(0, squares * LANES)
+        } else if cols.len < LANES && self.target_is_dense() {
+            // Short rows are written past their end, likewise.
+            let squares = rows.len.saturating_sub((LANES - 1) / cols.len) / LANES;
+            (0..squares).for_each(|index| square(index * LANES, 0, LANES, cols.len));
+            self.from(squares * LANES, 0)
+        } else {
+            self
+        }
+    }
+
+    /// For a source that steps by at most four elements, either way: picks each vector out of adjacent ones.
+    #[inline(never)]
+    unsafe fn gather_close(self, size: usize) -> Self {
+        let (stride, lanes) = (self.cols.source, 16 / size);
+        let lowest = stride.min(0) * (lanes as isize - 1);
+        let place = |byte: usize| (byte >> size.ilog2()) as isize * stride - lowest + (byte & (size - 1)) as isize;
+        let places = u8x16::from_array(from_fn(|byte| place(byte) as u8));
+        let tables: [u8x16; 4] = from_fn(|index| places - u8x16::splat(16 * index as u8));
+        // Loads reach up to one step past a vector's highest element, so the highest of a row is left over.
+        let first = usize::from(stride < 0);
+        let vectors = (self.cols.len - 1) / lanes;
+        for row in 0..self.rows.len {
+            let (target, source) = self.at(row, first);
+            let gather = |loads: usize| {
+                for index in 0..vectors {
+                    let source = source.offset(lowest + (index * lanes) as isize * stride);
+                    let pick = |load: usize| swizzle(u8x16::read(source.add(16 * load)), tables[load]);
+                    (1..loads).fold(pick(0), |vector, load| vector | pick(load)).write(target.add(16 * index));
+                }
+            };
+            match stride.unsigned_abs() / size {
+                1 => gather(1),
+                2 => gather(2),
+                3 => gather(3),
+                _ => gather(4),
+            }
+            let (target, source) = self.at(row, 0);
+            copy_bytes(target, source, size);
+        }
+        self.from(0, first + vectors * lanes)
+    }
+}

@@ -1,0 +1,226 @@
+//! Shape algebra, with no data.
+
+mod axes;
+mod broadcast;
+mod overlap;
+mod reshape;
+mod slice;
+
+use smallvec::SmallVec;
+
+pub use axes::Axes;
+pub(crate) use axes::{AxisSet, resolve_axis, resolve_index};
+pub(crate) use broadcast::{broadcast_shapes, check_stretches};
+pub use slice::Slice;
+
+use crate::error::{Result, ensure, fault};
+
+/// The most axes that an array has.
+pub const MAX_RANK: usize = 32;
+/// The most elements in an array or a view.
+pub const MAX_SIZE: usize = i32::MAX as usize;
+
+/// One value for each axis.
+pub(crate) type Dims<T> = SmallVec<[T; 6]>;
+
+/// The order in which a walk visits elements.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Order {
+    /// Row-major: the last index varies fastest.
+    #[default]
+    C,
+    /// Column-major: the first index varies fastest.
+    F,
+}
+
+impl Order {
+    /// The axes of an array of `rank`, from the fastest to the slowest.
+    pub(crate) fn fastest_first(self, rank: usize) -> impl Iterator<Item = usize> {
+        (0..rank).map(move |step| if self == Order::C { rank - 1 - step } else { step })
+    }
+}
+
+/// Where the elements of an array lie in its buffer, counted in elements.
+///
+/// [`Layout::new`] makes sure of these, and every `unsafe` access relies on them:
+/// 1. there are as many strides as extents, and at most [`MAX_RANK`];
+/// 2. the product of the non-zero extents is at most [`MAX_SIZE`];
+/// 3. every stride fits in 32 bits;
+/// 4. every element lies at or after 0 and before `capacity`, the length of the buffer;
+/// 5. an empty layout has offset 0.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct Layout {
+    shape: Dims<usize>,
+    strides: Dims<isize>,
+    offset: usize,
+    capacity: usize,
+    size: usize,
+    order: Order,
+}
+
+impl Clone for Layout {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { shape: Dims::from_slice(&self.shape), strides: Dims::from_slice(&self.strides), ..*self }
+    }
+}
+
+/// The number of elements of `shape`, if it is within the limits.
+#[inline]
+pub(crate) fn checked_size(shape: &[usize]) -> Result<usize> {
+    ensure!(shape.len() <= MAX_RANK, Shape, "{} axes are more than the limit of {MAX_RANK}", shape.len());
+    let product = shape.iter().try_fold(1_u64, |product, &extent| {
+        let within = |count: u64| count <= MAX_SIZE as u64;
+        within(extent as u64).then(|| product * extent.max(1) as u64).filter(|&product| within(product))
+    });
+    match product {
+        Some(product) => Ok(if shape.contains(&0) { 0 } else { product as usize }),
+        None => Err(fault!(Shape, "shape {shape:?} asks for more than the limit of {MAX_SIZE} elements")),
+    }
+}
+
+/// The strides of a contiguous array, whose shape is within the limits.
+#[inline]
+pub(crate) fn contiguous_strides(shape: &[usize], order: Order) -> Dims<isize> {
+    let mut strides = Dims::from_elem(0, shape.len());
+    let mut step = 1;
+    for axis in order.fastest_first(shape.len()) {
+        strides[axis] = step;
+        step *= shape[axis].max(1) as isize;
+    }
+    strides
+}
+
+impl Layout {
+    /// Checks the invariants. `order` is kept, unless the layout is contiguous only in the other one.
+    #[inline]
+    pub(crate) fn new(
+        shape: Dims<usize>,
+        strides: Dims<isize>,
+        offset: i64,
+        capacity: usize,
+        order: Order,
+    ) -> Result<Self> {
+        ensure!(shape.len() == strides.len(), Shape, "shape {shape:?} and strides {strides:?} differ in length");
+        let size = checked_size(&shape)?;
+        let fits = |stride: &isize| stride.unsigned_abs() <= MAX_SIZE;
+        ensure!(strides.iter().all(fits), Shape, "strides {strides:?} are past the limit of {MAX_SIZE}");
+        let mut layout = Self { shape, strides, offset: 0, capacity, size, order };
+        if size > 0 {
+            let (before, after) = layout.reach();
+            let inside = offset >= before && offset < capacity as i64 - after;
+            let Self { shape, strides, .. } = &layout;
+            ensure!(
+                inside,
+                Index,
+                "shape {shape:?} with strides {strides:?} at offset {offset} reaches outside a buffer of {capacity} elements"
+            );
+            layout.offset = offset as usize;
+        }
+        let other = if order == Order::C { Order::F } else { Order::C };
+        if !layout.is_contiguous(order) && layout.is_contiguous(other) {
+            layout.order = other;
+        }
+        Ok(layout)
+    }
+
+    /// The layout of a new array, which fills its buffer.
+    #[inline]
+    pub(crate) fn contiguous(shape: &[usize], order: Order) -> Result<Self> {
+        let size = checked_size(shape)?;
+        let strides = contiguous_strides(shape, order);
+        Ok(Self { shape: Dims::from_slice(shape), strides, offset: 0, capacity: size, size, order })
+    }
+
+    /// Another layout in the same buffer, whose first element is `shift` past this one's.
+    pub(crate) fn derive(&self, shape: Dims<usize>, strides: Dims<isize>, shift: i64) -> Result<Self> {
+        Self::new(shape, strides, (self.offset as i64).saturating_add(shift), self.capacity, self.order)
+    }
+
+    /// The layout that has the listed axes of this one, in that order.
+    pub(crate) fn select_axes(&self, axes: impl IntoIterator<Item = usize>) -> Result<Self> {
+        let (shape, strides) = axes.into_iter().map(|axis| (self.shape[axis], self.strides[axis])).unzip();
+        self.derive(shape, strides, 0)
+    }
+
+    #[inline]
+    pub(crate) fn shape(&self) -> &[usize] {
+        &self.shape
+    }
+
+    #[inline]
+    pub(crate) fn strides(&self) -> &[isize] {
+        &self.strides
+    }
+
+    pub(crate) fn offset(&self) -> usize {
+        self.offset
+    }
+
+    pub(crate) fn capacity(&self) -> usize {
+        self.capacity
+    }
+
+    pub(crate) fn size(&self) -> usize {
+        self.size
+    }
+
+    pub(crate) fn order(&self) -> Order {
+        self.order
+    }
+
+    /// How far the elements of a non-empty layout lie before and after its first.
+    #[inline]
+    pub(crate) fn reach(&self) -> (i64, i64) {
+        self.shape.iter().zip(&self.strides).fold((0, 0), |(before, after), (&extent, &stride)| {
+            let span = (extent as i64 - 1) * stride as i64;
+            (before - span.min(0), after + span.max(0))
+        })
+    }
+
+    /// The constant step of a walk in `order`, if there is one.
+    #[inline]
+    pub(crate) fn step(&self, order: Order) -> Option<isize> {
+        if self.size <= 1 {
+            return Some(1);
+        }
+        let (shape, strides) = (self.shape(), self.strides());
+        let (mut step, mut walked) = (1, 1);
+        for axis in order.fastest_first(shape.len()).filter(|&axis| shape[axis] > 1) {
+            if walked == 1 {
+                step = strides[axis];
+            } else if strides[axis] as i64 != step as i64 * walked {
+                return None;
+            }
+            walked *= shape[axis] as i64;
+        }
+        Some(step)
+    }
+
+    #[inline]
+    pub(crate) fn is_contiguous(&self, order: Order) -> bool {
+        self.step(order) == Some(1)
+    }
+
+    /// Where the element at `indices` lies. Negative indices count from the end.
+    pub(crate) fn locate(&self, indices: &[isize]) -> Result<usize> {
+        let rank = self.shape.len();
+        ensure!(indices.len() == rank, Index, "{} indices for an array of {rank} axes", indices.len());
+        let mut offset = self.offset as isize;
+        for (axis, &index) in indices.iter().enumerate() {
+            let index = resolve_index(index, self.shape[axis], axis)?;
+            offset = offset.wrapping_add((index as isize).wrapping_mul(self.strides[axis]));
+        }
+        Ok(offset as usize)
+    }
+
+    /// Where the element lies that is number `index`, below the size, in C order.
+    pub(crate) fn locate_flat(&self, mut index: usize) -> usize {
+        let mut offset = self.offset as isize;
+        for (&extent, &stride) in self.shape.iter().zip(&self.strides).rev() {
+            offset += (index % extent) as isize * stride;
+            index /= extent;
+        }
+        offset as usize
+    }
+}

@@ -1,0 +1,86 @@
+//! Copies and casts, into a new array or an existing one.
+
+use super::operand::{Form, Operand};
+use crate::array::NDArray;
+use crate::dtype::{DType, Scalar};
+use crate::engine::{Program, map};
+use crate::error::{Result, named};
+use crate::layout::{Order, check_stretches};
+
+impl NDArray {
+    /// An independent, C-contiguous copy.
+    pub fn copy(&self) -> Result<NDArray> {
+        named("copy", || self.copy_as(self.dtype(), Order::C))
+    }
+
+    /// A C-contiguous copy as `dtype`.
+    ///
+    /// Integers wrap. A float that goes to an integer type truncates and saturates, and NaN gives 0.
+    pub fn astype(&self, dtype: DType) -> Result<NDArray> {
+        self.copy_as(dtype, Order::C)
+    }
+
+    /// A copy as `dtype` that is contiguous in `order`.
+    pub fn copy_as(&self, dtype: DType, order: Order) -> Result<NDArray> {
+        named("astype", || {
+            let copy = NDArray::unwritten(self.shape(), dtype, order)?;
+            copy.overwrite(self.clone())?;
+            Ok(copy)
+        })
+    }
+
+    /// This array if it is C-contiguous, and a copy otherwise.
+    pub fn ascontiguousarray(&self) -> Result<NDArray> {
+        named("ascontiguousarray", || self.contiguous_as(self.dtype(), Order::C))
+    }
+
+    /// This array if it is F-contiguous, and a copy in F order otherwise.
+    pub fn asfortranarray(&self) -> Result<NDArray> {
+        named("asfortranarray", || self.contiguous_as(self.dtype(), Order::F))
+    }
+
+    /// This array if it is of `dtype` and contiguous in `order`, and such a copy otherwise.
+    pub(crate) fn contiguous_as(&self, dtype: DType, order: Order) -> Result<NDArray> {
+        let is_ready = self.dtype() == dtype && self.layout().is_contiguous(order);
+        if is_ready { Ok(self.clone()) } else { self.copy_as(dtype, order) }
+    }
+
+    /// A copy with one axis, of the elements walked in `order`.
+    pub fn flatten(&self, order: Order) -> Result<NDArray> {
+        named("flatten", || {
+            self.copy_as(self.dtype(), order)?.reshaped(&[self.size()], order)?.reshaped(&[self.size()], Order::C)
+        })
+    }
+
+    /// Overwrites the elements with `source`, which is broadcast, and cast as by [`astype`](Self::astype).
+    pub fn assign(&self, source: impl Into<Operand>) -> Result<()> {
+        named("assign", || self.assign_operand(source.into()))
+    }
+
+    fn assign_operand(&self, source: Operand) -> Result<()> {
+        self.check_writable()?;
+        let source = match source.0 {
+            Form::Typed(array) => array,
+            _ => source.to_array(self.dtype())?,
+        };
+        // NumPy lets the source have more axes than the target, as long as they are leading unit ones.
+        let surplus =
+            source.shape().iter().take(source.ndim().saturating_sub(self.ndim())).take_while(|&&len| len == 1);
+        let kept = surplus.count()..source.ndim();
+        let source = if kept.start > 0 { source.with_layout(source.layout().select_axes(kept)?) } else { source };
+        check_stretches(source.shape(), self.shape())?;
+        self.overwrite(source)
+    }
+
+    /// Sets every element to `value`.
+    pub fn fill(&self, value: impl Into<Scalar>) -> Result<()> {
+        named("fill", || self.assign_operand(value.into().into()))
+    }
+
+    fn overwrite(&self, source: NDArray) -> Result<()> {
+        let mut program = Program::default();
+        let source = program.input(source);
+        let value = program.cast(source, self.dtype());
+        map(&mut program, value, self)
+    }
+}

@@ -1,0 +1,157 @@
+//! The element-wise operations that take more than a choice of kernel.
+
+use super::Term;
+use super::rules::{OnBool, Rule, Step};
+use crate::dtype::{DType, Kind, Scalar};
+use crate::engine::Value;
+use crate::error::{Result, ensure, fault};
+use crate::kernels::elementwise::{arithmetic, division, float, logic};
+use crate::ops::reduce::{Reduce, Reduction};
+
+impl<'a> Step<'a> {
+    /// The same step with other operands.
+    fn with<'b>(&'b mut self, terms: &'b [&'b Term]) -> Step<'b> {
+        Step { program: self.program, terms, shape: self.shape, asked: self.asked }
+    }
+
+    /// Operand number `index` as `dtype`, or `default` if it was left out.
+    fn value_or(&mut self, index: usize, default: f64, dtype: DType) -> Result<Value> {
+        let term = self.terms[index];
+        if term.is_omitted() { Ok(self.program.constant(default, dtype)) } else { term.value(self.program, dtype) }
+    }
+
+    /// The dtype of an operation whose result is at least `int8`.
+    fn numeric_dtype(&self) -> Result<DType> {
+        let dtype = self.dtype_or(Term::common(self.terms))?;
+        Ok(if dtype == DType::Bool { DType::Int8 } else { dtype })
+    }
+}
+
+pub(super) fn power(step: &mut Step<'_>) -> Result<Value> {
+    let dtype = step.numeric_dtype()?;
+    let operands = step.values(step.terms, dtype)?;
+    let constant_exponent = step.program.as_constant(operands[1]).map(Scalar::to_f64);
+    if constant_exponent == Some(2.0) {
+        return Ok(step.program.apply(arithmetic::square, &operands[..1], dtype));
+    }
+    if dtype.kind() == Kind::Signed && !step.shape.contains(&0) {
+        let least = match constant_exponent {
+            Some(exponent) => exponent,
+            None => Reduction::Min.run(step.program, operands[1], step.shape, &Reduce::ALL)?.item()?.to_f64(),
+        };
+        ensure!(least >= 0.0, Argument, "an integer cannot be raised to a negative power: cast the base to a float");
+    }
+    Ok(step.program.apply(if dtype.is_float() { float::power } else { division::integer_power }, &operands, dtype))
+}
+
+pub(super) fn reciprocal(step: &mut Step<'_>) -> Result<Value> {
+    let dtype = step.numeric_dtype()?;
+    let (one, x) = (Term::Typed(step.program.constant(1, dtype)), step.terms[0].value(step.program, dtype)?);
+    if dtype.is_float() {
+        return step.with(&[&one, &Term::Typed(x)]).follow(Rule::Quotient(float::divide));
+    }
+    // Only 1 and −1 have a whole reciprocal, which is themselves.
+    let (one, size) = (one.value(step.program, dtype)?, step.program.apply(arithmetic::absolute, &[x], dtype));
+    let is_unit = step.program.compute(logic::equal, &[size, one], dtype, DType::Bool);
+    let zero = step.program.constant(0, dtype);
+    Ok(step.program.select(is_unit, x, zero))
+}
+
+/// Operands: the condition, and the values for true and for false.
+pub(super) fn select(step: &mut Step<'_>) -> Result<Value> {
+    let (condition, choices) = (step.terms[0].value(step.program, DType::Bool)?, &step.terms[1..]);
+    let dtype = step.with(choices).dtype_or(Term::common(choices))?;
+    let choices = step.values(choices, dtype)?;
+    Ok(step.program.select(condition, choices[0], choices[1]))
+}
+
+/// Operands: the values, and two optional bounds.
+pub(super) fn clip(step: &mut Step<'_>) -> Result<Value> {
+    let [x, low, high] = *step.terms else { unreachable!() };
+    let dtype = step.dtype_or(Term::common(step.terms))?;
+    // A bound that no value of the dtype can pass is no bound.
+    let binds = |bound: &Term, is_upper: bool| match bound.as_scalar() {
+        Some(value) if !value.fits(dtype) => (value.to_f64() > 0.0) != is_upper,
+        _ => !bound.is_omitted(),
+    };
+    match (binds(low, false), binds(high, true)) {
+        (true, true) => step.on_numbers(arithmetic::clip, dtype, OnBool::Same),
+        (true, false) => step.with(&[x, low]).on_numbers(arithmetic::maximum, dtype, OnBool::Same),
+        (false, true) => step.with(&[x, high]).on_numbers(arithmetic::minimum, dtype, OnBool::Same),
+        (false, false) => x.value(step.program, dtype),
+    }
+}
+
+/// Operands: `a`, `b`, and optionally `rtol`, `atol` and whether NaNs are equal.
+pub(super) fn is_close(step: &mut Step<'_>) -> Result<Value> {
+    step.check_gives_bool()?;
+    let compared = &step.terms[..2];
+    let dtype = Term::common(compared).float_or_double();
+    let (pair, computed) = (step.values(compared, dtype)?, dtype.computed_as());
+    let (rtol, atol) = (step.value_or(2, 1e-5, computed)?, step.value_or(3, 1e-8, computed)?);
+    let equal_nan = step.terms[4].as_scalar().is_some_and(|flag| flag.to_f64() != 0.0);
+    let program = &mut *step.program;
+    let [a, b] = [pair[0], pair[1]].map(|value| program.cast(value, computed));
+    let size = program.apply(arithmetic::absolute, &[b], computed);
+    let relative = program.apply(arithmetic::multiply, &[size, rtol], computed);
+    let tolerance = program.apply(arithmetic::add, &[relative, atol], computed);
+    let close = program.compute(logic::is_close, &[a, b, tolerance], computed, DType::Bool);
+    if !equal_nan {
+        return Ok(close);
+    }
+    let nans = [a, b].map(|value| program.compute(logic::is_nan, &[value], computed, DType::Bool));
+    let both_nan = program.step(logic::logical_and(DType::Bool), &nans, DType::Bool);
+    Ok(program.step(logic::logical_or(DType::Bool), &[close, both_nan], DType::Bool))
+}
+
+/// Operands: the values, and optionally what replaces NaN, +∞ and −∞.
+pub(super) fn nan_to_num(step: &mut Step<'_>) -> Result<Value> {
+    let values = &step.terms[..1];
+    let dtype = step.with(values).dtype_or(Term::common(values))?;
+    let x = values[0].value(step.program, dtype)?;
+    let greatest = match dtype {
+        DType::Float16 => half::f16::MAX.into(),
+        DType::BFloat16 => half::bf16::MAX.into(),
+        DType::Float32 => f32::MAX.into(),
+        DType::Float64 => f64::MAX,
+        _ => return Ok(x),
+    };
+    let is_nan = step.program.compute(logic::is_nan, &[x], dtype.computed_as(), DType::Bool);
+    let replacement = step.value_or(1, 0.0, dtype)?;
+    let mut result = step.program.select(is_nan, replacement, x);
+    for (operand, sign) in [(2, 1.0), (3, -1.0)] {
+        let infinity = step.program.constant(sign * f64::INFINITY, dtype);
+        let is_infinity = step.program.compute(logic::equal, &[x, infinity], dtype.computed_as(), DType::Bool);
+        let replacement = step.value_or(operand, sign * greatest, dtype)?;
+        result = step.program.select(is_infinity, replacement, result);
+    }
+    Ok(result)
+}
+
+/// Operands: the values, and optionally the number of decimals. Halves go to the even neighbour.
+pub(super) fn round(step: &mut Step<'_>) -> Result<Value> {
+    let decimals = match step.terms[1].as_scalar().map(Scalar::to_f64) {
+        Some(decimals) if decimals.fract() == 0.0 => decimals,
+        None if step.terms[1].is_omitted() => 0.0,
+        _ => return Err(fault!(Argument, "decimals must be one integer")),
+    };
+    let values = &step.terms[..1];
+    let dtype = match step.with(values).dtype_or(Term::common(values))? {
+        DType::Bool => DType::Float16,
+        dtype => dtype,
+    };
+    let (x, float_dtype) = (values[0].value(step.program, dtype)?, dtype.float_or_double());
+    if dtype.is_integer() && decimals >= 0.0 {
+        return Ok(x);
+    }
+    if decimals == 0.0 {
+        return Ok(step.program.apply(float::round, &[x], dtype));
+    }
+    let scale = step.program.constant(libm::pow(10.0, decimals.abs()), float_dtype);
+    let [there, back]: [super::rules::Kernels; 2] =
+        if decimals > 0.0 { [arithmetic::multiply, float::divide] } else { [float::divide, arithmetic::multiply] };
+    let scaled = step.program.apply(there, &[x, scale], float_dtype);
+    let rounded = step.program.apply(float::round, &[scaled], float_dtype);
+    let result = step.program.apply(back, &[rounded, scale], float_dtype);
+    Ok(step.program.cast(result, dtype))
+}

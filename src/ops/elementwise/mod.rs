@@ -1,0 +1,156 @@
+//! Element-wise operations: broadcasting, promotion, and `out`.
+
+mod composite;
+mod rules;
+mod table;
+mod term;
+
+use smallvec::SmallVec;
+
+pub use table::Elementwise;
+pub(crate) use term::Term;
+
+use super::destination::check_out;
+use super::fusion::{Fusion, Traced};
+use super::operand::{Form, Operand};
+use super::reduce::{Reduce, Reduction};
+use crate::array::NDArray;
+use crate::dtype::{DType, Scalar};
+use crate::engine::{RunOperand, map_run};
+use crate::error::{Result, named};
+use crate::kernels::kernel::MAX_ARITY;
+use crate::layout::Order;
+
+/// Above this many elements, planning costs nothing beside the work.
+const MAX_UNPLANNED: usize = 1 << 16;
+
+/// The type and the place of a result.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Output<'a> {
+    pub(crate) dtype: Option<DType>,
+    pub(crate) out: Option<&'a NDArray>,
+}
+
+impl<'a> Output<'a> {
+    /// A new array, of the dtype that the operands promote to.
+    pub const NEW: Self = Self { dtype: None, out: None };
+
+    /// Computes in `dtype`, and gives it.
+    pub fn dtype(self, dtype: DType) -> Self {
+        Self { dtype: Some(dtype), ..self }
+    }
+
+    /// Writes to `out`, which may have any layout and overlap the operands. The cast to it is `same_kind`.
+    pub fn out(self, out: &'a NDArray) -> Self {
+        Self { out: Some(out), ..self }
+    }
+}
+
+impl Elementwise {
+    /// Applies the operation to operands that broadcast together.
+    ///
+    /// ```
+    /// use ndlane::{DType, Elementwise, NDArray, Output};
+    ///
+    /// let bytes = NDArray::from_slice(&[0_u8, 51, 255], &[3])?;
+    /// let scaled = Elementwise::Divide.apply(&[bytes.into(), 255.into()], Output::NEW.dtype(DType::Float32))?;
+    /// assert_eq!(scaled.to_vec::<f32>()?, [0.0, 0.2, 1.0]);
+    /// # Ok::<(), ndlane::Error>(())
+    /// ```
+    pub fn apply(self, operands: &[Operand], output: Output<'_>) -> Result<NDArray> {
+        named(self.name(), || match self.apply_to_runs(operands, output)? {
+            Some(result) => Ok(result),
+            None => self.apply_planned(operands, output),
+        })
+    }
+
+    #[inline(never)]
+    fn apply_planned(self, operands: &[Operand], output: Output<'_>) -> Result<NDArray> {
+        let mut fusion = Fusion::new();
+        let result = self.trace(&mut fusion, operands, output.dtype)?;
+        fusion.run(result, output.out)
+    }
+
+    fn trace(self, fusion: &mut Fusion, operands: &[Operand], dtype: Option<DType>) -> Result<Traced> {
+        let traced: SmallVec<[Traced; 5]> = operands.iter().map(|operand| fusion.input(operand.clone())).collect();
+        fusion.apply(self, &traced, dtype)
+    }
+
+    /// Whether the operation gives true for every element, with no array in between.
+    pub(crate) fn holds_everywhere(self, operands: &[Operand]) -> Result<bool> {
+        let mut fusion = Fusion::new();
+        let holds = self.trace(&mut fusion, operands, None)?;
+        Ok(fusion.reduce(holds, Reduction::All, &Reduce::ALL)?.item()? == Scalar::Bool(true))
+    }
+
+    /// Skips the planning, which would cost a small array more than the work, where nothing needs a cast.
+    #[inline]
+    fn apply_to_runs(self, operands: &[Operand], output: Output<'_>) -> Result<Option<NDArray>> {
+        let Some(first) = operands.iter().find_map(Operand::as_typed) else { return Ok(None) };
+        let dtype = first.dtype();
+        let is_plain = operands.len() == self.arity() && output.dtype.is_none() && first.size() <= MAX_UNPLANNED;
+        let Some((kernel, result_dtype)) = self.rule().direct_kernel(dtype).filter(|_| is_plain) else {
+            return Ok(None);
+        };
+        let mut runs = SmallVec::<[RunOperand<'_>; MAX_ARITY]>::new();
+        for operand in operands {
+            runs.push(match &operand.0 {
+                Form::Typed(array) if array.dtype() == dtype && array.size() == first.size() => {
+                    RunOperand::Array(array)
+                }
+                Form::Value(value, _) if dtype.is_float() || matches!(value, Scalar::Int(_) if value.fits(dtype)) => {
+                    RunOperand::Constant(value.to_bits(dtype), dtype)
+                }
+                _ => return Ok(None),
+            });
+        }
+        let result = match output.out {
+            Some(out) if out.dtype() != result_dtype || check_out(out, first.shape(), result_dtype).is_err() => {
+                return Ok(None);
+            }
+            Some(out) => out.clone(),
+            None => NDArray::unwritten(first.shape(), result_dtype, Order::C)?,
+        };
+        Ok(map_run(kernel, &runs, &result).then_some(result))
+    }
+}
+
+impl NDArray {
+    /// Adds `other` in place.
+    pub fn addi(&self, other: impl Into<Operand>) -> Result<()> {
+        self.update(Elementwise::Add, other.into())
+    }
+
+    /// Subtracts `other` in place.
+    pub fn subi(&self, other: impl Into<Operand>) -> Result<()> {
+        self.update(Elementwise::Subtract, other.into())
+    }
+
+    /// Multiplies by `other` in place.
+    pub fn muli(&self, other: impl Into<Operand>) -> Result<()> {
+        self.update(Elementwise::Multiply, other.into())
+    }
+
+    /// Divides by `other` in place.
+    pub fn divi(&self, other: impl Into<Operand>) -> Result<()> {
+        self.update(Elementwise::Divide, other.into())
+    }
+
+    fn update(&self, operation: Elementwise, other: Operand) -> Result<()> {
+        operation.apply(&[self.into(), other], Output::NEW.out(self)).map(drop)
+    }
+
+    /// Whether every element is close to its match in `other`, as [`NDArray::isclose`] has it.
+    pub fn allclose(&self, other: impl Into<Operand>, rtol: f64, atol: f64, equal_nan: bool) -> Result<bool> {
+        let operands = [self.into(), other.into(), rtol.into(), atol.into(), equal_nan.into()];
+        named("allclose", || Elementwise::Isclose.holds_everywhere(&operands))
+    }
+
+    /// Whether `other` has the same shape and equal elements. NaN equals nothing.
+    pub fn array_equal(&self, other: impl Into<Operand>) -> Result<bool> {
+        let operands = [self.into(), other.into()];
+        named("arrayEqual", || {
+            Ok(self.shape() == operands[1].shape() && Elementwise::Equal.holds_everywhere(&operands)?)
+        })
+    }
+}

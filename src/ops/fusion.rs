@@ -1,0 +1,127 @@
+//! Chains of element-wise operations that run block by block, with no intermediate arrays.
+
+use smallvec::SmallVec;
+
+use super::destination::store;
+use super::elementwise::{Elementwise, Term};
+use super::operand::{Form, Operand};
+use super::reduce::{Reduce, Reduction};
+use crate::array::NDArray;
+use crate::dtype::DType;
+use crate::engine::Program;
+use crate::error::{Result, ensure, fault, named};
+use crate::layout::{Dims, broadcast_shapes, check_stretches, checked_size};
+
+/// The most operands and steps in one fusion.
+const MAX_TERMS: usize = 1024;
+
+/// Element-wise operations that are recorded first and then run together, in cache.
+///
+/// Each step rounds to its own dtype, so the result has the bits that separate calls would give.
+///
+/// ```
+/// use ndlane::{Elementwise, Fusion, NDArray};
+///
+/// let x = NDArray::from_slice(&[-1.0_f32, 2.0], &[2])?;
+/// let mut fusion = Fusion::new();
+/// let operands = [fusion.input(&x), fusion.input(3.0)];
+/// let tripled = fusion.apply(Elementwise::Multiply, &operands, None)?;
+/// let result = fusion.apply(Elementwise::Relu, &[tripled], None)?;
+/// assert_eq!(fusion.run(result, None)?.to_vec::<f32>()?, [0.0, 6.0]);
+/// # Ok::<(), ndlane::Error>(())
+/// ```
+#[derive(Default)]
+pub struct Fusion {
+    program: Program,
+    terms: SmallVec<[(Term, Dims<usize>); 4]>,
+}
+
+/// A value of the [`Fusion`] that gave it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Traced(pub(crate) usize);
+
+fn term(terms: &[(Term, Dims<usize>)], traced: Traced) -> Result<&(Term, Dims<usize>)> {
+    terms.get(traced.0).ok_or_else(|| fault!(Argument, "the value belongs to another fusion"))
+}
+
+impl Fusion {
+    /// An empty fusion.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    fn add(&mut self, term: Term, shape: Dims<usize>) -> Traced {
+        self.terms.push((term, shape));
+        Traced(self.terms.len() - 1)
+    }
+
+    /// Brings in an array or a plain value. An array is read when the fusion runs.
+    pub fn input(&mut self, operand: impl Into<Operand>) -> Traced {
+        self.add_operand(operand.into())
+    }
+
+    fn add_operand(&mut self, operand: Operand) -> Traced {
+        let shape = Dims::from_slice(operand.shape());
+        let term = match operand.0 {
+            Form::Typed(array) => Term::Typed(self.program.input(array)),
+            _ => Term::Weak(operand),
+        };
+        self.add(term, shape)
+    }
+
+    /// Records `operation`, computed in `dtype` if there is one.
+    pub fn apply(&mut self, operation: Elementwise, operands: &[Traced], dtype: Option<DType>) -> Result<Traced> {
+        named(operation.name(), || {
+            ensure!(self.terms.len() < MAX_TERMS, Argument, "a fusion has at most {MAX_TERMS} operands and steps");
+            let (mut terms, mut shape) = (SmallVec::<[&Term; 5]>::new(), Dims::new());
+            for &operand in operands {
+                let (term, own_shape) = term(&self.terms, operand)?;
+                shape = broadcast_shapes(&shape, own_shape)?;
+                terms.push(term);
+            }
+            checked_size(&shape)?;
+            let value = operation.record(&mut self.program, &terms, &shape, dtype)?;
+            drop(terms);
+            Ok(self.add(Term::Typed(value), shape))
+        })
+    }
+
+    /// Records a cast, as [`NDArray::astype`] does one.
+    pub fn astype(&mut self, traced: Traced, dtype: DType) -> Result<Traced> {
+        named("astype", || {
+            let (term, shape) = term(&self.terms, traced)?;
+            let (value, shape) = (term.value(&mut self.program, dtype)?, shape.clone());
+            Ok(self.add(Term::Typed(value), shape))
+        })
+    }
+
+    /// The shape that `traced` would have as an array.
+    pub fn shape(&self, traced: Traced) -> Result<&[usize]> {
+        Ok(&term(&self.terms, traced)?.1)
+    }
+
+    /// The dtype that `traced` would have as an array.
+    pub fn dtype(&self, traced: Traced) -> Result<DType> {
+        Ok(Term::common(&[&term(&self.terms, traced)?.0]))
+    }
+
+    /// Computes `traced`, into `out` if there is one, which it has to broadcast to.
+    pub fn run(&mut self, traced: Traced, out: Option<&NDArray>) -> Result<NDArray> {
+        named("fuse", || {
+            let (term, shape) = term(&self.terms, traced)?;
+            let value = term.value(&mut self.program, Term::common(&[term]))?;
+            let full_shape = out.map_or(shape.as_slice(), NDArray::shape);
+            check_stretches(shape, full_shape)?;
+            store(&mut self.program, value, full_shape, out)
+        })
+    }
+
+    /// Computes a reduction of `traced`.
+    pub fn reduce(&mut self, traced: Traced, reduction: Reduction, options: &Reduce<'_>) -> Result<NDArray> {
+        named(reduction.name(), || {
+            let (term, shape) = term(&self.terms, traced)?;
+            let value = term.value(&mut self.program, Term::common(&[term]))?;
+            reduction.run(&mut self.program, value, shape, options)
+        })
+    }
+}

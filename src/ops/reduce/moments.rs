@@ -1,0 +1,112 @@
+//! Means, variances and norms.
+
+use super::reducer::Reducer;
+use super::{Reduce, Reduction};
+use crate::dtype::{DType, Scalar};
+use crate::engine::Value;
+use crate::error::{Result, ensure};
+use crate::kernels::elementwise::{arithmetic, float, logic};
+use crate::kernels::fold;
+use crate::ops::destination::store;
+
+impl Reducer<'_> {
+    /// The dtype of the result, and `x` as far as that rounds it.
+    fn in_floats(&mut self, x: Value) -> Result<(DType, Value)> {
+        let dtype = self.options.dtype.unwrap_or(x.dtype.float_or_double());
+        ensure!(dtype.is_float(), DType, "computes in floats, not in {dtype}");
+        Ok((dtype, if x.dtype.is_float() { self.as_asked(x) } else { x }))
+    }
+
+    /// How many values are not `nans`, less `ddof`, and at least 0.
+    fn divisor(&mut self, nans: Option<Value>, ddof: f64, dtype: DType) -> Result<Value> {
+        let all = self.count as f64 - ddof;
+        let Some(nans) = nans else { return Ok(self.program.constant(all.max(0.0), dtype)) };
+        let (all, nans) = (self.program.constant(all, DType::Float64), self.total(nans, DType::Float64)?);
+        let left = self.program.apply(arithmetic::subtract, &[all, nans], DType::Float64);
+        // With no freedom left NumPy's `nan` functions give NaN, where the others divide by 0.
+        let zero = self.program.constant(0, DType::Float64);
+        let is_spent = self.program.compute(logic::less_equal, &[left, zero], DType::Float64, DType::Bool);
+        let left = self.replace(Some(is_spent), f64::NAN, left);
+        Ok(self.program.cast(left, dtype))
+    }
+
+    /// The sum of `x`, but for `nans`, over `divisor`.
+    fn average(&mut self, x: Value, nans: Option<Value>, divisor: Value) -> Result<Value> {
+        let numbers = self.replace(nans, 0.0, x);
+        let total = self.total(numbers, divisor.dtype)?;
+        Ok(self.program.apply(float::divide, &[total, divisor], divisor.dtype))
+    }
+
+    /// Computes `x`, which has one value for each result, so that later folds do not compute it again.
+    fn settled(&mut self, x: Value) -> Result<Value> {
+        let array = store(self.program, x, &self.axes.reduce_shape(self.shape, true), None)?;
+        Ok(self.program.input(array))
+    }
+
+    pub(super) fn mean(&mut self, x: Value, skips_nans: bool) -> Result<Value> {
+        let (dtype, x) = self.in_floats(x)?;
+        let nans = self.nans(x, skips_nans);
+        let count = self.divisor(nans, 0.0, dtype.computed_as())?;
+        let mean = self.average(x, nans, count)?;
+        Ok(self.program.cast(mean, dtype))
+    }
+
+    /// The variance, or its root, from the distances to the mean, which do not cancel as raw squares do.
+    pub(super) fn spread(&mut self, x: Value, root: bool, skips_nans: bool) -> Result<Value> {
+        let (dtype, x) = self.in_floats(x)?;
+        let (computed, nans) = (dtype.computed_as(), self.nans(x, skips_nans));
+        let count = self.divisor(nans, 0.0, computed)?;
+        let freedom = if self.options.ddof == 0.0 { count } else { self.divisor(nans, self.options.ddof, computed)? };
+        let mean = self.average(x, nans, count)?;
+        let mean = self.settled(mean)?;
+        let squares = self.program.apply(arithmetic::squared_difference, &[x, mean], computed);
+        let mut variance = self.average(squares, nans, freedom)?;
+        if self.rounding_of_mean_shows(mean, variance)? {
+            let distances = self.program.apply(arithmetic::subtract, &[x, mean], computed);
+            let error = self.average(distances, nans, count)?;
+            let error = self.settled(error)?;
+            let squares = self.program.apply(arithmetic::squared_difference, &[distances, error], computed);
+            variance = self.average(squares, nans, freedom)?;
+        }
+        let result = if root { self.program.apply(float::sqrt, &[variance], computed) } else { variance };
+        Ok(self.program.cast(result, dtype))
+    }
+
+    /// Whether some mean is so large that its last bit, squared, reaches the last bits of its variance.
+    fn rounding_of_mean_shows(&mut self, mean: Value, variance: Value) -> Result<bool> {
+        let dtype = mean.dtype;
+        let epsilon =
+            self.program.constant(if dtype == DType::Float32 { f32::EPSILON.into() } else { f64::EPSILON }, dtype);
+        let scaled = self.program.apply(arithmetic::multiply, &[mean, epsilon], dtype);
+        let noise = self.program.apply(arithmetic::multiply, &[mean, scaled], dtype);
+        let shows = self.program.compute(logic::less, &[variance, noise], dtype, DType::Bool);
+        let anywhere =
+            Reduction::Any.run(self.program, shows, &self.axes.reduce_shape(self.shape, true), &Reduce::ALL)?;
+        Ok(anywhere.item()? == Scalar::Bool(true))
+    }
+
+    pub(super) fn norm(&mut self, x: Value) -> Result<Value> {
+        let ((dtype, x), ord) = (self.in_floats(x)?, self.options.ord);
+        ensure!(!ord.is_nan(), Argument, "ord is NaN");
+        let computed = dtype.computed_as();
+        let sizes = self.program.apply(arithmetic::absolute, &[x], computed);
+        let norm = match ord {
+            0.0 => self.count_nonzero(x)?,
+            1.0 => self.total(sizes, computed)?,
+            2.0 => {
+                let squares = self.program.apply(arithmetic::square, &[x], computed);
+                let total = self.total(squares, computed)?;
+                self.program.apply(float::sqrt, &[total], computed)
+            }
+            f64::INFINITY => self.fold(fold::maximum, sizes, computed, 0)?,
+            f64::NEG_INFINITY => self.extreme(sizes, false, false)?,
+            _ => {
+                let [there, back] = [ord, 1.0 / ord].map(|exponent| self.program.constant(exponent, computed));
+                let powers = self.program.apply(float::power, &[sizes, there], computed);
+                let total = self.total(powers, computed)?;
+                self.program.apply(float::power, &[total, back], computed)
+            }
+        };
+        Ok(self.program.cast(norm, dtype))
+    }
+}

@@ -1,0 +1,126 @@
+//! The reductions that are one fold.
+
+use super::Reduce;
+use crate::dtype::DType;
+use crate::engine::{Program, Value, reduce};
+use crate::error::{Result, ensure};
+use crate::kernels::elementwise::logic;
+use crate::kernels::fold::{self, Fold};
+use crate::kernels::locate;
+use crate::layout::AxisSet;
+
+/// Folds values of a program over some axes, and hands the results back as values that broadcast against them.
+pub(super) struct Reducer<'a> {
+    pub(super) program: &'a mut Program,
+    pub(super) options: &'a Reduce<'a>,
+    pub(super) shape: &'a [usize],
+    pub(super) axes: AxisSet,
+    /// How many values go into each result.
+    pub(super) count: usize,
+}
+
+type Folds = fn(DType) -> &'static dyn Fold;
+
+impl<'a> Reducer<'a> {
+    pub(super) fn new(program: &'a mut Program, shape: &'a [usize], axes: AxisSet, options: &'a Reduce<'a>) -> Self {
+        Self { program, options, shape, axes, count: axes.span(shape) }
+    }
+
+    /// Folds `x` as `dtype`, a type that kernels compute in. A fold of nothing is `identity`.
+    pub(super) fn fold(&mut self, folds: Folds, x: Value, dtype: DType, identity: i32) -> Result<Value> {
+        if self.count == 0 {
+            return Ok(self.program.constant(identity, dtype));
+        }
+        let x = self.program.cast(x, dtype);
+        let folded = reduce(self.program, x, self.shape, self.axes, folds(dtype), dtype)?;
+        Ok(self.program.input(folded))
+    }
+
+    /// The sum of `x` as `dtype`, a type that kernels compute in.
+    pub(super) fn total(&mut self, x: Value, dtype: DType) -> Result<Value> {
+        // Narrow integers fill the vectors better in 32 bits, where their sum is exact if it cannot overflow.
+        let greatest = if x.dtype == DType::Bool { 1 } else { 1_u64 << (8 * x.dtype.itemsize().min(4)) };
+        let is_narrow = !x.dtype.is_float() && greatest * self.count as u64 <= i32::MAX as u64;
+        let total = self.fold(fold::sum, x, if is_narrow { DType::Int32 } else { dtype }, 0)?;
+        Ok(self.program.cast(total, dtype))
+    }
+
+    /// `x` in the dtype that was asked for.
+    pub(super) fn as_asked(&mut self, x: Value) -> Value {
+        self.program.cast(x, self.options.dtype.unwrap_or(x.dtype))
+    }
+
+    pub(super) fn sum(&mut self, x: Value) -> Result<Value> {
+        let dtype = self.options.dtype.unwrap_or(x.dtype.of_sum());
+        if dtype == DType::Bool {
+            return self.truth(x, false);
+        }
+        let x = self.as_asked(x);
+        let total = self.total(x, dtype.computed_as())?;
+        Ok(self.program.cast(total, dtype))
+    }
+
+    pub(super) fn sum_of_numbers(&mut self, x: Value) -> Result<Value> {
+        let nans = self.nans(x, true);
+        let x = self.replace(nans, 0.0, x);
+        self.sum(x)
+    }
+
+    pub(super) fn product(&mut self, x: Value) -> Result<Value> {
+        let (dtype, x) = (self.options.dtype.unwrap_or(x.dtype.of_sum()), self.as_asked(x));
+        let product = self.fold(fold::product, x, dtype.computed_as(), 1)?;
+        Ok(self.program.cast(product, dtype))
+    }
+
+    /// Whether all values are true, or any is.
+    pub(super) fn truth(&mut self, x: Value, of_all: bool) -> Result<Value> {
+        let bytes = self.program.cast(x, DType::Bool).reinterpreted(DType::UInt8);
+        let extreme =
+            self.fold(if of_all { fold::minimum } else { fold::maximum }, bytes, DType::UInt8, of_all.into())?;
+        Ok(self.program.cast(extreme, DType::Bool))
+    }
+
+    pub(super) fn count_nonzero(&mut self, x: Value) -> Result<Value> {
+        let truths = self.program.cast(x, DType::Bool);
+        self.total(truths, DType::Int32)
+    }
+
+    fn check_not_empty(&self) -> Result<()> {
+        ensure!(self.count > 0, Shape, "there are no values along the reduced axes of shape {:?}", self.shape);
+        Ok(())
+    }
+
+    pub(super) fn extreme(&mut self, x: Value, greatest: bool, skips_nans: bool) -> Result<Value> {
+        self.check_not_empty()?;
+        let x = self.as_asked(x);
+        let nans = self.nans(x, skips_nans);
+        let numbers = self.replace(nans, if greatest { f64::NEG_INFINITY } else { f64::INFINITY }, x);
+        let extreme =
+            self.fold(if greatest { fold::maximum } else { fold::minimum }, numbers, x.dtype.computed_as(), 0)?;
+        let all_nans = nans.map(|nans| self.truth(nans, true)).transpose()?;
+        let extreme = self.replace(all_nans, f64::NAN, extreme);
+        Ok(self.program.cast(extreme, x.dtype))
+    }
+
+    pub(super) fn locate(&mut self, x: Value, greatest: bool) -> Result<Value> {
+        self.check_not_empty()?;
+        let x = self.program.cast(x, x.dtype.computed_as());
+        let fold = if greatest { locate::maximum(x.dtype) } else { locate::minimum(x.dtype) };
+        let places = reduce(self.program, x, self.shape, self.axes, fold, DType::Int32)?;
+        Ok(self.program.input(places))
+    }
+
+    /// Where `x` is NaN, if that is `wanted` and it can be.
+    pub(super) fn nans(&mut self, x: Value, wanted: bool) -> Option<Value> {
+        let computed = x.dtype.computed_as();
+        (wanted && computed.is_float()).then(|| self.program.compute(logic::is_nan, &[x], computed, DType::Bool))
+    }
+
+    /// `x`, with `replacement` wherever `mask` is true.
+    pub(super) fn replace(&mut self, mask: Option<Value>, replacement: f64, x: Value) -> Value {
+        mask.map_or(x, |mask| {
+            let replacement = self.program.constant(replacement, x.dtype);
+            self.program.select(mask, replacement, x)
+        })
+    }
+}

@@ -1,0 +1,57 @@
+//! Moves between lanes.
+
+use std::array::from_fn;
+
+use bytemuck::cast;
+
+use super::{Vector, i8x16, u8x16, u64x2};
+
+/// Transposes a square of `N` vectors of `N` lanes.
+#[inline(always)]
+pub(crate) fn transpose<V: Vector, const N: usize>(mut rows: [V; N]) -> [V; N] {
+    for _ in 0..N.ilog2() {
+        rows = from_fn(|row| rows[row / 2].interleave(rows[row / 2 + N / 2])[row % 2]);
+    }
+    rows
+}
+
+/// The bytes of `table` at `indices`, and 0 where an index is past 15.
+#[inline(always)]
+pub(crate) fn swizzle(table: u8x16, indices: u8x16) -> u8x16 {
+    table.shuffle_zeroing(indices)
+}
+
+/// Combines all lanes of `vector`, half against half.
+#[inline(always)]
+pub(crate) fn fold_lanes<V: Vector>(mut vector: V, combine: impl Fn(V, V) -> V) -> V::Lane {
+    let [low, high]: [u64; 2] = cast(vector);
+    vector = combine(vector, cast([high, low]));
+    for bits in [32_u32, 16, 8] {
+        if size_of::<V::Lane>() * 8 <= bits as usize {
+            vector = combine(vector, cast(cast::<_, u64x2>(vector) >> bits));
+        }
+    }
+    vector.lane(0)
+}
+
+/// Sixteen mask lanes, which `mask(0)`, `mask(1)`, … give, as sixteen mask bytes.
+#[inline(always)]
+pub(crate) fn narrow_masks<V: Vector>(mask: impl Fn(usize) -> V) -> u8x16 {
+    let halve = |low: i8x16, high: i8x16| i8x16::from_i16x16_saturate(cast([low, high]));
+    let two = |first: usize| halve(cast(mask(first)), cast(mask(first + 1)));
+    match V::LANES {
+        16 => cast(mask(0)),
+        8 => cast(two(0)),
+        4 => cast(halve(two(0), two(2))),
+        _ => cast(halve(halve(two(0), two(2)), halve(two(4), two(6)))),
+    }
+}
+
+/// Vector number `part` of the sixteen mask lanes that the mask bytes widen to.
+#[inline(always)]
+pub(crate) fn widen_masks<V: Vector>(mut bytes: u8x16, part: usize) -> V {
+    for level in (0..size_of::<V::Lane>().ilog2()).rev() {
+        bytes = bytes.interleave(bytes)[part >> level & 1];
+    }
+    cast(bytes)
+}

@@ -1,0 +1,193 @@
+//! One face for the vectors of all ten number types, so that a kernel is written once.
+
+use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Not, Sub};
+
+use bytemuck::{Pod, cast};
+
+use super::{f32x4, f64x2, i8x16, i16x8, i32x4, i64x2, u8x16, u16x8, u32x4, u64x2};
+
+/// A type that kernels compute in.
+pub(crate) trait Number: Pod + PartialOrd + Send + Sync {
+    type Vector: Vector<Lane = Self>;
+    const LEAST: Self;
+    const GREATEST: Self;
+
+    /// A count below 128, which every type holds.
+    fn from_small(count: usize) -> Self;
+    fn to_small(self) -> usize;
+}
+
+/// A vector. Integer arithmetic wraps. A mask is a vector whose lanes have all bits set, or none.
+pub(crate) trait Vector:
+    Pod
+    + Send
+    + Sync
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + BitAnd<Output = Self>
+    + BitOr<Output = Self>
+    + BitXor<Output = Self>
+    + Not<Output = Self>
+{
+    type Lane: Number;
+    const LANES: usize = 16 / size_of::<Self::Lane>();
+
+    fn splat(value: Self::Lane) -> Self;
+    fn equal(self, other: Self) -> Self;
+    fn less(self, other: Self) -> Self;
+    fn less_equal(self, other: Self) -> Self;
+    /// The greater of each pair, and NaN where either is.
+    fn maximum(self, other: Self) -> Self;
+    /// The lesser of each pair, and NaN where either is.
+    fn minimum(self, other: Self) -> Self;
+    fn negative(self) -> Self;
+    fn absolute(self) -> Self;
+    fn nan_mask(self) -> Self;
+    fn interleave(self, other: Self) -> [Self; 2];
+
+    /// `chosen` where this mask is set, and `other` elsewhere.
+    #[inline(always)]
+    fn choose(self, chosen: Self, other: Self) -> Self {
+        cast(cast::<_, u8x16>(self).bitselect(cast(chosen), cast(other)))
+    }
+
+    /// The first lane in which this mask is set.
+    #[inline(always)]
+    fn first_set(self) -> Option<usize> {
+        let bits = cast::<_, i8x16>(self).to_bitmask();
+        (bits != 0).then(|| bits.trailing_zeros() as usize / size_of::<Self::Lane>())
+    }
+
+    #[inline(always)]
+    fn lane(self, index: usize) -> Self::Lane {
+        bytemuck::cast_slice(&[self])[index]
+    }
+
+    /// The first lanes of `values`.
+    #[inline(always)]
+    fn load(values: &[Self::Lane]) -> Self {
+        bytemuck::pod_read_unaligned(bytemuck::cast_slice(&values[..Self::LANES]))
+    }
+
+    /// Overwrites the first lanes of `values`.
+    #[inline(always)]
+    fn store(self, values: &mut [Self::Lane]) {
+        values[..Self::LANES].copy_from_slice(bytemuck::cast_slice(&[self]));
+    }
+
+    /// # Safety
+    /// 16 bytes at `address` are readable.
+    #[inline(always)]
+    unsafe fn read(address: *const u8) -> Self {
+        // SAFETY: the caller's.
+        unsafe { address.cast::<Self>().read_unaligned() }
+    }
+
+    /// # Safety
+    /// 16 bytes at `address` are writable.
+    #[inline(always)]
+    unsafe fn write(self, address: *mut u8) {
+        // SAFETY: the caller's.
+        unsafe { address.cast::<Self>().write_unaligned(self) }
+    }
+}
+
+macro_rules! vectors {
+    ($($lane:ty: $vector:ty, $least:expr, $greatest:expr, $methods:ident;)+) => {$(
+        impl Number for $lane {
+            type Vector = $vector;
+            const LEAST: Self = $least;
+            const GREATEST: Self = $greatest;
+
+            #[inline(always)]
+            fn from_small(count: usize) -> Self { count as u8 as Self }
+            #[inline(always)]
+            fn to_small(self) -> usize { self as usize }
+        }
+
+        impl Vector for $vector {
+            type Lane = $lane;
+
+            #[inline(always)]
+            fn splat(value: $lane) -> Self { <$vector>::splat(value) }
+            #[inline(always)]
+            fn equal(self, other: Self) -> Self { self.simd_eq(other) }
+            #[inline(always)]
+            fn less(self, other: Self) -> Self { self.simd_lt(other) }
+            #[inline(always)]
+            fn less_equal(self, other: Self) -> Self { self.simd_le(other) }
+            #[inline(always)]
+            fn interleave(self, other: Self) -> [Self; 2] { [self.interleave_low(other), self.interleave_high(other)] }
+
+            $methods!();
+        }
+    )+};
+}
+
+macro_rules! integer_methods {
+    () => {
+        #[inline(always)]
+        fn maximum(self, other: Self) -> Self {
+            self.max(other)
+        }
+        #[inline(always)]
+        fn minimum(self, other: Self) -> Self {
+            self.min(other)
+        }
+        #[inline(always)]
+        fn negative(self) -> Self {
+            Self::ZERO - self
+        }
+        #[inline(always)]
+        fn absolute(self) -> Self {
+            if Self::Lane::LEAST == 0 { self } else { self.max(Self::ZERO - self) }
+        }
+        #[inline(always)]
+        fn nan_mask(self) -> Self {
+            Self::ZERO
+        }
+    };
+}
+
+// wasm's `pmax` and `pmin` are one instruction and keep a NaN on the left; the mask adds one on the right.
+// Other targets spell them out, as their own instructions treat NaN and signed zeros otherwise.
+macro_rules! float_methods {
+    () => {
+        #[inline(always)]
+        fn maximum(self, other: Self) -> Self {
+            let wasm = cfg!(target_arch = "wasm32");
+            (if wasm { self.fast_max(other) } else { self.less(other).choose(other, self) }) | other.nan_mask()
+        }
+        #[inline(always)]
+        fn minimum(self, other: Self) -> Self {
+            let wasm = cfg!(target_arch = "wasm32");
+            (if wasm { self.fast_min(other) } else { other.less(self).choose(other, self) }) | other.nan_mask()
+        }
+        #[inline(always)]
+        fn negative(self) -> Self {
+            self ^ Self::splat(-0.0)
+        }
+        #[inline(always)]
+        fn absolute(self) -> Self {
+            self.abs()
+        }
+        #[inline(always)]
+        fn nan_mask(self) -> Self {
+            self.simd_ne(self)
+        }
+    };
+}
+
+vectors! {
+    i8: i8x16, i8::MIN, i8::MAX, integer_methods;
+    i16: i16x8, i16::MIN, i16::MAX, integer_methods;
+    i32: i32x4, i32::MIN, i32::MAX, integer_methods;
+    i64: i64x2, i64::MIN, i64::MAX, integer_methods;
+    u8: u8x16, 0, u8::MAX, integer_methods;
+    u16: u16x8, 0, u16::MAX, integer_methods;
+    u32: u32x4, 0, u32::MAX, integer_methods;
+    u64: u64x2, 0, u64::MAX, integer_methods;
+    f32: f32x4, f32::NEG_INFINITY, f32::INFINITY, float_methods;
+    f64: f64x2, f64::NEG_INFINITY, f64::INFINITY, float_methods;
+}
