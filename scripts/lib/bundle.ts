@@ -46,23 +46,20 @@ export async function bundle(): Promise<void> {
 
   const { version } = JSON.parse(readFileSync(inRoot('package.json'), 'utf8'));
   const define = { VERSION: JSON.stringify(version), WORKER_SOURCE: JSON.stringify(await bundleWorker()) };
-  const library = { ...COMMON, define, entryPoints: ['js/index.ts'], format: 'esm' } satisfies esbuild.BuildOptions;
-  await esbuild.build({ ...library, outfile: 'dist/index.js' });
-  await esbuild.build({
-    ...library,
-    outfile: 'dist/inline.js',
-    define: { ...define, WASM_BASE64: JSON.stringify(readFileSync(builtWasm('threaded'), 'base64')) },
-    plugins: [handBackPoolBuilder, inlineAssets],
-  });
-  // For a `require` that cannot load an ES module: Node before 20.19, and Jest.
-  await esbuild.build({
-    ...library,
-    outfile: 'dist/cjs/index.js',
-    format: 'cjs',
-    platform: 'node',
-    define: { ...define, 'import.meta.url': 'distUrl' },
-    banner: { js: `'use strict';\nconst distUrl = require('node:url').pathToFileURL(__dirname).href;` },
-  });
+  const WASM_BASE64 = JSON.stringify(readFileSync(builtWasm('threaded'), 'base64'));
+  for (const [name, plugins] of Object.entries({ index: COMMON.plugins, inline: [...COMMON.plugins, inlineAssets] })) {
+    const library = { ...COMMON, plugins, entryPoints: ['js/index.ts'], define: { ...define, WASM_BASE64 } };
+    await esbuild.build({ ...library, format: 'esm', outfile: `dist/${name}.js` });
+    // For a `require` that cannot load an ES module: Node before 20.19, and Jest.
+    await esbuild.build({
+      ...library,
+      format: 'cjs',
+      outfile: `dist/cjs/${name}.js`,
+      platform: 'node',
+      define: { ...library.define, 'import.meta.url': 'distUrl' },
+      banner: { js: `'use strict';\nconst distUrl = require('node:url').pathToFileURL(__dirname).href;` },
+    });
+  }
   writeFileSync(inRoot('dist/cjs/package.json'), '{ "type": "commonjs" }\n');
 }
 

@@ -7,7 +7,7 @@ import { inRoot, run, ScriptError, which } from './shell.ts';
 
 const RUST_VERSION = '1.96.0';
 export const WASM_TARGET = 'wasm32-unknown-unknown';
-export const cache = join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'ndlane');
+const cache = join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'ndlane');
 
 /** A folder for cargo's output. Builds with different flags each have their own, or they would evict each other. */
 export const targetFolder = (name: string): string => inRoot(process.env.CARGO_TARGET_DIR ?? 'target', name);
@@ -30,20 +30,23 @@ async function rustFromRustup(): Promise<string | undefined> {
   }
 }
 
-async function rustFromConda(prefix: string): Promise<string | undefined> {
+/** The folder that has `program`, from an environment `name` in the cache. Nothing if there is no conda to make it. */
+export async function fromConda(name: string, program: string, packages: string[]): Promise<string | undefined> {
+  const prefix = join(cache, name);
+  if (which([program], join(prefix, 'bin'))) return join(prefix, 'bin');
   const conda = which(['micromamba', 'mamba', 'conda']);
   if (!conda) return undefined;
-  console.error(`Installing Rust ${RUST_VERSION} from conda-forge in ${prefix}`);
-  const packages = ['rust', `rust-std-${WASM_TARGET}`, 'rust-src'].map((name) => `${name}=${RUST_VERSION}`);
-  await run(conda, ['create', '-q', '-y', '-p', prefix, '-c', 'conda-forge', ...packages, 'wasm-pack']);
+  console.error(`Installing ${name} from conda-forge in ${prefix}`);
+  await run(conda, ['create', '-y', '-p', prefix, '-c', 'conda-forge', ...packages], { capture: true });
   return join(prefix, 'bin');
 }
 
 /** The folder of a cargo that has the wasm target and the standard library's source. */
 async function rust(): Promise<string> {
-  const prefix = join(cache, `rust-${RUST_VERSION}`);
-  if (which(['cargo'], join(prefix, 'bin'))) return join(prefix, 'bin');
-  const folder = (await rustFromRustup()) ?? (await rustFromConda(prefix));
+  const name = `rust-${RUST_VERSION}`;
+  const packages = ['rust', `rust-std-${WASM_TARGET}`, 'rust-src'].map((part) => `${part}=${RUST_VERSION}`);
+  const cached = which(['cargo'], join(cache, name, 'bin'));
+  const folder = (!cached && (await rustFromRustup())) || (await fromConda(name, 'cargo', [...packages, 'wasm-pack']));
   if (folder) return folder;
   throw new ScriptError(
     `Building ndlane needs Rust ${RUST_VERSION}. Install rustup (https://rustup.rs) or micromamba, and run this again.`,
