@@ -17,12 +17,13 @@ const PATIENCE_MS = 5000;
 function obstacle({ shared }: Loaded): string | undefined {
   if (!shared) return 'the memory is not shared';
   if (isServer) return undefined;
-  if (globalThis.crossOriginIsolated === false || typeof SharedArrayBuffer !== 'function') {
+  if (globalThis.crossOriginIsolated === false) {
     return (
       'the page is not cross-origin isolated: serve it over HTTPS or from localhost, with the headers ' +
       'Cross-Origin-Opener-Policy: same-origin and Cross-Origin-Embedder-Policy: require-corp'
     );
   }
+  if (typeof SharedArrayBuffer !== 'function') return 'this host has no SharedArrayBuffer';
   return typeof Worker === 'function' ? undefined : 'this host has no workers';
 }
 
