@@ -14,6 +14,7 @@ mod buffer;
 mod dtype;
 mod engine;
 mod error;
+pub mod io;
 mod kernels;
 mod layout;
 mod ops;
