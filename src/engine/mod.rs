@@ -3,12 +3,14 @@
 //! A [`Program`] says what to compute for each element. A plan cuts the index space into tiles, a schedule
 //! computes the program's values for one tile at a time, and [`map`] stores them while [`reduce`] folds them.
 
+mod indexed;
 mod map;
 mod plan;
 mod program;
 mod reduce;
 mod schedule;
 
+pub(crate) use indexed::{Indexed, transfer};
 pub(crate) use map::{RunOperand, map, map_run};
 pub(crate) use program::{Program, Value};
 pub(crate) use reduce::reduce;

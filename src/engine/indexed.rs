@@ -1,0 +1,93 @@
+//! Walks the elements that positions pick from an array, in C order wherever the order shows.
+
+use super::plan;
+use crate::array::NDArray;
+use crate::dtype::DType;
+use crate::kernels::indexed::{self, Cursor, Rectangle, Step, Transfer};
+use crate::layout::MAX_RANK;
+use crate::parallel;
+
+/// The work of finding one place, in the units of [`parallel::threads_for`].
+const LOOKUP_WORK: u64 = 24;
+/// The fewest bytes of a row that one thread should write.
+const LEAST_RUN: usize = 1024;
+const TASKS_PER_THREAD: usize = 8;
+
+/// Elements of an array: from each of `starts`, so many `positions` on, along an axis of `extent` and `stride`.
+pub(crate) struct Indexed<'a> {
+    pub(crate) starts: &'a NDArray,
+    pub(crate) positions: &'a NDArray,
+    pub(crate) extent: usize,
+    pub(crate) stride: isize,
+}
+
+struct Walk {
+    first: Cursor,
+    steps: [Step; MAX_RANK],
+}
+
+// SAFETY: each task writes its own elements, and reads none that another writes.
+unsafe impl Sync for Walk {}
+
+/// Moves each of `values` from or to its element of `indexed`, whose arrays broadcast to their shape.
+///
+/// # Safety
+/// Every position is at least 0 and leads to an element of the buffer, below `extent`. The side that is written
+/// overlaps neither itself nor anything else here.
+pub(crate) unsafe fn transfer(how: Transfer, indexed: &Indexed<'_>, values: &NDArray) {
+    if values.size() == 0 {
+        return;
+    }
+    let operands = [indexed.starts, indexed.positions, values];
+    assert!(operands.iter().all(|operand| operand.layout().broadcasts_to(values.shape())));
+    assert!(indexed.starts.dtype() == values.dtype() && indexed.positions.dtype() == DType::Int32);
+    let mut axes = plan::axes_of(values.shape(), 0..values.ndim(), &operands);
+    plan::merge(&mut axes);
+    let rank = axes.len().max(2);
+    let mut walk =
+        Walk { first: Cursor(operands.map(NDArray::origin)), steps: [Step { len: 1, ..Step::default() }; _] };
+    for (step, axis) in walk.steps[rank - axes.len()..].iter_mut().zip(&axes) {
+        *step = Step { len: axis.len, strides: std::array::from_fn(|side| axis.strides[side]) };
+    }
+
+    let (itemsize, cols) = (values.itemsize(), walk.steps[rank - 1]);
+    let moves_rows = cols.strides[1] == 0;
+    let lookups = if moves_rows { values.size() / cols.len } else { values.size() };
+    let threads = parallel::threads_for(2 * values.nbytes() + lookups as u64 * LOOKUP_WORK);
+    // Writes to one element have to stay on one thread, so they are cut only along an axis that moves in the array.
+    let parts_along = |axis: usize| match walk.steps[axis] {
+        Step { strides: [0, ..], .. } if how != Transfer::Load => 1,
+        Step { len, .. } if axis == rank - 1 => (len / (LEAST_RUN / itemsize)).max(1),
+        Step { len, .. } => len,
+    };
+    let wanted = if threads > 1 { threads * TASKS_PER_THREAD } else { 1 };
+    let (axis, parts) =
+        (0..rank).rev().map(|axis| (axis, parts_along(axis).min(wanted))).max_by_key(|cut| cut.1).unwrap_or((0, 1));
+    // Failing that, each thread looks at every row, and moves those whose position is in its share.
+    let shares = if parts == 1 && moves_rows && cols.len * itemsize >= 64 { threads } else { 1 };
+
+    let kernel = indexed::kernel(how, values.dtype());
+    let (walk, extent, stride) = (&walk, indexed.extent, indexed.stride.wrapping_mul(itemsize as isize));
+    parallel::for_each(parts * shares, threads, |task| {
+        let piece = |len: usize, index: usize, count: usize| {
+            let bound = |index: usize| (len as u64 * index as u64 / count as u64) as u32;
+            bound(index)..bound(index + 1)
+        };
+        let (span, owned) = (piece(walk.steps[axis].len, task % parts, parts), piece(extent, task / parts, shares));
+        let mut steps = walk.steps;
+        steps[axis].len = span.len();
+        let first = walk.first.moved(steps[axis], span.start as usize);
+        let (rows, cols) = (steps[rank - 2], steps[rank - 1]);
+        // SAFETY: the caller's, and tasks write different elements.
+        visit(first, &steps[..rank - 2], &|first| unsafe {
+            kernel(&Rectangle { first, rows, cols, stride, owned: owned.clone() })
+        });
+    });
+}
+
+fn visit(first: Cursor, steps: &[Step], rectangle: &dyn Fn(Cursor)) {
+    match steps.split_first() {
+        Some((&outer, inner)) => (0..outer.len).for_each(|index| visit(first.moved(outer, index), inner, rectangle)),
+        None => rectangle(first),
+    }
+}

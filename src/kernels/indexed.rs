@@ -1,0 +1,128 @@
+//! Moves a rectangle of values from or to the places of an array that positions pick.
+
+use std::ops::Range;
+
+use half::{bf16, f16};
+
+use super::strided::copy_bytes;
+use crate::dtype::{DType, with_width};
+
+/// Which way values go.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Transfer {
+    /// Out of the array.
+    Load,
+    /// Into it.
+    Store,
+    /// Onto what it holds.
+    Add,
+}
+
+/// The addresses of an element: its lane's start in the array, its position in that lane, and its value.
+#[derive(Clone, Copy)]
+pub(crate) struct Cursor(pub(crate) [*mut u8; 3]);
+
+/// An axis, and the bytes that each address of a [`Cursor`] moves along it.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Step {
+    pub(crate) len: usize,
+    pub(crate) strides: [isize; 3],
+}
+
+impl Cursor {
+    #[inline(always)]
+    pub(crate) fn moved(self, step: Step, count: usize) -> Self {
+        Self(std::array::from_fn(|side| self.0[side].wrapping_offset(step.strides[side].wrapping_mul(count as isize))))
+    }
+}
+
+/// Elements to transfer, row by row.
+///
+/// Every method needs all that they address to be valid and aligned, and what it writes to be its alone.
+pub(crate) struct Rectangle {
+    pub(crate) first: Cursor,
+    pub(crate) rows: Step,
+    pub(crate) cols: Step,
+    /// The bytes from one position to the next.
+    pub(crate) stride: isize,
+    /// A row that has one position is left out unless that is among these.
+    pub(crate) owned: Range<u32>,
+}
+
+pub(crate) fn kernel(how: Transfer, dtype: DType) -> unsafe fn(&Rectangle) {
+    match (how, dtype) {
+        (Transfer::Load, _) => with_width!(dtype.itemsize(), T => Rectangle::load::<T>),
+        (Transfer::Store, _) => with_width!(dtype.itemsize(), T => Rectangle::store::<T>),
+        (_, DType::Bool) => Rectangle::add::<Truth>,
+        (_, DType::Float16) => Rectangle::add::<f16>,
+        (_, DType::BFloat16) => Rectangle::add::<bf16>,
+        (_, DType::Float32) => Rectangle::add::<f32>,
+        (_, DType::Float64) => Rectangle::add::<f64>,
+        _ => with_width!(dtype.itemsize(), T => Rectangle::add::<std::num::Wrapping<T>>),
+    }
+}
+
+/// A `bool` element, for which adding is `or`.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+struct Truth(u8);
+
+impl std::ops::Add for Truth {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self(u8::from(self.0 | other.0 != 0))
+    }
+}
+
+#[allow(unsafe_op_in_unsafe_fn)]
+impl Rectangle {
+    unsafe fn load<T: Copy>(&self) {
+        self.visit::<T>(
+            |place, value| *value = *place,
+            |place, values, len| copy_bytes(values.cast(), place.cast(), len * size_of::<T>()),
+        );
+    }
+
+    unsafe fn store<T: Copy>(&self) {
+        self.visit::<T>(
+            |place, value| *place = *value,
+            |place, values, len| copy_bytes(place.cast(), values.cast(), len * size_of::<T>()),
+        );
+    }
+
+    unsafe fn add<T: Copy + std::ops::Add<Output = T>>(&self) {
+        #[inline(never)]
+        fn add_run<T: Copy + std::ops::Add<Output = T>>(sums: &mut [T], values: &[T]) {
+            sums.iter_mut().zip(values).for_each(|(sum, &value)| *sum = *sum + value);
+        }
+        self.visit::<T>(
+            |place, value| *place = *place + *value,
+            |place, values, len| {
+                add_run(std::slice::from_raw_parts_mut(place, len), std::slice::from_raw_parts(values, len));
+            },
+        );
+    }
+
+    /// Calls `run` on each row that is adjacent on both sides, or else `each` on every element.
+    #[inline(always)]
+    unsafe fn visit<T>(&self, each: impl Fn(*mut T, *mut T), run: impl Fn(*mut T, *mut T, usize)) {
+        let Self { first, rows, cols, stride, .. } = *self;
+        let size = size_of::<T>() as isize;
+        let place =
+            |Cursor([start, position, _]): Cursor| start.offset(*position.cast::<i32>() as isize * stride).cast();
+        for mut cursor in (0..rows.len).map(|row| first.moved(rows, row)) {
+            if cols.strides[1] == 0 && !self.owned.contains(&*cursor.0[1].cast()) {
+                continue;
+            }
+            if cols.strides == [size, 0, size] {
+                run(place(cursor), cursor.0[2].cast(), cols.len);
+                continue;
+            }
+            for _ in 0..cols.len {
+                each(place(cursor), cursor.0[2].cast());
+                cursor = cursor.moved(cols, 1);
+            }
+        }
+    }
+}

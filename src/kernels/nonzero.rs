@@ -1,0 +1,60 @@
+//! Counts and lists the bytes that are not zero.
+
+use bytemuck::cast;
+
+use crate::simd::{i8x16, i32x4};
+
+/// For each four bits, the numbers of those that are set.
+static SET_BITS: [[i32; 4]; 16] = {
+    let mut table = [[0; 4]; 16];
+    let mut entry = 0;
+    while entry < 64 {
+        let (bits, bit) = (entry / 4_usize, entry % 4);
+        table[bits][(bits & ((1 << bit) - 1)).count_ones() as usize] = bit as i32;
+        entry += 1;
+    }
+    table
+};
+
+/// Up to this many of 64 flags, finding each in turn beats the table.
+const SPARSE: u32 = 8;
+
+/// A bit for each flag that is not zero.
+#[inline(always)]
+fn bits_of(block: &[u8; 64]) -> u64 {
+    let vectors: [i8x16; 4] = cast(*block);
+    !vectors.iter().rfold(0, |bits, vector| bits << 16 | u64::from(vector.simd_eq(i8x16::ZERO).to_bitmask()))
+}
+
+pub(crate) fn count(flags: &[u8]) -> usize {
+    let (blocks, rest) = flags.as_chunks();
+    let in_blocks: usize = blocks.iter().map(|block| bits_of(block).count_ones() as usize).sum();
+    in_blocks + rest.iter().filter(|&&flag| flag != 0).count()
+}
+
+/// Fills `found`, which has [`count`] elements, with the numbers of the flags that are set, counted from `first`.
+pub(crate) fn list(flags: &[u8], mut first: i32, found: &mut [i32]) {
+    let (blocks, rest) = flags.as_chunks();
+    let mut last = [0; 64];
+    last[..rest.len()].copy_from_slice(rest);
+    let mut filled = 0;
+    for block in blocks.iter().chain([&last]) {
+        let mut bits = bits_of(block);
+        if bits.count_ones() > SPARSE && found.len() - filled >= 64 {
+            // Each store writes four numbers, and the next one overwrites those that were not wanted.
+            for shift in (0..64).step_by(4) {
+                let four = (bits >> shift & 15) as usize;
+                let numbers = i32x4::from_array(SET_BITS[four]) + i32x4::splat(first + shift);
+                found[filled..filled + 4].copy_from_slice(&numbers.to_array());
+                filled += four.count_ones() as usize;
+            }
+        } else {
+            while bits != 0 {
+                found[filled] = first + bits.trailing_zeros() as i32;
+                filled += 1;
+                bits &= bits - 1;
+            }
+        }
+        first = first.wrapping_add(64);
+    }
+}

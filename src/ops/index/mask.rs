@@ -1,0 +1,109 @@
+//! The elements that a mask picks. A mask has any dtype, and picks where it is not zero.
+
+use super::cycled;
+use crate::array::NDArray;
+use crate::buffer::try_filled;
+use crate::dtype::DType;
+use crate::engine::{Program, map};
+use crate::error::{Result, ensure, named};
+use crate::kernels::nonzero;
+use crate::layout::Order;
+use crate::ops::operand::Operand;
+use crate::parallel::{self, Disjoint};
+
+const CHUNK_LEN: usize = 16 * 1024;
+
+impl NDArray {
+    /// The `int32` indices, in the flattened array, of the elements that are not zero.
+    pub fn flatnonzero(&self) -> Result<NDArray> {
+        named("flatnonzero", || {
+            let mask = self.contiguous_as(DType::Bool, Order::C)?;
+            let flags: &[u8] = mask.elements();
+            let chunks = flags.len().div_ceil(CHUNK_LEN);
+            let chunk = |index: usize| &flags[index * CHUNK_LEN..flags.len().min((index + 1) * CHUNK_LEN)];
+            let mut starts = try_filled(chunks + 1, 0)?;
+            parallel::for_each_chunk(&mut starts[1..], 1, parallel::threads_for(flags.len() as u64), |index, count| {
+                count[0] = nonzero::count(chunk(index));
+            });
+            (0..chunks).for_each(|index| starts[index + 1] += starts[index]);
+            NDArray::build(&[starts[chunks]], DType::Int32, |found: &mut [i32]| {
+                let threads = parallel::threads_for(flags.len() as u64 + found.len() as u64 * 16);
+                let found = Disjoint::new(found);
+                parallel::for_each(chunks, threads, |index| {
+                    // SAFETY: `starts` rises, and each chunk is claimed once.
+                    let own = unsafe { found.part(starts[index]..starts[index + 1]) };
+                    nonzero::list(chunk(index), (index * CHUNK_LEN) as i32, own);
+                });
+                Ok(())
+            })
+        })
+    }
+
+    /// The `int32` indices of the elements that are not zero, in C order: a row for each element.
+    pub fn argwhere(&self) -> Result<NDArray> {
+        named("argwhere", || {
+            let (flat, shape) = (self.flatnonzero()?, self.shape());
+            let (found, rank): (&[u32], usize) = (flat.elements(), shape.len());
+            if rank == 1 {
+                return flat.reshaped(&[found.len(), 1], Order::C);
+            }
+            NDArray::build(&[found.len(), rank], DType::Int32, |rows: &mut [u32]| {
+                let threads = parallel::threads_for(rows.len() as u64 * 40);
+                parallel::for_each_chunk(rows, CHUNK_LEN * rank.max(1), threads, |chunk, rows| {
+                    for (row, &index) in rows.chunks_exact_mut(rank).zip(&found[chunk * CHUNK_LEN..]) {
+                        let inner = row[1..].iter_mut().zip(&shape[1..]);
+                        row[0] = inner.rfold(index, |rest, (coordinate, &extent)| {
+                            *coordinate = rest % extent as u32;
+                            rest / extent as u32
+                        });
+                    }
+                });
+                Ok(())
+            })
+        })
+    }
+
+    /// The `int32` indices of the elements that are not zero, in C order: a vector for each axis.
+    pub fn nonzero(&self) -> Result<Vec<NDArray>> {
+        named("nonzero", || {
+            ensure!(self.ndim() > 0, Shape, "needs at least 1 axis, but the shape is []");
+            let columns = self.argwhere()?.unstack(1)?;
+            columns.iter().map(|column| if self.ndim() == 1 { Ok(column.clone()) } else { column.copy() }).collect()
+        })
+    }
+
+    /// The elements of the flattened array that the flattened `mask` picks.
+    pub fn extract(&self, mask: impl Into<Operand>) -> Result<NDArray> {
+        let mask: Operand = mask.into();
+        named("extract", || self.along(None)?.0.take(mask.into_array()?.flatnonzero()?, None))
+    }
+
+    /// The sub-arrays along `axis`, or the elements of the flattened array, that the vector `condition` picks.
+    pub fn compress(&self, condition: impl Into<Operand>, axis: Option<isize>) -> Result<NDArray> {
+        let condition: Operand = condition.into();
+        named("compress", || {
+            let shape = condition.shape();
+            ensure!(shape.len() == 1, Shape, "the condition has to be a vector, but its shape is {shape:?}");
+            self.take(condition.into_array()?.flatnonzero()?, axis)
+        })
+    }
+
+    /// Sets element `n`, in C order, to element `n` of `values`, repeated if they are too few, where `mask` picks it.
+    pub fn putmask(&self, mask: impl Into<Operand>, values: impl Into<Operand>) -> Result<()> {
+        let (mask, values): (Operand, Operand) = (mask.into(), values.into());
+        named("putmask", || self.put_where(&mask.into_array()?, &values.to_array(self.dtype())?))
+    }
+
+    fn put_where(&self, mask: &NDArray, values: &NDArray) -> Result<()> {
+        self.check_writable()?;
+        let shape = self.shape();
+        ensure!(mask.size() == self.size(), Shape, "a mask of shape {:?} does not fit shape {shape:?}", mask.shape());
+        let mut program = Program::default();
+        let mask = program.input(mask.reshaped(shape, Order::C)?);
+        let mask = program.cast(mask, DType::Bool);
+        let new = program.input(if values.shape() == shape { values.clone() } else { cycled(values, shape)? });
+        let old = program.input(self.clone());
+        let value = program.select(mask, new, old);
+        map(&mut program, value, self)
+    }
+}
