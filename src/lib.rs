@@ -19,6 +19,7 @@ mod kernels;
 mod layout;
 mod ops;
 mod parallel;
+mod random;
 mod simd;
 #[cfg(test)]
 mod testing;
@@ -33,3 +34,4 @@ pub use layout::{Axes, MAX_RANK, MAX_SIZE, Order, Slice};
 pub use ops::{Elementwise, Format, Fusion, Operand, Output, Reduce, Reduction, Traced};
 pub use ops::{IndexMode, Indexing, Padding};
 pub use parallel::{set_threads, threads};
+pub use random::Generator;

@@ -81,7 +81,7 @@ impl NDArray {
 }
 
 /// A vector of `dtype`, whose elements are the `T`s that `value_at` gives.
-pub(super) fn tabulate<T: bytemuck::Pod + Send>(
+pub(crate) fn tabulate<T: bytemuck::Pod + Send>(
     count: usize,
     dtype: DType,
     value_at: impl Fn(i32) -> T + Sync,

@@ -3,7 +3,7 @@
 mod access;
 mod bias;
 mod copy;
-mod create;
+pub(crate) mod create;
 pub(crate) mod destination;
 pub(crate) mod diagonals;
 pub(crate) mod elementwise;

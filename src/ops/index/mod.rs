@@ -3,6 +3,8 @@
 mod mask;
 mod positions;
 mod selection;
+#[cfg(test)]
+mod tests;
 
 pub use positions::IndexMode;
 pub(crate) use positions::whole_numbers;

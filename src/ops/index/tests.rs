@@ -1,0 +1,209 @@
+//! Indexing, and the copies that rearrange, against what their definitions say of each element.
+
+use crate::testing::test;
+use crate::{DType, ErrorKind, IndexMode, Indexing, NDArray, Order, Padding, Result, Slice};
+
+const WIDTHS: [DType; 4] = [DType::UInt8, DType::Float16, DType::Float32, DType::Int64];
+
+/// Arrays of `shape` that hold the same small, varied values: in C order, in F order, and spread out backwards.
+fn layouts(shape: &[usize], dtype: DType) -> Result<[NDArray; 3]> {
+    let values: Vec<u8> = (0..shape.iter().product::<usize>()).map(|index| (1 + index * 7 % 101) as u8).collect();
+    let plain = NDArray::from_slice(&values, shape)?.astype(dtype)?;
+    let doubled: Vec<usize> = shape.iter().map(|extent| 2 * extent).collect();
+    let backwards = vec![Slice::Range { start: None, stop: None, step: -2 }; shape.len()];
+    let spread = NDArray::zeros(&doubled, dtype, Order::C)?.slice(&backwards)?;
+    spread.assign(&plain)?;
+    Ok([plain.copy_as(dtype, Order::F)?, spread, plain])
+}
+
+fn samples(shape: &[usize]) -> impl Iterator<Item = NDArray> {
+    WIDTHS.into_iter().flat_map(|dtype| layouts(shape, dtype).unwrap())
+}
+
+fn coordinates(shape: &[usize]) -> impl Iterator<Item = Vec<isize>> {
+    let place = move |index: usize, axis: usize| index / shape[axis + 1..].iter().product::<usize>() % shape[axis];
+    (0..shape.iter().product()).map(move |index| (0..shape.len()).map(|axis| place(index, axis) as isize).collect())
+}
+
+fn at(array: &NDArray, place: &[isize]) -> f64 {
+    array.get(place).unwrap().to_f64()
+}
+
+#[track_caller]
+fn assert_elements(actual: &NDArray, shape: &[usize], expected: impl Fn(&[isize]) -> f64) {
+    assert_eq!(actual.shape(), shape);
+    assert_eq!(actual.to_vec::<f64>().unwrap(), coordinates(shape).map(|place| expected(&place)).collect::<Vec<_>>());
+}
+
+fn vector(values: &[i32]) -> NDArray {
+    NDArray::from_slice(values, &[values.len()]).unwrap()
+}
+
+#[test]
+fn take_puts_the_axes_of_the_indices_in_place_of_its_axis() -> Result<()> {
+    let indices = NDArray::from_slice(&[2_i64, -1, 0, 2], &[2, 2])?;
+    for a in samples(&[3, 4, 5]) {
+        let index = |place: &[isize]| at(&indices, place) as isize;
+        assert_elements(&a.take(&indices, Some(0))?, &[2, 2, 4, 5], |p| at(&a, &[index(&p[..2]), p[2], p[3]]));
+        assert_elements(&a.take(&indices, Some(1))?, &[3, 2, 2, 5], |p| at(&a, &[p[0], index(&p[1..3]), p[3]]));
+        assert_elements(&a.take(&indices, Some(-1))?, &[3, 4, 2, 2], |p| at(&a, &[p[0], p[1], index(&p[2..])]));
+        assert_elements(&a.take(&indices, None)?, &[2, 2], |p| a.item_at(index(p)).unwrap().to_f64());
+    }
+    Ok(())
+}
+
+#[test]
+fn modes_wrap_or_clip_an_index() -> Result<()> {
+    let take = |mode| vector(&[10, 11, 12]).take_with(vector(&[-4, -1, 7]), None, mode)?.to_vec::<i32>();
+    assert_eq!(take(IndexMode::Wrap)?, [12, 12, 11]);
+    assert_eq!(take(IndexMode::Clip)?, [10, 10, 12]);
+    assert_eq!(take(IndexMode::Raise).unwrap_err().to_string(), "take: index -4 is out of range for 3 elements");
+    Ok(())
+}
+
+#[test]
+fn each_lane_has_its_own_indices() -> Result<()> {
+    let indices = NDArray::from_slice(&[3, 0, 1, -1, 2, 2], &[3, 2])?;
+    for a in samples(&[3, 4]) {
+        assert_elements(&a.take_along_axis(&indices, Some(1))?, &[3, 2], |p| at(&a, &[p[0], at(&indices, p) as isize]));
+        let mut expected = a.to_vec::<i32>()?;
+        (expected[3], expected[0], expected[5], expected[7], expected[10]) = (8, 9, 8, 9, 9);
+        a.put_along_axis(&indices, vector(&[8, 9]), Some(1))?;
+        assert_eq!(a.to_vec::<i32>()?, expected);
+    }
+    Ok(())
+}
+
+#[test]
+fn put_counts_in_c_order_and_repeats_its_values() -> Result<()> {
+    for a in samples(&[3, 4]) {
+        let mut expected = a.to_vec::<i32>()?;
+        (expected[1], expected[11], expected[6]) = (2, 2, 1);
+        a.put(vector(&[1, -1, 6, 1]), vector(&[1, 2]), IndexMode::Raise)?;
+        assert_eq!(a.to_vec::<i32>()?, expected);
+    }
+    Ok(())
+}
+
+#[test]
+fn one_bad_index_stops_every_write() -> Result<()> {
+    let (a, indices) = (vector(&[1, 2, 3]), vector(&[0, 1, 3]));
+    let fraction = NDArray::from_slice(&[0.0, 1.5], &[2])?;
+    let huge = NDArray::from_slice(&[0, u64::MAX], &[2])?;
+    assert_eq!(a.put(&indices, 9, IndexMode::Raise).unwrap_err().kind(), ErrorKind::Index);
+    assert_eq!(a.put_along_axis(&indices, 9, Some(0)).unwrap_err().kind(), ErrorKind::Index);
+    assert_eq!(a.add_at(&huge, 9, 0).unwrap_err().kind(), ErrorKind::Index);
+    assert_eq!(a.add_at(&fraction, 9, 0).unwrap_err().kind(), ErrorKind::Argument);
+    assert_eq!(a.to_vec::<i32>()?, [1, 2, 3]);
+    Ok(())
+}
+
+#[test]
+fn a_target_may_be_its_own_indices_and_values() -> Result<()> {
+    let a = vector(&[1, 2, 3, 0]);
+    a.add_at(&a, &a, 0)?;
+    assert_eq!(a.to_vec::<i32>()?, [1, 3, 5, 3]);
+    Ok(())
+}
+
+#[test]
+fn large_writes_apply_in_order_however_threads_share_them() -> Result<()> {
+    // Short rows, long rows, and rows under an outer axis are each shared out in their own way.
+    for [outer, count, inner] in [[1, 3000, 20], [1, 60, 1030], [9, 3000, 1]] {
+        let picks: Vec<i32> = (0..count as i32).map(|index| index * index % 7).collect();
+        let values: Vec<f32> = (0..outer * count * inner).map(|index| 1.0 / (1 + index % 97) as f32).collect();
+        let mut expected = vec![0.0_f32; outer * 7 * inner];
+        for (index, value) in values.iter().enumerate() {
+            expected[(index / inner / count * 7 + picks[index / inner % count] as usize) * inner + index % inner] +=
+                value;
+        }
+        let sums = NDArray::zeros(&[outer, 7, inner], DType::Float32, Order::C)?;
+        sums.add_at(vector(&picks), NDArray::from_slice(&values, &[outer, count, inner])?, 1)?;
+        assert_eq!(sums.to_vec::<f32>()?, expected);
+    }
+    Ok(())
+}
+
+#[test]
+fn masks_pick_in_c_order_at_any_density() -> Result<()> {
+    for period in [1, 2, 11, 40_000] {
+        let flags: Vec<u8> = (0..33_003).map(|index| if index % period == 0 { 128 } else { 0 }).collect();
+        let mask = NDArray::from_slice(&flags, &[3, 11_001])?.view(DType::Bool)?;
+        let expected = (0..33_003).step_by(period);
+        assert_eq!(mask.flatnonzero()?.to_vec::<i32>()?, expected.clone().collect::<Vec<_>>());
+        assert_eq!(mask.nonzero()?[1].to_vec::<i32>()?, expected.map(|index| index % 11_001).collect::<Vec<_>>());
+    }
+    let a = vector(&[5, 6, 7, 8]).reshape(&[2, 2])?.t()?;
+    assert_eq!(a.extract(a.greater(5)?)?.to_vec::<i32>()?, [7, 6, 8]);
+    assert_eq!(a.compress(vector(&[0, 3]), Some(1))?.to_vec::<i32>()?, [7, 8]);
+    a.putmask(a.greater(5)?, vector(&[-1, -2, -3]))?;
+    assert_eq!(a.to_vec::<i32>()?, [5, -2, -3, -1]);
+    Ok(())
+}
+
+#[test]
+fn tile_repeat_and_roll_move_elements_as_defined() -> Result<()> {
+    for a in samples(&[3, 5]) {
+        assert_elements(&a.tile(&[2, 1, 3])?, &[2, 3, 15], |p| at(&a, &[p[1], p[2] % 5]));
+        assert_elements(&a.repeat(3, Some(1))?, &[3, 15], |p| at(&a, &[p[0], p[1] / 3]));
+        assert_elements(&a.repeat(vector(&[2, 0, 1]), Some(0))?, &[3, 5], |p| at(&a, &[p[0] / 2 * 2, p[1]]));
+        assert_elements(&a.roll(&[1, -7], Some(&[0, 1]))?, &[3, 5], |p| at(&a, &[p[0] - 1, (p[1] + 7) % 5]));
+        assert_elements(&a.roll(&[4], None)?, &[3, 5], |p| a.item_at(p[0] * 5 + p[1] - 4).unwrap().to_f64());
+    }
+    Ok(())
+}
+
+#[test]
+fn borders_wider_than_the_array_keep_their_pattern() -> Result<()> {
+    let fold = |place: isize, period: isize, turn: isize| place.rem_euclid(period).min(turn - place.rem_euclid(period));
+    let source = |padding: &Padding, place: isize, len: isize| match padding {
+        Padding::Edge => place.clamp(0, len - 1),
+        Padding::Reflect => fold(place, 2 * len - 2, 2 * len - 2),
+        Padding::Symmetric => fold(place, 2 * len, 2 * len - 1),
+        _ => place.rem_euclid(len),
+    };
+    for a in layouts(&[2, 3], DType::Int16)? {
+        for padding in [Padding::Edge, Padding::Reflect, Padding::Symmetric, Padding::Wrap] {
+            let expected = |p: &[isize]| at(&a, &[source(&padding, p[0] - 1, 2), source(&padding, p[1] - 17, 3)]);
+            assert_elements(&a.pad(&[[1, 6], [17, 2]], &padding)?, &[9, 22], expected);
+        }
+    }
+    let padded = vector(&[1]).pad(&[[2, 1]], &Padding::Constant(vector(&[7, 8]).into()))?;
+    assert_eq!(padded.to_vec::<i32>()?, [7, 7, 1, 8]);
+    Ok(())
+}
+
+#[test]
+fn triangles_and_diagonals_follow_k() -> Result<()> {
+    for (a, k) in samples(&[2, 3, 4]).zip([-9, -2, -1, 0, 1, 3, isize::MAX, isize::MIN].into_iter().cycle()) {
+        assert_elements(&a.triu(k)?, a.shape(), |p| if p[2] - p[1] >= k { at(&a, p) } else { 0.0 });
+        assert_elements(&a.tril(k)?, a.shape(), |p| if p[2] - p[1] <= k { at(&a, p) } else { 0.0 });
+        assert_elements(&NDArray::eye(3, 4, k, a.dtype(), Order::F)?, &[3, 4], |p| f64::from(p[1] - p[0] == k));
+        assert_elements(&a.diagonal(1, 1, 2)?, &[2, 3], |p| at(&a, &[p[0], p[1], p[1] + 1]));
+    }
+    assert_eq!(vector(&[4]).diag(-1)?.to_vec::<i32>()?, [0, 0, 4, 0]);
+    Ok(())
+}
+
+#[test]
+fn parts_are_views() -> Result<()> {
+    for a in layouts(&[4, 6], DType::Float64)? {
+        let (halves, cuts, columns) = (a.split(2, 0)?, a.split_at(&[1, -2], 1)?, a.unstack(1)?);
+        let windows = a.sliding_window_view(&[3], Some(&[1]))?;
+        a.muli(2)?;
+        assert_elements(&halves[1], &[2, 6], |p| at(&a, &[p[0] + 2, p[1]]));
+        assert_elements(&cuts[1], &[4, 3], |p| at(&a, &[p[0], p[1] + 1]));
+        assert_elements(&columns[5], &[4], |p| at(&a, &[p[0], 5]));
+        assert_elements(&windows, &[4, 4, 3], |p| at(&a, &[p[0], p[1] + p[2]]));
+        assert!(!windows.is_writable());
+    }
+    Ok(())
+}
+
+#[test]
+fn a_cartesian_grid_has_its_first_vector_along_a_row() -> Result<()> {
+    let grids = NDArray::meshgrid(&[vector(&[0, 1, 2]), vector(&[0, 1])], Indexing::Xy, false)?;
+    assert_elements(&grids[0], &[2, 3], |p| p[1] as f64);
+    assert_elements(&grids[1], &[2, 3], |p| p[0] as f64);
+    Ok(())
+}

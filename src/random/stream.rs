@@ -1,0 +1,126 @@
+//! O'Neill's PCG64 (XSL RR 128/64), and the draws that NumPy makes from it.
+
+const MULTIPLIER: u128 = 0x2360_ed05_1fc6_5da4_4385_df64_9fcc_f645;
+
+/// A stream of random bits.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Stream {
+    pub(crate) state: u128,
+    pub(crate) increment: u128,
+    /// The high half of a draw whose low half was used.
+    pub(crate) spare: Option<u32>,
+}
+
+/// The wrapping product. Rust's own is a call in wasm, which costs more than the rest of a draw.
+#[inline(always)]
+fn multiply(a: u128, b: u128) -> u128 {
+    if !cfg!(target_arch = "wasm32") {
+        return a.wrapping_mul(b);
+    }
+    let halves = |word: u64| (word & 0xffff_ffff, word >> 32);
+    let ((a0, a1), (b0, b1)) = (halves(a as u64), halves(b as u64));
+    let middle = a1 * b0 + ((a0 * b0) >> 32);
+    let carried = a1 * b1 + (middle >> 32) + ((a0 * b1 + halves(middle).0) >> 32);
+    let crossed = ((a >> 64) as u64).wrapping_mul(b as u64).wrapping_add((a as u64).wrapping_mul((b >> 64) as u64));
+    (u128::from(carried.wrapping_add(crossed)) << 64) | u128::from((a as u64).wrapping_mul(b as u64))
+}
+
+/// The top 53 bits, as a fraction.
+#[inline(always)]
+pub(super) fn fraction_64(bits: u64) -> f64 {
+    (bits >> 11) as i64 as f64 / (1_u64 << 53) as f64
+}
+
+/// The top 24 bits, as a fraction.
+#[inline(always)]
+pub(super) fn fraction_32(bits: u32) -> f32 {
+    (bits >> 8) as i32 as f32 / (1 << 24) as f32
+}
+
+impl Stream {
+    pub(super) fn new(seed: [u64; 4]) -> Self {
+        let join = |high: u64, low: u64| (u128::from(high) << 64) | u128::from(low);
+        let increment = (join(seed[2], seed[3]) << 1) | 1;
+        let mut stream = Self { state: increment.wrapping_add(join(seed[0], seed[1])), increment, spare: None };
+        stream.skip(1);
+        stream
+    }
+
+    #[inline(always)]
+    pub(super) fn next_u64(&mut self) -> u64 {
+        self.state = multiply(self.state, MULTIPLIER).wrapping_add(self.increment);
+        ((self.state >> 64) as u64 ^ self.state as u64).rotate_right((self.state >> 122) as u32)
+    }
+
+    #[inline]
+    pub(super) fn next_u32(&mut self) -> u32 {
+        self.spare.take().unwrap_or_else(|| {
+            let bits = self.next_u64();
+            self.spare = Some((bits >> 32) as u32);
+            bits as u32
+        })
+    }
+
+    /// A value in `[0, 1)`.
+    pub(super) fn fraction(&mut self) -> f64 {
+        fraction_64(self.next_u64())
+    }
+
+    /// Passes over `count` draws of 64 bits, by repeated squaring of the step.
+    pub(super) fn skip(&mut self, mut count: usize) {
+        let (mut factor, mut offset) = (MULTIPLIER, self.increment);
+        while count > 0 {
+            if count & 1 == 1 {
+                self.state = self.state.wrapping_mul(factor).wrapping_add(offset);
+            }
+            (factor, offset) = (factor.wrapping_mul(factor), offset.wrapping_mul(factor.wrapping_add(1)));
+            count >>= 1;
+        }
+    }
+
+    /// A value from 0 to `greatest`, without bias.
+    #[inline]
+    pub(super) fn up_to(&mut self, greatest: u64) -> u64 {
+        match u32::try_from(greatest) {
+            Ok(greatest) => scaled(greatest, 32, || self.next_u32()).into(),
+            Err(_) => self.up_to_wide(greatest),
+        }
+    }
+
+    fn up_to_wide(&mut self, greatest: u64) -> u64 {
+        let Some(count) = greatest.checked_add(1) else { return self.next_u64() };
+        loop {
+            let product = u128::from(self.next_u64()) * u128::from(count);
+            if product as u64 >= count || product as u64 >= count.wrapping_neg() % count {
+                return (product >> 64) as u64;
+            }
+        }
+    }
+
+    /// A value from 0 to `greatest`, which is not 0, by masking draws until one is small enough.
+    #[inline]
+    pub(super) fn masked_up_to(&mut self, greatest: u32) -> u32 {
+        loop {
+            let value = self.next_u32() & (u32::MAX >> greatest.leading_zeros());
+            if value <= greatest {
+                return value;
+            }
+        }
+    }
+}
+
+/// Lemire's method: scales a draw of `width` bits to `0..=greatest`, and rejects the few that would bias it.
+#[inline(always)]
+pub(super) fn scaled(greatest: u32, width: u32, mut draw: impl FnMut() -> u32) -> u32 {
+    if greatest == 0 {
+        return 0;
+    }
+    let (count, draws) = (u64::from(greatest) + 1, 1_u64 << width);
+    loop {
+        let product = u64::from(draw()) * count;
+        let low = product & (draws - 1);
+        if low >= count || low >= draws % count {
+            return (product >> width) as u32;
+        }
+    }
+}
