@@ -13,6 +13,7 @@ pub(crate) mod operand;
 mod operators;
 mod pad;
 mod parts;
+pub(crate) mod products;
 pub(crate) mod reduce;
 mod repetition;
 mod views;

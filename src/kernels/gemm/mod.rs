@@ -1,1 +1,76 @@
-//! Matrix products.
+//! Matrix products, and the same loops for any other fold of rows with columns.
+//!
+//! Which path runs, and the order of each sum, depend on shapes and strides alone.
+
+mod deep;
+mod factor;
+mod matrix;
+mod micro;
+mod product;
+mod scratch;
+mod tiled;
+mod tiny;
+mod vector;
+
+use std::ops::Range;
+
+pub(crate) use factor::Factor;
+pub(crate) use matrix::Matrix;
+pub(crate) use micro::{Dot, Fold, Kernels, fold_pair};
+pub(crate) use product::{Batch, BatchAxis, Finish, Product, Sums};
+pub(crate) use scratch::Scratch;
+pub(crate) use tiled::PASS_DEPTH;
+
+use crate::error::Result;
+
+/// The most multiplications for which plain loops beat the set-up of another path, in a batch and alone.
+const TINY_STEPS: [u64; 2] = [64, 256];
+
+/// Computes every product of `batch`. An error means that scratch was refused, and nothing is written.
+pub(crate) fn multiply<T: Factor>(mut batch: Batch<'_, T>) -> Result<()> {
+    let c = batch.first.c;
+    if batch.len() == 0 || c.rows == 0 || c.columns == 0 {
+        return Ok(());
+    }
+    if c.columns == 1 {
+        batch.transpose();
+    }
+    match deep::parts(&batch) {
+        1 => dispatch(batch),
+        parts => deep::run(&batch, parts),
+    }
+}
+
+fn dispatch<T: Factor>(mut batch: Batch<'_, T>) -> Result<()> {
+    let Product { a, c, .. } = batch.first;
+    if a.columns == 0 || tiny::steps(&batch.first) <= TINY_STEPS[usize::from(batch.axes.is_empty())] {
+        tiny::run(&batch);
+        return Ok(());
+    }
+    if c.rows == 1 {
+        return vector::run(&batch, &const { Kernels::of::<Dot>() }, None);
+    }
+    if tiled::cost(&batch.first.transposed()) < tiled::cost(&batch.first) {
+        batch.transpose();
+    }
+    tiled::run(&batch, &const { Kernels::of::<Dot>() }, None)
+}
+
+/// Whether [`fold`] is quicker on the transpose of `product`.
+pub(crate) fn folds_faster_transposed<T: Factor>(product: &Product<'_, T>) -> bool {
+    let c = product.c;
+    c.rows != 1 && (c.columns == 1 || tiled::cost(&product.transposed()) < tiled::cost(product))
+}
+
+/// Folds each row of `a` with each column of `b`, and lets `finish` turn the sums into results.
+/// No matrix of `batch` is empty.
+pub(crate) fn fold<T: Factor>(batch: &Batch<'_, T>, kernels: &Kernels<T>, finish: Finish<'_, T>) -> Result<()> {
+    let run = if batch.first.c.rows == 1 { vector::run } else { tiled::run };
+    run(batch, kernels, Some(finish))
+}
+
+/// The piece with this index, when `0..total` is cut into pieces of `len`.
+#[inline]
+fn piece(index: usize, len: usize, total: usize) -> Range<usize> {
+    index * len..total.min((index + 1) * len)
+}

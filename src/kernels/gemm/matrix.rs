@@ -1,0 +1,195 @@
+//! A strided matrix, and copies between two layouts of one.
+
+use std::marker::PhantomData;
+use std::ops::Range;
+
+use bytemuck::Zeroable;
+
+use super::Factor;
+
+/// Elements at any two strides. Each of them can be read for as long as `'a`.
+#[derive(Clone, Copy)]
+pub(crate) struct Matrix<'a, T> {
+    start: *mut T,
+    pub(crate) rows: usize,
+    pub(crate) columns: usize,
+    pub(crate) row_stride: isize,
+    pub(crate) column_stride: isize,
+    borrow: PhantomData<&'a [T]>,
+}
+
+// SAFETY: reading is what a shared slice allows, and every way to write is unsafe.
+unsafe impl<T: Sync> Sync for Matrix<'_, T> {}
+
+impl<'a, T: Factor> Matrix<'a, T> {
+    /// # Safety
+    /// Every element must be valid for `'a`, and change only through this matrix.
+    #[inline]
+    pub(crate) unsafe fn new(start: *mut T, [rows, columns]: [usize; 2], strides: [isize; 2]) -> Self {
+        // An axis of one element can have any stride, so it gets the one that the fast paths look for.
+        let row_stride = if rows == 1 { 1 } else { strides[0] };
+        let column_stride = if columns == 1 { 1 } else { strides[1] };
+        Self { start, rows, columns, row_stride, column_stride, borrow: PhantomData }
+    }
+
+    /// Rows that start `stride` elements apart in `values`.
+    #[inline]
+    pub(crate) fn of(values: &'a [T], [rows, columns]: [usize; 2], stride: usize) -> Self {
+        assert!(rows == 0 || (rows - 1) * stride + columns <= values.len());
+        // SAFETY: the last element is in the slice.
+        unsafe { Self::new(values.as_ptr().cast_mut(), [rows, columns], [stride as isize, 1]) }
+    }
+
+    /// As [`Self::of`], for writing.
+    #[inline]
+    pub(crate) fn of_mut(values: &'a mut [T], [rows, columns]: [usize; 2], stride: usize) -> Self {
+        assert!(rows == 0 || (rows - 1) * stride + columns <= values.len());
+        // SAFETY: the last element is in the slice.
+        unsafe { Self::new(values.as_mut_ptr(), [rows, columns], [stride as isize, 1]) }
+    }
+
+    #[inline]
+    pub(crate) fn transposed(self) -> Self {
+        let Self { rows, columns, row_stride, column_stride, .. } = self;
+        Self { rows: columns, columns: rows, row_stride: column_stride, column_stride: row_stride, ..self }
+    }
+
+    #[inline]
+    pub(crate) fn block(self, rows: Range<usize>, columns: Range<usize>) -> Self {
+        assert!(rows.end <= self.rows && columns.end <= self.columns);
+        Self { start: self.at(rows.start, columns.start), rows: rows.len(), columns: columns.len(), ..self }
+    }
+
+    /// # Safety
+    /// As for [`Self::new`], of the elements that lie `offset` further.
+    #[inline]
+    pub(super) unsafe fn shifted(self, offset: isize) -> Self {
+        Self { start: self.start.wrapping_offset(offset), ..self }
+    }
+
+    #[inline(always)]
+    pub(super) fn at(self, row: usize, column: usize) -> *mut T {
+        let offset = (row as isize).wrapping_mul(self.row_stride);
+        self.start.wrapping_offset(offset.wrapping_add((column as isize).wrapping_mul(self.column_stride)))
+    }
+
+    #[inline(always)]
+    pub(crate) fn get(self, row: usize, column: usize) -> T {
+        assert!(row < self.rows && column < self.columns);
+        // SAFETY: it is an element.
+        unsafe { *self.at(row, column) }
+    }
+
+    /// A row of a matrix whose rows are contiguous.
+    #[inline(always)]
+    pub(crate) fn row(self, row: usize) -> &'a [T] {
+        assert!(row < self.rows && self.column_stride == 1);
+        // SAFETY: these are the elements of the row.
+        unsafe { std::slice::from_raw_parts(self.at(row, 0), self.columns) }
+    }
+
+    /// This matrix if its rows are contiguous, and otherwise a copy in `room` whose rows are.
+    #[inline]
+    pub(crate) fn with_contiguous_rows(self, room: &'a mut [T]) -> Self {
+        if self.column_stride == 1 {
+            return self;
+        }
+        self.copy_into(room, self.columns);
+        Self::of(room, [self.rows, self.columns], self.columns)
+    }
+
+    /// Copies the rows to `stride` elements apart in `room`.
+    #[inline]
+    pub(crate) fn copy_into(self, room: &mut [T], stride: usize) {
+        // SAFETY: `room` is borrowed exclusively.
+        unsafe { Matrix::of_mut(room, [self.rows, self.columns], stride).assign(self) }
+    }
+
+    /// Copies `source`, which has the same shape.
+    ///
+    /// # Safety
+    /// The elements must be writable, and in no other use.
+    #[inline(never)]
+    pub(crate) unsafe fn assign(self, source: Matrix<'_, T>) {
+        assert!(self.rows == source.rows && self.columns == source.columns);
+        let by_columns = self.columns == 1 || (self.column_stride != 1 && self.rows > 1 && self.row_stride == 1);
+        let (target, source) = if by_columns { (self.transposed(), source.transposed()) } else { (self, source) };
+        let Self { rows, columns, .. } = target;
+        // SAFETY: the shapes agree, and each function gets the strides and sizes that it asks for.
+        unsafe {
+            match (target.column_stride, source.column_stride, source.row_stride) {
+                (1, 1, _) if columns >= T::LANES => copy_rows(target, source),
+                (1, _, 1) if rows.min(columns) >= T::LANES => copy_squares(target, source),
+                _ if rows > columns && columns < T::LANES => copy_elements(target.transposed(), source.transposed()),
+                _ => copy_elements(target, source),
+            }
+        }
+    }
+}
+
+/// # Safety
+/// A vector's worth of elements must be readable at `from`.
+#[inline(always)]
+pub(super) unsafe fn read<T: Factor>(from: *const T) -> T::Vector {
+    // SAFETY: the caller's.
+    unsafe { from.cast::<T::Vector>().read_unaligned() }
+}
+
+/// # Safety
+/// A vector's worth of elements must be writable at `to`.
+#[inline(always)]
+pub(super) unsafe fn write<T: Factor>(to: *mut T, vector: T::Vector) {
+    // SAFETY: the caller's.
+    unsafe { to.cast::<T::Vector>().write_unaligned(vector) }
+}
+
+/// # Safety
+/// As for [`Matrix::assign`]. Both have contiguous rows, no shorter than a vector.
+#[inline(always)]
+unsafe fn copy_rows<T: Factor>(target: Matrix<'_, T>, source: Matrix<'_, T>) {
+    let last = target.columns - T::LANES;
+    for row in 0..target.rows {
+        let (to, from) = (target.at(row, 0), source.at(row, 0));
+        // SAFETY: no vector starts after `last`. The last one may overlap the one before.
+        let copy = |column: usize| unsafe { write(to.add(column), read(from.add(column))) };
+        if target.columns <= 4 * T::LANES {
+            (0..3).for_each(|vector| copy(last.min(vector * T::LANES)));
+        } else {
+            (0..last.div_ceil(T::LANES)).for_each(|vector| copy(vector * T::LANES));
+        }
+        copy(last);
+    }
+}
+
+/// # Safety
+/// As for [`Matrix::assign`]. The target has contiguous rows and the source contiguous columns, none
+/// shorter than a vector.
+#[inline(always)]
+unsafe fn copy_squares<T: Factor>(target: Matrix<'_, T>, source: Matrix<'_, T>) {
+    let (last_row, last_column) = (target.rows - T::LANES, target.columns - T::LANES);
+    for column in (0..target.columns.div_ceil(T::LANES)).map(|square| last_column.min(square * T::LANES)) {
+        let (to, from) = (target.at(0, column), source.at(0, column));
+        for row in (0..target.rows.div_ceil(T::LANES)).map(|square| last_row.min(square * T::LANES)) {
+            let mut square = T::Square::zeroed();
+            for (lane, vector) in square.as_mut().iter_mut().enumerate() {
+                // SAFETY: the square lies inside both matrices. The last ones may overlap those before.
+                *vector = unsafe { read(from.offset(lane as isize * source.column_stride).add(row)) };
+            }
+            for (lane, &vector) in T::transpose(square).as_ref().iter().enumerate() {
+                // SAFETY: likewise.
+                unsafe { write(to.offset((row + lane) as isize * target.row_stride), vector) };
+            }
+        }
+    }
+}
+
+/// # Safety
+/// As for [`Matrix::assign`].
+unsafe fn copy_elements<T: Factor>(target: Matrix<'_, T>, source: Matrix<'_, T>) {
+    for row in 0..target.rows {
+        for column in 0..target.columns {
+            // SAFETY: both have this element.
+            unsafe { *target.at(row, column) = *source.at(row, column) };
+        }
+    }
+}

@@ -1,0 +1,260 @@
+//! The innermost loops, which fold pairs of elements into sums held in registers.
+//!
+//! Their form follows from how V8 compiles them. It has 15 vector registers, and it moves every load
+//! of a basic block ahead of the block's arithmetic. So a step has at most 8 sums and 6 loads, and each
+//! unrolled step ends in a branch of its own.
+
+use std::array::from_fn;
+use std::hint::black_box;
+
+use bytemuck::Zeroable;
+
+use super::matrix::{read, write};
+use super::{Factor, Matrix};
+use crate::simd::{Vector, fold_lanes};
+
+/// How many vectors wide a panel is, but for the last.
+pub(super) const PANEL_VECTORS: usize = 4;
+
+/// How pairs of elements fold into one value. It starts at zero, and a pair of zeros leaves it as it is.
+pub(crate) trait Fold<T: Factor> {
+    const UNROLL: usize = 2;
+
+    fn step(sum: T::Vector, a: T::Vector, b: T::Vector) -> T::Vector;
+
+    #[inline(always)]
+    fn merge(first: T::Vector, second: T::Vector) -> T::Vector {
+        first + second
+    }
+}
+
+/// The fold of a matrix product.
+pub(crate) struct Dot;
+
+impl<T: Factor> Fold<T> for Dot {
+    const UNROLL: usize = T::UNROLL;
+
+    #[inline(always)]
+    fn step(sum: T::Vector, a: T::Vector, b: T::Vector) -> T::Vector {
+        sum + a * b
+    }
+}
+
+/// The loops of one fold, so that the code around them exists once for each element type.
+pub(crate) struct Kernels<T> {
+    /// For panels of one vector, two, and so on.
+    pub(super) strips: [unsafe fn(&Strip<'_, T>); PANEL_VECTORS],
+    /// Folds each contiguous row of a matrix with one vector, and merges the results into a slice.
+    pub(super) rows: fn(Matrix<'_, T>, &[T], &mut [T]),
+    /// The same, for rows that are few or shorter than a vector.
+    pub(super) each_row: fn(Matrix<'_, T>, &[T], &mut [T]),
+}
+
+impl<T: Factor> Kernels<T> {
+    pub(crate) const fn of<F: Fold<T>>() -> Self {
+        Self {
+            strips: [strip::<T, F, 4, 1>, strip::<T, F, 4, 2>, strip::<T, F, 2, 3>, strip::<T, F, 2, 4>],
+            rows: rows::<T, F>,
+            each_row: each_row::<T, F>,
+        }
+    }
+}
+
+/// A loop of up to eight steps, written out. The compiler declines to do that where steps can leave it.
+macro_rules! unrolled {
+    (for $step:ident in ..$count:expr => $body:block) => {
+        unrolled!($step, $count, $body, 0 1 2 3 4 5 6 7)
+    };
+    ($step:ident, $count:expr, $body:block, $($index:literal)+) => {$(
+        if const { $index < $count } {
+            let $step: usize = $index;
+            $body
+        }
+    )+};
+}
+
+/// An offset whose steps the compiler cannot follow. If it could, it would rewrite the addresses of a loop
+/// in a form that costs an addition for each load; this way they stay a base and a constant.
+#[derive(Clone, Copy)]
+pub(super) struct Cursor {
+    pub(super) bytes: usize,
+    all_ones: usize,
+}
+
+impl Cursor {
+    #[inline(always)]
+    pub(super) fn new() -> Self {
+        Self { bytes: 0, all_ones: black_box(usize::MAX) }
+    }
+
+    #[inline(always)]
+    pub(super) fn advance(&mut self, bytes: usize) {
+        self.bytes = (self.bytes + bytes) & self.all_ones;
+    }
+}
+
+/// Some rows of the left operand against one panel of the right. All rows here are contiguous.
+pub(super) struct Strip<'a, T> {
+    pub(super) a: Matrix<'a, T>,
+    /// A row of whole vectors for each column of `a`, with no gaps.
+    pub(super) panel: &'a [T],
+    /// The results for earlier columns of `a`. It may be `out`.
+    pub(super) earlier: Option<Matrix<'a, T>>,
+    pub(super) bias: Option<Matrix<'a, T>>,
+    pub(super) out: Matrix<'a, T>,
+}
+
+/// # Safety
+/// `a` has columns. The other matrices have as many rows as it, of `VECTORS` vectors, and `out` is the caller's to write.
+unsafe fn strip<T: Factor, F: Fold<T>, const ROWS: usize, const VECTORS: usize>(strip: &Strip<'_, T>) {
+    // The rows of a tile lie far apart, so that each walks on through memory from one tile to the next.
+    let (apart, cursor) = (strip.a.rows.div_ceil(ROWS), Cursor::new());
+    for first in 0..apart {
+        let mut rows = [strip.a.at(first, 0).cast_const(); ROWS];
+        for part in 1..ROWS {
+            let exists = first + part * apart < strip.a.rows;
+            rows[part] = rows[part - 1].wrapping_offset(if exists { apart as isize * strip.a.row_stride } else { 0 });
+        }
+        // SAFETY: the rows and the panel are as deep as `a` has columns.
+        let sums = unsafe { tile::<T, F, ROWS, VECTORS>(&rows, strip.panel.as_ptr(), strip.a.columns, cursor) };
+        for (part, mut sums) in sums.into_iter().enumerate() {
+            let row = first + part * apart;
+            if part > 0 && row >= strip.a.rows {
+                break;
+            }
+            // SAFETY: each matrix has this row, of `VECTORS` vectors.
+            let vector = |of: Matrix<'_, T>, index: usize| unsafe { read(of.at(row, 0).add(index * T::LANES)) };
+            if let Some(earlier) = strip.earlier {
+                sums = from_fn(|index| F::merge(vector(earlier, index), sums[index]));
+            }
+            if let Some(bias) = strip.bias {
+                sums = from_fn(|index| sums[index] + vector(bias, index));
+            }
+            for (index, sum) in sums.into_iter().enumerate() {
+                // SAFETY: likewise.
+                unsafe { write(strip.out.at(row, 0).add(index * T::LANES), sum) };
+            }
+        }
+    }
+}
+
+/// # Safety
+/// `depth` is not zero. Each row has that many elements, and the panel that many times `VECTORS` vectors.
+#[inline(always)]
+unsafe fn tile<T: Factor, F: Fold<T>, const ROWS: usize, const VECTORS: usize>(
+    rows: &[*const T; ROWS],
+    panel: *const T,
+    mut depth: usize,
+    mut cursor: Cursor,
+) -> [[T::Vector; VECTORS]; ROWS] {
+    let mut sums = [[T::Vector::zeroed(); VECTORS]; ROWS];
+    loop {
+        let b = panel.wrapping_byte_add(cursor.bytes * VECTORS * T::LANES);
+        unrolled!(for step in ..F::UNROLL => {
+            // SAFETY: `step` is below `depth`.
+            let b: [_; VECTORS] = from_fn(|index| unsafe { read(b.add((step * VECTORS + index) * T::LANES)) });
+            for row in 0..ROWS {
+                // SAFETY: likewise.
+                let a = unsafe { *rows[row].wrapping_byte_add(cursor.bytes).add(step) }.splat();
+                sums[row] = from_fn(|index| F::step(sums[row][index], a, b[index]));
+            }
+            if depth == step + 1 {
+                return sums;
+            }
+        });
+        cursor.advance(F::UNROLL * size_of::<T>());
+        depth -= F::UNROLL;
+    }
+}
+
+/// The last vector of `values`, with zeros in the lanes that whole vectors from the start have covered.
+#[inline(always)]
+fn tail<T: Factor>(values: &[T]) -> T::Vector {
+    static MASKS: [[u8; 16]; 2] = [[0; 16], [u8::MAX; 16]];
+    let mask = &MASKS.as_flattened()[size_of_val(values) % 16..][..16];
+    T::Vector::load(&values[values.len() - T::LANES..]) & bytemuck::pod_read_unaligned(mask)
+}
+
+/// Merges the lanes of each vector of a square into one lane of the result.
+#[inline(always)]
+fn merge_lanes<T: Factor, F: Fold<T>>(vectors: &[T::Vector]) -> T::Vector {
+    let mut square = T::Square::zeroed();
+    square.as_mut().copy_from_slice(vectors);
+    match *T::transpose(square).as_ref() {
+        [a, b] => F::merge(a, b),
+        [a, b, c, d] => F::merge(F::merge(a, b), F::merge(c, d)),
+        _ => unreachable!(),
+    }
+}
+
+/// Rows are no shorter than a vector. They go four at a time, one from each quarter of the matrix, as
+/// memory serves a few long streams best.
+fn rows<T: Factor, F: Fold<T>>(a: Matrix<'_, T>, x: &[T], results: &mut [T]) {
+    assert!(a.columns == x.len() && a.rows == results.len() && x.len() >= T::LANES);
+    let (quarter, cursor) = (a.rows.div_ceil(4), Cursor::new());
+    for first in 0..quarter {
+        let indices: [_; 4] = from_fn(|part| first + part * quarter);
+        let rows: [_; 4] = from_fn(|part| a.row(indices[part].min(a.rows - 1)));
+        // SAFETY: `x` has a whole vector, and the rows are as long.
+        let mut sums = unsafe { four_rows::<T, F>(&rows, x, cursor) };
+        if !x.len().is_multiple_of(T::LANES) {
+            sums = from_fn(|part| F::step(sums[part], tail(rows[part]), tail(x)));
+        }
+        for (sums, indices) in sums.chunks_exact(T::LANES).zip(indices.chunks_exact(T::LANES)) {
+            for (&sum, &index) in bytemuck::cast_slice::<_, T>(&[merge_lanes::<T, F>(sums)]).iter().zip(indices) {
+                if let Some(result) = results.get_mut(index) {
+                    *result = F::merge(result.splat(), sum.splat()).lane(0);
+                }
+            }
+        }
+    }
+}
+
+/// # Safety
+/// `x` has a whole vector, and each row is as long.
+#[inline(always)]
+unsafe fn four_rows<T: Factor, F: Fold<T>>(rows: &[&[T]; 4], x: &[T], mut cursor: Cursor) -> [T::Vector; 4] {
+    let (mut sums, mut left) = ([T::Vector::zeroed(); 4], x.len() / T::LANES);
+    loop {
+        unrolled!(for step in ..F::UNROLL.div_ceil(2) => {
+            // SAFETY: `step` is below the number of vectors that are left.
+            let vector = |of: &[T]| unsafe { read(of.as_ptr().wrapping_byte_add(cursor.bytes).add(step * T::LANES)) };
+            let x = vector(x);
+            sums = from_fn(|row| F::step(sums[row], vector(rows[row]), x));
+            if left == step + 1 {
+                return sums;
+            }
+        });
+        cursor.advance(F::UNROLL.div_ceil(2) * 16);
+        left -= F::UNROLL.div_ceil(2);
+    }
+}
+
+fn each_row<T: Factor, F: Fold<T>>(a: Matrix<'_, T>, x: &[T], results: &mut [T]) {
+    for (row, result) in results.iter_mut().enumerate() {
+        *result = F::merge(result.splat(), fold_pair::<T, F>(a.row(row), x).splat()).lane(0);
+    }
+}
+
+/// Folds two slices of one length.
+#[inline(never)]
+pub(crate) fn fold_pair<T: Factor, F: Fold<T>>(a: &[T], b: &[T]) -> T {
+    let b = &b[..a.len()];
+    let zero = T::Vector::zeroed();
+    if a.len() < T::LANES {
+        return a.iter().zip(b).fold(zero, |sum, (a, b)| F::step(sum, a.splat(), b.splat())).lane(0);
+    }
+    let mut sums = [zero; 4];
+    let (a_groups, b_groups) = (a.chunks_exact(4 * T::LANES), b.chunks_exact(4 * T::LANES));
+    for (a, b) in a_groups.remainder().chunks_exact(T::LANES).zip(b_groups.remainder().chunks_exact(T::LANES)) {
+        sums[0] = F::step(sums[0], T::Vector::load(a), T::Vector::load(b));
+    }
+    sums[1] = F::step(zero, tail(a), tail(b));
+    for (a, b) in a_groups.zip(b_groups) {
+        sums = from_fn(|part| {
+            F::step(sums[part], T::Vector::load(&a[part * T::LANES..]), T::Vector::load(&b[part * T::LANES..]))
+        });
+    }
+    let sum = F::merge(F::merge(sums[0], sums[1]), F::merge(sums[2], sums[3]));
+    fold_lanes(sum, F::merge)
+}

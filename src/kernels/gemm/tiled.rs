@@ -1,0 +1,189 @@
+//! The blocked product of two matrices.
+//!
+//! `b` is packed into panels, four vectors wide, and one panel stays in the first-level cache while
+//! rows of `a` stream past it from where they lie. A task is a block of `c`. A thread keeps its packed
+//! panels from one task to the next, so tasks can be small and threads never wait for each other.
+//!
+//! Only the depth of a pass decides how a sum is rounded, and it depends on the shape alone.
+
+use std::ops::Range;
+
+use super::micro::{PANEL_VECTORS, Strip};
+use super::product::{Batch, Finish, Product, Sums};
+use super::{Factor, Kernels, Matrix, Scratch, piece};
+use crate::error::Result;
+use crate::parallel;
+
+/// The most columns of `a` in one pass. A panel of this depth takes 24 KiB.
+pub(crate) const PASS_DEPTH: usize = 384;
+/// The same where few panels meet each row of `a`: reading it in long runs then counts for more than the cache.
+const NARROW_PASS_DEPTH: usize = 2048;
+/// The most that one thread keeps packed, in bytes.
+const PACKED_BYTES: usize = 512 * 1024;
+const BLOCK_PANELS: usize = 16;
+const BLOCK_ROWS: usize = 128;
+/// How many tasks each thread should get, so that a late or slow one delays little.
+const TASKS_PER_THREAD: usize = 6;
+
+/// How a product is cut up.
+#[derive(Clone, Copy)]
+struct Blocking {
+    /// The rows and columns of `c` in one task.
+    rows: usize,
+    columns: usize,
+    pass_depth: usize,
+    /// How many rows of `b` are packed at once: whole passes.
+    packed_depth: usize,
+}
+
+impl Blocking {
+    fn new<T: Factor>(product: &Product<'_, T>, batch_len: usize, threads: usize, is_plain: bool) -> Self {
+        let (m, depth, n) = (product.c.rows, product.a.columns, product.c.columns);
+        let even = |total: usize, most: usize| total.div_ceil(total.div_ceil(most));
+        let all_panels = n.div_ceil(panel_width::<T>());
+        let is_narrow = is_plain && all_panels <= 2 && product.a.column_stride == 1;
+        let pass_depth = even(depth, if is_narrow { NARROW_PASS_DEPTH } else { PASS_DEPTH });
+        let fitting_panels = PACKED_BYTES / (16 * PANEL_VECTORS) / depth;
+        let keeps_panels = m > BLOCK_ROWS && fitting_panels >= 2;
+        let mut panels = all_panels.min(if keeps_panels { fitting_panels.min(BLOCK_PANELS) } else { 4 });
+        // Panels that cannot be kept are packed by every task, so it takes more rows to repay them.
+        let mut rows = if keeps_panels { BLOCK_ROWS } else { 2 * BLOCK_ROWS };
+        if threads > 1 {
+            // Threads that take different columns do not pack the same panels.
+            let shares = threads.div_ceil(batch_len);
+            panels = panels.min(all_panels.div_ceil(shares).max(4));
+            let wanted = (threads * TASKS_PER_THREAD).div_ceil(batch_len);
+            if !keeps_panels {
+                panels = panels.min(all_panels.div_ceil(wanted.div_ceil(m.div_ceil(rows))));
+            }
+            rows = rows.min(m.div_ceil(wanted.div_ceil(all_panels.div_ceil(panels))).max(16));
+        }
+        Self {
+            rows: even(m, rows).next_multiple_of(4),
+            columns: even(all_panels, panels) * panel_width::<T>(),
+            pass_depth,
+            packed_depth: if keeps_panels { depth } else { pass_depth },
+        }
+    }
+}
+
+const fn panel_width<T: Factor>() -> usize {
+    PANEL_VECTORS * T::LANES
+}
+
+/// Roughly the cycles that `product` takes as it stands. Its transpose may take fewer.
+pub(super) fn cost<T: Factor>(product: &Product<'_, T>) -> f32 {
+    let Product { a, b, c, .. } = product;
+    let copy = |of: &Matrix<'_, T>| match (of.row_stride, of.column_stride) {
+        (_, 1) => 1.5 / T::LANES as f32,
+        (1, _) => 3.0 / T::LANES as f32,
+        _ => 2.0,
+    };
+    let vectors = c.columns.div_ceil(T::LANES);
+    let per_step = (vectors / PANEL_VECTORS) as f32 * 2.0 + [0.0, 0.8, 1.1, 1.6][vectors % PANEL_VECTORS];
+    let (m, depth, n) = (c.rows as f32, a.columns as f32, c.columns as f32);
+    let staging = if a.column_stride == 1 { 0.0 } else { copy(a) * m * depth * (1.0 + n / 128.0) };
+    let writing = if c.column_stride == 1 { 0.0 } else { 1.5 * copy(c) * m * n };
+    c.rows.next_multiple_of(2) as f32 * depth * per_step + copy(b) * depth * n + staging + writing
+}
+
+/// Computes a batch whose matrices are not empty.
+pub(super) fn run<T: Factor>(batch: &Batch<'_, T>, kernels: &Kernels<T>, finish: Option<Finish<'_, T>>) -> Result<()> {
+    let Product { a, c, .. } = batch.first;
+    // A multiplication takes about as long as two bytes take to stream, and so does each operand's byte.
+    let [m, depth, n] = [c.rows, a.columns, c.columns].map(|len| len as u64);
+    let work = batch.len() as u64 * ((m + 4) * (n + 4)).saturating_mul(depth + 8).min(1 << 30);
+    let threads = parallel::threads_for(work * size_of::<T>() as u64 / 2);
+    let blocking = Blocking::new(&batch.first, batch.len(), threads, finish.is_none());
+    let Blocking { rows, columns, pass_depth, packed_depth } = blocking;
+    let (row_blocks, column_blocks) = (c.rows.div_ceil(rows), c.columns.div_ceil(columns));
+    let tasks = batch.len() * column_blocks * row_blocks;
+    let threads = threads.min(tasks);
+
+    let packed_len = packed_depth * columns.min(c.columns.next_multiple_of(T::LANES));
+    let sums_len = rows * if a.columns > pass_depth { columns } else { panel_width::<T>() };
+    let staged_len = if a.column_stride == 1 { 0 } else { rows * pass_depth };
+    let mut scratch = Scratch::<T>::for_threads(threads, packed_len + sums_len + staged_len)?;
+    let workers = scratch.parts(threads).into_iter().map(|room| {
+        let (packed, room) = room.split_at_mut(packed_len);
+        let (sums, staged) = room.split_at_mut(sums_len);
+        Worker { blocking, kernels, finish, packed, packed_from: [0; 3], sums, staged }
+    });
+    parallel::for_each_with(&mut workers.collect::<smallvec::SmallVec<[_; 4]>>(), tasks, |worker, task| {
+        let (row_block, rest) = (task % row_blocks, task / row_blocks);
+        let (rows, columns) = (piece(row_block, rows, c.rows), piece(rest % column_blocks, columns, c.columns));
+        // SAFETY: each task has its own block of a `c`, and `Batch::new` lets us write those.
+        unsafe { worker.compute(&batch.get(rest / column_blocks), rows, columns) };
+    });
+    Ok(())
+}
+
+/// What one thread works with.
+struct Worker<'a, T> {
+    blocking: Blocking,
+    kernels: &'a Kernels<T>,
+    finish: Option<Finish<'a, T>>,
+    packed: &'a mut [T],
+    /// The address and the shape of the block of `b` that is in `packed`.
+    packed_from: [usize; 3],
+    /// The sums of earlier passes, panel by panel, or those that cannot go straight to `c`.
+    sums: &'a mut [T],
+    /// A copy of rows of `a` that are not contiguous.
+    staged: &'a mut [T],
+}
+
+impl<T: Factor> Worker<'_, T> {
+    /// # Safety
+    /// This block of `c` must be the caller's to write.
+    unsafe fn compute(&mut self, product: &Product<'_, T>, rows: Range<usize>, columns: Range<usize>) {
+        let Blocking { pass_depth, packed_depth, .. } = self.blocking;
+        let depth = product.a.columns;
+        let writes_directly = self.finish.is_none()
+            && product.c.column_stride == 1
+            && product.bias.is_none_or(|bias| bias.column_stride == 1);
+        for pass in (0..depth.div_ceil(pass_depth)).map(|pass| piece(pass, pass_depth, depth)) {
+            let packed_rows = piece(pass.start / packed_depth, packed_depth, depth);
+            self.pack(product.b.block(packed_rows.clone(), columns.clone()));
+            let a = product.a.block(rows.clone(), pass.clone()).with_contiguous_rows(self.staged);
+            for first in (0..columns.len()).step_by(panel_width::<T>()) {
+                let columns = columns.start + first..columns.end.min(columns.start + first + panel_width::<T>());
+                let width = columns.len().next_multiple_of(T::LANES);
+                let panel = &self.packed[first * packed_rows.len() + (pass.start - packed_rows.start) * width..];
+                let values = &mut self.sums[if depth > pass_depth { first * rows.len() } else { 0 }..];
+                let sums = Matrix::of_mut(values, [rows.len(), width], width);
+                let earlier = (pass.start > 0).then_some(sums);
+                let mut strip = Strip { a, panel: &panel[..pass.len() * width], earlier, bias: None, out: sums };
+                let is_direct = pass.end == depth && writes_directly && width == columns.len();
+                if is_direct {
+                    strip.bias = product.bias.map(|bias| bias.block(rows.clone(), columns.clone()));
+                    strip.out = product.c.block(rows.clone(), columns.clone());
+                }
+                // SAFETY: every matrix of the strip has `rows` contiguous rows of `width`, and `out` is ours.
+                unsafe { self.kernels.strips[width / T::LANES - 1](&strip) };
+                if pass.end == depth && !is_direct {
+                    // SAFETY: the caller's.
+                    unsafe { product.write(Sums { rows: rows.clone(), columns, stride: width, values }, self.finish) };
+                }
+            }
+        }
+    }
+
+    /// Lays `b` out as panels, one after the other, unless it is there already.
+    fn pack(&mut self, b: Matrix<'_, T>) {
+        let source = [b.at(0, 0).addr(), b.rows, b.columns];
+        if std::mem::replace(&mut self.packed_from, source) == source {
+            return;
+        }
+        // Contiguous rows are read a few at a time across all panels, in the order of memory.
+        let height = if b.column_stride == 1 && b.columns > panel_width::<T>() { 16 } else { b.rows };
+        for rows in (0..b.rows.div_ceil(height)).map(|band| piece(band, height, b.rows)) {
+            for first in (0..b.columns).step_by(panel_width::<T>()) {
+                let columns = first..b.columns.min(first + panel_width::<T>());
+                // Spare lanes keep what they held. Their sums are never written.
+                let width = columns.len().next_multiple_of(T::LANES);
+                let room = &mut self.packed[first * b.rows + rows.start * width..];
+                b.block(rows.clone(), columns).copy_into(room, width);
+            }
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! Products too small to repay packing, alone or in long batches.
+
+use bytemuck::Zeroable;
+
+use super::matrix::{read, write};
+use super::product::{Batch, BatchAxis, Product};
+use super::{Factor, piece};
+use crate::parallel;
+use crate::simd::Vector;
+
+/// How many products of a batch make one task.
+const TASK_LEN: usize = 64;
+
+fn is_vectorised<T: Factor>(product: &Product<'_, T>) -> bool {
+    let Product { b, bias, c, .. } = product;
+    c.columns >= T::LANES
+        && (b.column_stride, c.column_stride) == (1, 1)
+        && bias.is_none_or(|bias| bias.column_stride == 1)
+}
+
+/// How many multiplications, of vectors or of elements, `product` takes here.
+pub(super) fn steps<T: Factor>(product: &Product<'_, T>) -> u64 {
+    let Product { a, c, .. } = product;
+    let per_row = if is_vectorised(product) { c.columns.div_ceil(T::LANES) } else { c.columns };
+    (c.rows * per_row) as u64 * a.columns.max(1) as u64
+}
+
+pub(super) fn run<T: Factor>(batch: &Batch<'_, T>) {
+    let inner = batch.axes.first().copied().unwrap_or(BatchAxis { len: 1, strides: [0; 4] });
+    let (runs, pieces) = (batch.len() / inner.len, inner.len.div_ceil(TASK_LEN));
+    let threads = parallel::threads_for(batch.len() as u64 * (steps(&batch.first) + 8) * 24);
+    parallel::for_each(runs * pieces, threads, |task| {
+        let members = piece(task % pieces, TASK_LEN, inner.len);
+        let first = batch.get(task / pieces * inner.len + members.start);
+        // SAFETY: each task has its own members, and `Batch::new` lets us write their `c`.
+        unsafe { compute(first, BatchAxis { len: members.len(), ..inner }) };
+    });
+}
+
+/// The batch is the inner loop, as the others are too short to run well.
+///
+/// # Safety
+/// The products along `axis` must be members of a batch, and the caller's to write.
+unsafe fn compute<T: Factor>(first: Product<'_, T>, axis: BatchAxis) {
+    let n = first.c.columns;
+    let is_vectorised = is_vectorised(&first);
+    for row in 0..first.c.rows {
+        // SAFETY: the caller's. The last vector ends with the row, and may overlap the one before.
+        unsafe {
+            if is_vectorised {
+                let columns = (0..n.div_ceil(T::LANES)).map(|vector| (vector * T::LANES).min(n - T::LANES));
+                columns.for_each(|column| along_batch::<T, true>(&first, row, column, &axis));
+            } else {
+                (0..n).for_each(|column| along_batch::<T, false>(&first, row, column, &axis));
+            }
+        }
+    }
+}
+
+/// Computes one element of each `c`, or one vector.
+///
+/// # Safety
+/// As for [`compute`], and that element or vector must exist.
+#[inline(never)]
+unsafe fn along_batch<T: Factor, const VECTOR: bool>(
+    first: &Product<'_, T>,
+    row: usize,
+    column: usize,
+    axis: &BatchAxis,
+) {
+    let Product { a, b, bias, c } = *first;
+    let [a_stride, b_stride, bias_stride, c_stride] = axis.strides;
+    for member in 0..axis.len as isize {
+        let mut x = a.at(row, 0).wrapping_offset(member * a_stride);
+        let mut y = b.at(0, column).wrapping_offset(member * b_stride);
+        // SAFETY: only elements of this member are read and written.
+        unsafe {
+            let load = |from: *mut T| if VECTOR { read(from) } else { (*from).splat() };
+            let mut sum = T::Vector::zeroed();
+            for _ in 0..a.columns {
+                sum = sum + (*x).splat() * load(y);
+                (x, y) = (x.wrapping_offset(a.column_stride), y.wrapping_offset(b.row_stride));
+            }
+            if let Some(bias) = bias {
+                sum = sum + load(bias.at(row, column).offset(member * bias_stride));
+            }
+            let to = c.at(row, column).offset(member * c_stride);
+            if VECTOR { write(to, sum) } else { *to = sum.lane(0) }
+        }
+    }
+}

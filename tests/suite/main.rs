@@ -1,0 +1,5 @@
+//! The public Rust API, natively and in a browser.
+
+mod products;
+#[path = "../../src/testing.rs"]
+mod testing;

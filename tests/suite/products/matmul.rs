@@ -1,0 +1,159 @@
+use ndlane::{DType, ErrorKind, NDArray, Operand, Order};
+
+use super::{Source, counting, on_one_thread_and_all, sliced, values};
+use crate::testing::test;
+
+/// `[batch, m, k] · [batch, k, n] + bias`, in C order.
+fn plain_product([batch, m, k, n]: [usize; 4], a: &NDArray, b: &NDArray, bias: Option<&NDArray>) -> Vec<f64> {
+    let spread = |array: &NDArray, shape: [usize; 3]| values(&array.broadcast_to(&shape).unwrap());
+    let (a, b) = (spread(a, [batch, m, k]), spread(b, [batch, k, n]));
+    let mut c = bias.map_or(vec![0.0; batch * m * n], |bias| spread(bias, [batch, m, n]));
+    for row in 0..batch * m {
+        for step in 0..k {
+            let (factor, b) = (a[row * k + step], &b[(row / m * k + step) * n..]);
+            let (c, mut column) = (&mut c[row * n..], 0);
+            while column < n {
+                c[column] += factor * b[column];
+                column += 1;
+            }
+        }
+    }
+    c
+}
+
+/// Checks a product of these sizes, with random broadcasting and bias, and in random layouts if `varied`.
+fn check(source: &mut Source, sizes: [usize; 4], dtype: DType, varied: bool) {
+    let [batch, m, k, n] = sizes;
+    let [a_batch, b_batch] = [[batch, batch], [batch, 1], [1, batch]][source.below(3)];
+    let bias_shape = [batch, m, n].map(|extent| if source.below(2) == 0 { 1 } else { extent });
+    let [a, b, bias, out] = [[a_batch, m, k], [b_batch, k, n], bias_shape, [batch, m, n]].map(|shape| {
+        let array = source.whole(&shape, dtype);
+        if varied { source.relaid(&array) } else { array }
+    });
+    let bias = (source.below(2) == 0).then_some(&bias);
+    a.matmul_with(&b, bias.map_or(Operand::NONE, Operand::from), Some(&out)).unwrap();
+    assert!(values(&out) == plain_product(sizes, &a, &b, bias), "{a:?} · {b:?} + {bias:?} into {out:?}");
+}
+
+const COMPUTED: [DType; 4] = [DType::Float32, DType::Float64, DType::Int32, DType::Int64];
+
+#[test]
+fn small_products_match_a_plain_loop_in_any_layout() {
+    let mut source = Source::new(1);
+    for round in 0..400 {
+        let [m, k, n] = [(); 3].map(|()| [1, source.below(6), source.below(36)][source.below(3)]);
+        let batch = [1, 1, 3][source.below(3)];
+        check(&mut source, [batch, m, k, n], COMPUTED[round % 4], true);
+    }
+}
+
+fn check_large(seed: u64, all_sizes: &[[usize; 4]]) {
+    let mut source = Source::new(seed);
+    for &sizes in all_sizes {
+        check(&mut source, sizes, DType::Float32, false);
+        let dtype = COMPUTED[source.below(4)];
+        check(&mut source, sizes, dtype, true);
+    }
+}
+
+#[test]
+fn products_of_several_blocks_and_passes_match_a_plain_loop() {
+    check_large(2, &[[1, 133, 9, 270], [1, 131, 390, 21], [2, 7, 771, 37], [1, 300, 5, 7]]);
+}
+
+#[test]
+fn long_vector_products_match_a_plain_loop() {
+    check_large(3, &[[1, 1, 1030, 67], [1, 67, 1030, 1], [1, 1, 7, 4100], [2, 1, 2050, 2], [1, 2100, 3, 1]]);
+}
+
+#[test]
+fn deep_products_and_long_batches_match_a_plain_loop() {
+    check_large(4, &[[1, 5, 4099, 6], [1, 1, 40_001, 1], [200, 4, 4, 4], [131, 3, 3, 3], [40, 9, 9, 9]]);
+}
+
+#[test]
+fn the_bits_do_not_depend_on_the_threads() {
+    let mut source = Source::new(5);
+    for [m, k, n] in [[70, 400, 40], [1, 1100, 130], [130, 1100, 1], [4, 9000, 5]] {
+        let (a, b) = (source.fractions(&[m, k], DType::Float32), source.fractions(&[k, n], DType::Float32));
+        let [one, all] = on_one_thread_and_all(|| a.matmul(&b).unwrap());
+        assert!(one == all, "{a:?} · {b:?}");
+    }
+}
+
+#[test]
+fn a_vector_loses_its_added_axis() {
+    let (vector, matrices) = (counting(&[2]), counting(&[3, 2, 2]));
+    let (left, right) = (vector.matmul(&matrices).unwrap(), matrices.matmul_with(&vector, &vector, None).unwrap());
+    assert_eq!((left.shape(), values(&left)), (&[3, 2][..], vec![2.0, 3.0, 6.0, 7.0, 10.0, 11.0]));
+    assert_eq!((right.shape(), values(&right)), (&[3, 2][..], vec![1.0, 4.0, 5.0, 8.0, 9.0, 12.0]));
+    let inner = counting(&[4]).matmul(counting(&[4])).unwrap();
+    assert_eq!((inner.ndim(), values(&inner)), (0, vec![14.0]));
+}
+
+#[test]
+fn batch_axes_broadcast_before_they_are_flattened() {
+    let product = counting(&[2, 1, 1, 2]).matmul(counting(&[3, 2, 1])).unwrap();
+    assert_eq!(product.shape(), [2, 3, 1, 1]);
+    assert_eq!(values(&product), [1.0, 3.0, 5.0, 3.0, 13.0, 23.0]);
+}
+
+#[test]
+fn a_strided_out_keeps_its_neighbours() {
+    let frame = NDArray::full(&[3, 4], -1, DType::Float64, Order::C).unwrap();
+    counting(&[2, 3]).matmul_with(counting(&[3, 2]), Operand::NONE, Some(&sliced(&frame, "::-2, 1::2"))).unwrap();
+    assert_eq!(frame.to_vec::<i32>().unwrap(), [-1, 28, -1, 40, -1, -1, -1, -1, -1, 10, -1, 13]);
+}
+
+#[test]
+fn out_may_be_an_operand_or_the_bias() {
+    let mut source = Source::new(6);
+    for target in 0..3 {
+        let arrays = [(); 3].map(|()| source.whole(&[20, 20], DType::Float32));
+        let [a, b, bias] = &arrays;
+        let expected = plain_product([1, 20, 20, 20], a, b, Some(bias));
+        a.matmul_with(b, bias, Some(&arrays[target])).unwrap();
+        assert_eq!(values(&arrays[target]), expected);
+    }
+}
+
+#[test]
+fn integers_are_exact_and_wrap_in_their_own_width() {
+    let large = NDArray::from_slice(&[(1_i64 << 31) + 1, 3], &[2]).unwrap();
+    assert_eq!(large.matmul(&large).unwrap().to_vec::<i64>().unwrap(), [(1 << 62) + (1 << 32) + 10]);
+    let (bytes, wide) = (NDArray::from_slice(&[100_i8, -7], &[2]).unwrap(), counting(&[]));
+    bytes.matmul_with(&bytes, Operand::NONE, Some(&wide)).unwrap();
+    assert_eq!(values(&wide), [f64::from(10_049_i32 as i8)]);
+}
+
+#[test]
+fn booleans_give_whether_any_pair_is_true() {
+    let truths = NDArray::full(&[2, 256], 128, DType::UInt8, Order::C).unwrap().view(DType::Bool).unwrap();
+    sliced(&truths, "1").fill(false).unwrap();
+    let product = truths.matmul(truths.t().unwrap()).unwrap();
+    assert_eq!((product.dtype(), values(&product)), (DType::Bool, vec![1.0, 0.0, 0.0, 0.0]));
+}
+
+#[test]
+fn half_types_add_up_in_float32() {
+    for dtype in [DType::Float16, DType::BFloat16] {
+        let ones = NDArray::ones(&[1], dtype, Order::C).unwrap().broadcast_to(&[4096]).unwrap();
+        let product = ones.matmul(&ones).unwrap();
+        assert_eq!((product.dtype(), values(&product)), (dtype, vec![4096.0]));
+    }
+}
+
+#[test]
+fn bad_shapes_and_targets_are_refused() {
+    let out = NDArray::zeros(&[2, 2], DType::Int32, Order::C).unwrap();
+    let refusal = |a: &[usize], b: &[usize], bias: &[usize], out| {
+        counting(a).matmul_with(counting(b), counting(bias), out).unwrap_err()
+    };
+    let mismatch = refusal(&[2, 3], &[4, 2], &[], None).to_string();
+    assert_eq!(mismatch, "matmul: shapes [2, 3] and [4, 2] do not multiply (3 columns vs 4 rows)");
+    assert_eq!(refusal(&[], &[2], &[], None).kind(), ErrorKind::Shape);
+    assert_eq!(refusal(&[2, 1, 1], &[3, 1, 1], &[], None).kind(), ErrorKind::Shape);
+    assert_eq!(refusal(&[2, 2], &[2, 2], &[3], None).kind(), ErrorKind::Shape);
+    assert_eq!(refusal(&[2, 2], &[2, 2], &[], Some(&out)).kind(), ErrorKind::DType);
+    assert_eq!(values(&out), [0.0; 4]);
+}
