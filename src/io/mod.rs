@@ -22,6 +22,8 @@ pub(crate) mod parts;
 pub(crate) mod safetensors;
 mod scanner;
 pub(crate) mod source;
+#[cfg(test)]
+mod tests;
 mod zip;
 
 pub(crate) use detect::FileFormat;
