@@ -1,6 +1,7 @@
 //! Loops over plain runs of elements. They know no shapes.
 
 pub(crate) mod cast;
+pub(crate) mod distance;
 pub(crate) mod elementwise;
 pub(crate) mod fold;
 pub(crate) mod gemm;

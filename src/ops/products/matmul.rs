@@ -2,13 +2,12 @@
 
 use smallvec::SmallVec;
 
+use super::widening::{widened, write_widened};
 use crate::array::NDArray;
 use crate::dtype::DType;
-use crate::engine::Program;
 use crate::error::{Result, ensure, fault, named};
 use crate::kernels::gemm::{self, Batch, BatchAxis, Factor, Matrix, Product};
-use crate::layout::{Dims, Order, broadcast_shapes, check_stretches};
-use crate::ops::destination::{check_out, store};
+use crate::layout::{Dims, broadcast_shapes, check_stretches};
 use crate::ops::operand::{Form, Operand, common_dtype};
 
 impl NDArray {
@@ -33,34 +32,35 @@ impl NDArray {
         bias: impl Into<Operand>,
         out: Option<&NDArray>,
     ) -> Result<NDArray> {
-        named("matmul", || matmul([self.into(), other.into(), bias.into()], out))
+        Self::matmul_operands([self.into(), other.into(), bias.into()], out)
+    }
+
+    /// The same, where the left operand may be weak too.
+    pub(crate) fn matmul_operands(operands: [Operand; 3], out: Option<&NDArray>) -> Result<NDArray> {
+        named("matmul", || matmul(operands, out))
     }
 }
 
 /// `a · b + bias`.
-pub(crate) fn matmul(mut operands: [Operand; 3], out: Option<&NDArray>) -> Result<NDArray> {
+fn matmul(mut operands: [Operand; 3], out: Option<&NDArray>) -> Result<NDArray> {
     operands.iter_mut().for_each(|operand| operand.aim_at(out));
     let dtype = common_dtype(&operands);
     let [a, b, bias] = operands;
     let shape = product_shape(a.shape(), b.shape())?;
     check_stretches(bias.shape(), &shape)?;
-    out.map(|out| check_out(out, &shape, dtype)).transpose()?;
-
     let computed = multiplied_as(dtype);
     let (a, b) = (widened(a, dtype, computed)?, widened(b, dtype, computed)?);
     let bias = if matches!(bias.0, Form::Omitted) { None } else { Some(widened(bias, dtype, computed)?) };
-    let overlaps = |out| a.may_overlap(out) || b.may_overlap(out) || bias.iter().any(|bias| bias.may_overlap(out));
-    let direct = out.filter(|out| out.dtype() == dtype && dtype == computed && !overlaps(out));
-    let result = direct.cloned().map_or_else(|| NDArray::unwritten(&shape, computed, Order::C), Ok)?;
     let multiply = match computed {
         DType::Float32 => multiply::<f32>,
         DType::Float64 => multiply::<f64>,
         DType::Int32 | DType::UInt32 => multiply::<u32>,
         _ => multiply::<u64>,
     };
-    // SAFETY: all four have the dtype `computed`, their shapes were checked, and `result` overlaps no other.
-    unsafe { multiply(&Operands { a: &a, b: &b, bias: bias.as_ref(), c: &result }) }?;
-    if direct.is_some() { Ok(result) } else { narrowed(result, dtype, out) }
+    write_widened(&shape, [dtype, computed], out, &[&a, &b, bias.as_ref().unwrap_or(&b)], &|c| {
+        // SAFETY: all four have the dtype `computed`, their shapes were checked, and `c` overlaps no other.
+        unsafe { multiply(&Operands { a: &a, b: &b, bias: bias.as_ref(), c }) }
+    })
 }
 
 fn product_shape(a: &[usize], b: &[usize]) -> Result<Dims<usize>> {
@@ -79,30 +79,6 @@ fn product_shape(a: &[usize], b: &[usize]) -> Result<Dims<usize>> {
 /// Narrow integers wrap the same in 32 bits, and a count of true pairs cannot wrap in them.
 fn multiplied_as(dtype: DType) -> DType {
     if !dtype.is_float() && dtype.itemsize() < 4 { DType::Int32 } else { dtype.computed_as() }
-}
-
-/// `operand` as `computed`, which holds every value of `dtype`. What a view repeats is cast once.
-pub(crate) fn widened(operand: Operand, dtype: DType, computed: DType) -> Result<NDArray> {
-    let array = match operand.0 {
-        Form::Typed(array) => array,
-        _ => operand.to_array(dtype)?,
-    };
-    if array.dtype() == computed {
-        return Ok(array);
-    }
-    let distinct = array.with_layout(array.layout().without_repeats()?);
-    distinct.copy_as(computed, array.order())?.broadcast_to(array.shape())
-}
-
-/// The new array `result`, rounded to `dtype` and then stored in `out`.
-pub(crate) fn narrowed(result: NDArray, dtype: DType, out: Option<&NDArray>) -> Result<NDArray> {
-    if out.is_none() && result.dtype() == dtype {
-        return Ok(result);
-    }
-    let mut program = Program::default();
-    let value = program.input(result.clone());
-    let value = program.cast(value, dtype);
-    store(&mut program, value, result.shape(), out)
 }
 
 /// The arrays of `c = a · b + bias`.

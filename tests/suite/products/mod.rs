@@ -1,5 +1,7 @@
 //! Products and distances, against plain loops.
 
+mod contraction;
+mod distance;
 mod matmul;
 
 use ndlane::{DType, NDArray, Order, Slice};

@@ -1,0 +1,218 @@
+//! The table of distances between two sets of rows.
+
+use super::real::{Gap, Mismatch, Real, SquaredGap, WidestGap};
+use super::{Metric, gram, pair};
+use crate::error::Result;
+use crate::kernels::gemm::{self, Batch, Dot, Finish, Kernels, Matrix, Product, Scratch, Sums};
+use crate::parallel;
+use crate::simd::Vector;
+
+/// Longer rows go pair by pair, as tiles would add up too many passes in the precision of the elements.
+const MOST_TILED_DEPTH: usize = 1 << 18;
+
+/// Sets `out[i, j]` to the distance from row `i` of `a` to row `j` of `b`. Their rows are contiguous.
+///
+/// # Safety
+/// The elements of `out` must be writable, distinct, and in no other use.
+pub(crate) unsafe fn cdist<T: Real>(
+    metric: Metric,
+    a: Matrix<'_, T>,
+    b: Matrix<'_, T>,
+    out: Matrix<'_, T>,
+) -> Result<()> {
+    let product = Product { a, b: b.transposed(), bias: None, c: out };
+    if metric == Metric::Dot || out.rows == 0 || out.columns == 0 {
+        // SAFETY: the caller's.
+        return gemm::multiply(unsafe { Batch::new(product, &[]) });
+    }
+    // Every metric is symmetric.
+    let (a, b, out) = if gemm::folds_faster_transposed(&product) { (b, a, out.transposed()) } else { (a, b, out) };
+    Table { metric, a, b, out }.fill()
+}
+
+/// The distances of one call. Whoever makes it may write `out`.
+struct Table<'a, T> {
+    metric: Metric,
+    a: Matrix<'a, T>,
+    b: Matrix<'a, T>,
+    out: Matrix<'a, T>,
+}
+
+impl<T: Real> Table<'_, T> {
+    fn fill(&self) -> Result<()> {
+        let Self { metric, a, b, .. } = *self;
+        if !(1..=MOST_TILED_DEPTH).contains(&a.columns) {
+            self.pair_by_pair();
+            return Ok(());
+        }
+        if matches!(metric, Metric::Euclidean | Metric::SqEuclidean | Metric::Cosine) && gram::pays(a, b) {
+            let mut centring = gram::Centring::new(a.columns, metric == Metric::Cosine)?;
+            if centring.suits(a, b) {
+                return if metric == Metric::Cosine { self.by_angles() } else { self.by_gram(a, b) };
+            }
+            centring.move_origin_into(a, b);
+            if centring.suits(a, b) {
+                let (moved_a, moved_b) = (centring.apply(a)?, centring.apply(b)?);
+                let moved = |values, like: Matrix<'_, T>| Matrix::of(values, [like.rows, like.columns], like.columns);
+                return self.by_gram(moved(&moved_a, a), moved(&moved_b, b));
+            }
+        }
+        match metric {
+            Metric::Euclidean | Metric::SqEuclidean => self.by_squared_gaps(),
+            Metric::Cosine | Metric::CosineSimilarity => self.by_angles(),
+            Metric::Jaccard => self.by_overlap(),
+            Metric::Manhattan => self.fold(a, b, gaps(), &|_| {}),
+            Metric::Chebyshev => self.fold(a, b, &const { Kernels::of::<WidestGap>() }, &|_| {}),
+            Metric::Hamming => self.by_mismatches(),
+            Metric::Dot => unreachable!("it is a matrix product"),
+        }
+    }
+
+    fn pair_by_pair(&self) {
+        let Self { metric, a, b, out } = *self;
+        let threads = parallel::threads_for((a.rows * b.rows) as u64 * a.columns as u64 * 8);
+        parallel::for_each(a.rows * b.rows, threads, |task| {
+            let (i, j) = (task / b.rows, task % b.rows);
+            let distance = [pair::distance(metric, a.row(i), b.row(j))];
+            // SAFETY: each task has its own element of `out`.
+            unsafe { out.block(i..i + 1, j..j + 1).assign(Matrix::of(&distance, [1, 1], 1)) };
+        });
+    }
+
+    fn by_mismatches(&self) -> Result<()> {
+        let depth = T::constant(self.a.columns as f64);
+        self.fold(self.a, self.b, &const { Kernels::of::<Mismatch>() }, &|sums| {
+            let counts = sums.values[..sums.rows.len() * sums.stride].chunks_exact_mut(T::LANES);
+            counts.for_each(|counts| (T::Vector::load(counts) / depth).store(counts));
+        })
+    }
+
+    fn by_squared_gaps(&self) -> Result<()> {
+        let ([low, high], takes_root) = (T::SAFE_SQUARES.map(T::constant), self.metric == Metric::Euclidean);
+        self.fold(self.a, self.b, &const { Kernels::of::<SquaredGap>() }, &|sums| {
+            self.settle(sums, [None, None], |squares, _, _| {
+                (if takes_root { T::root(squares) } else { squares }, low.less(squares) & squares.less(high))
+            });
+        })
+    }
+
+    /// `a` and `b` are the rows, or moved copies. For the cosine distance they were scaled to unit length first.
+    fn by_gram(&self, a: Matrix<'_, T>, b: Matrix<'_, T>) -> Result<()> {
+        let norm = &|row: &[T]| match pair::squared_norm(row) {
+            squares if squares < T::SAFE_SQUARES[1] => squares,
+            _ => f64::NAN,
+        };
+        let (a_norms, b_norms, metric) = (terms(a, norm)?, terms(b, norm)?, self.metric);
+        let [share, low, half, two] = [gram::least_share(a.columns), T::SAFE_SQUARES[0], 0.5, 2.0].map(T::constant);
+        self.fold(a, b, &const { Kernels::of::<Dot>() }, &|sums| {
+            self.settle(sums, [Some(&a_norms), Some(&b_norms)], |dot, a_norm, b_norm| {
+                let squares = (a_norm + b_norm) - (dot + dot);
+                let distance = match metric {
+                    Metric::Euclidean => T::root(squares),
+                    Metric::Cosine => (squares * half).minimum(two),
+                    _ => squares,
+                };
+                (distance, ((a_norm + b_norm) * share + low).less(squares))
+            });
+        })
+    }
+
+    fn by_angles(&self) -> Result<()> {
+        let Self { metric, a, b, .. } = *self;
+        let scale: &Term<T> = &|row| match pair::squared_norm(row) {
+            squares if pair::is_safe::<T>(squares) => 1.0 / squares.sqrt(),
+            _ => pair::inverse_norm(row).map_or(0.0, |_| f64::NAN),
+        };
+        // Against one row, the others are measured as their sums finish, while they are still in cache.
+        let (a_scales, b_scales) = (terms(a, scale)?, (a.rows > 1).then(|| terms(b, scale)).transpose()?);
+        let [share, minus_one, one] = [gram::least_share(a.columns), -1.0, 1.0].map(T::constant);
+        self.fold(a, b, &const { Kernels::of::<Dot>() }, &|sums| {
+            if b_scales.is_none() {
+                for (dot, row) in sums.values.iter_mut().zip(sums.columns.clone()) {
+                    *dot = dot.times(T::nearest(scale(b.row(row))));
+                }
+            }
+            self.settle(sums, [Some(&a_scales), b_scales.as_ref()], |dot, a_scale, b_scale| {
+                let similarity = (dot * b_scale * a_scale).maximum(minus_one).minimum(one);
+                match metric {
+                    Metric::Cosine => (one - similarity, share.less(one - similarity)),
+                    _ => (similarity, !similarity.nan_mask()),
+                }
+            });
+        })
+    }
+
+    /// 1 − Σmin / Σmax is Σ|a − b| / Σmax, and 2 Σmax is Σa + Σb + Σ|a − b|. Only negative values cancel in that.
+    fn by_overlap(&self) -> Result<()> {
+        let total: &Term<T> = &|row| pair::wide_sum(row, row, |value, _| if value < 0.0 { f64::NAN } else { value });
+        let (a_totals, b_totals) = (terms(self.a, total)?, terms(self.b, total)?);
+        let [zero, infinity] = [0.0, f64::INFINITY].map(T::constant);
+        self.fold(self.a, self.b, gaps(), &|sums| {
+            self.settle(sums, [Some(&a_totals), Some(&b_totals)], |gap, a_total, b_total| {
+                let twice_union = a_total + b_total + gap;
+                (gap / twice_union + gap / twice_union, zero.less(twice_union) & twice_union.less(infinity))
+            });
+        })
+    }
+
+    fn fold(&self, a: Matrix<'_, T>, b: Matrix<'_, T>, kernels: &Kernels<T>, finish: Finish<'_, T>) -> Result<()> {
+        // SAFETY: a table may write its `out`.
+        let batch = unsafe { Batch::new(Product { a, b: b.transposed(), bias: None, c: self.out }, &[]) };
+        gemm::fold(&batch, kernels, finish)
+    }
+
+    /// Turns sums into distances. `convert` gets them with the terms of their two rows, which are 1 where there
+    /// are none, and also gives a mask of the distances that can be trusted. The others are computed again.
+    #[inline(always)]
+    fn settle(
+        &self,
+        sums: Sums<'_, T>,
+        [a_terms, b_terms]: [Option<&Scratch<T>>; 2],
+        convert: impl Fn(T::Vector, T::Vector, T::Vector) -> (T::Vector, T::Vector),
+    ) {
+        let Sums { rows, columns, stride, values } = sums;
+        let (width, one) = (columns.len().next_multiple_of(T::LANES), T::constant(1.0));
+        let b_terms = b_terms.map(|terms| &terms[columns.start..][..width]);
+        for (row, values) in rows.zip(values.chunks_exact_mut(stride)) {
+            let a_term = a_terms.map_or(one, |terms| terms[row].splat());
+            for (index, values) in values[..width].chunks_exact_mut(T::LANES).enumerate() {
+                let b_term = b_terms.map_or(one, |terms| T::Vector::load(&terms[index * T::LANES..]));
+                let (distances, trusted) = convert(T::Vector::load(values), a_term, b_term);
+                distances.store(values);
+                if (!trusted).first_set().is_some() {
+                    self.recompute(row, columns.start + index * T::LANES, trusted, values);
+                }
+            }
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn recompute(&self, row: usize, first_column: usize, trusted: T::Vector, distances: &mut [T]) {
+        for ((lane, distance), column) in distances.iter_mut().enumerate().zip(first_column..self.b.rows) {
+            if trusted.lane(lane).into() == 0.0 {
+                *distance = pair::distance(self.metric, self.a.row(row), self.b.row(column));
+            }
+        }
+    }
+}
+
+fn gaps<'a, T: Real>() -> &'a Kernels<T> {
+    &const { Kernels::of::<Gap>() }
+}
+
+/// What a row adds to each of its distances. NaN sends them all to be computed again.
+type Term<T> = dyn Fn(&[T]) -> f64 + Sync;
+
+#[inline(never)]
+fn terms<T: Real>(rows: Matrix<'_, T>, term: &Term<T>) -> Result<Scratch<T>> {
+    let mut terms = Scratch::<T>::new(rows.rows)?;
+    let per_task = (8192 / rows.columns).max(1);
+    let threads = parallel::threads_for(rows.rows as u64 * (rows.columns as u64 + 64) * size_of::<T>() as u64);
+    parallel::for_each_chunk(&mut terms[..rows.rows], per_task, threads, |task, terms| {
+        for (row, value) in (task * per_task..).zip(terms) {
+            *value = T::nearest(term(rows.row(row)));
+        }
+    });
+    Ok(terms)
+}

@@ -1,0 +1,193 @@
+//! The distance between two arrays along some axes, as reductions of the engine.
+
+use super::widening::narrowed;
+use crate::array::NDArray;
+use crate::dtype::DType;
+use crate::engine::{Program, Value};
+use crate::error::{Result, ensure, named};
+use crate::kernels::distance::{Metric, Real};
+use crate::kernels::elementwise::{arithmetic, float, logic};
+use crate::layout::{AxisSet, Dims, Order, broadcast_shapes, checked_size};
+use crate::ops::destination::{check_out, store};
+use crate::ops::operand::{Form, Operand, common_dtype};
+use crate::ops::reduce::{Reduce, Reduction};
+
+/// The least cosine distance that `1 − similarity` gives to 1e-4 in `float32`.
+const LEAST_PLAIN_COSINE: f64 = 0.05;
+
+impl NDArray {
+    /// The distance to `other`, which broadcasts, along the axes of `options`: `float64` for integers.
+    ///
+    /// ```
+    /// use ndlane::{Metric, NDArray};
+    ///
+    /// let points = NDArray::from_slice(&[1.0, 1.0, 4.0, 5.0], &[2, 2])?;
+    /// assert_eq!(points.distance(1.0, Metric::Euclidean, 1)?.to_vec::<f64>()?, [0.0, 5.0]);
+    /// # Ok::<(), ndlane::Error>(())
+    /// ```
+    pub fn distance<'a>(
+        &self,
+        other: impl Into<Operand>,
+        metric: Metric,
+        options: impl Into<Reduce<'a>>,
+    ) -> Result<NDArray> {
+        Self::distance_operands([self.into(), other.into()], metric, &options.into())
+    }
+
+    /// The same, where the first operand may be weak too.
+    pub(crate) fn distance_operands(operands: [Operand; 2], metric: Metric, options: &Reduce<'_>) -> Result<NDArray> {
+        named("distance", || {
+            let shape = broadcast_shapes(operands[0].shape(), operands[1].shape())?;
+            checked_size(&shape)?;
+            let axes = options.axes.resolve(shape.len())?;
+            let (common, result_shape) = (common_dtype(&operands), axes.reduce_shape(&shape, options.keepdims));
+            let dtype = options.dtype.unwrap_or(common.float_or_double());
+            ensure!(dtype.is_float(), DType, "computes in floats, not in {dtype}");
+            options.out.map(|out| check_out(out, &result_shape, dtype)).transpose()?;
+            let [a, b] = operands.map(|operand| match operand.0 {
+                Form::Typed(array) => Ok(array),
+                _ => operand.to_array(if metric == Metric::Hamming { common } else { dtype }),
+            });
+            let (arrays, computed) = ([a?, b?], dtype.computed_as());
+            let mut pair =
+                Pair { program: Program::default(), arrays, shape: &shape, axes, computed, is_spoilt: false };
+            let mut distances = pair.measure(metric)?;
+            if pair.is_spoilt {
+                pair.computed = DType::Float64;
+                distances = pair.measure(metric)?;
+            }
+            narrowed(distances.reshaped(&result_shape, Order::C)?, dtype, options.out)
+        })
+    }
+}
+
+/// Two arrays that broadcast to `shape`, and how to fold them.
+struct Pair<'a> {
+    program: Program,
+    arrays: [NDArray; 2],
+    shape: &'a [usize],
+    axes: AxisSet,
+    computed: DType,
+    /// Whether `float32` has overflowed, underflowed or cancelled.
+    is_spoilt: bool,
+}
+
+impl Pair<'_> {
+    /// The distances, with the reduced axes as unit ones.
+    fn measure(&mut self, metric: Metric) -> Result<NDArray> {
+        let (computed, shape) = (self.computed, self.shape);
+        let [a, b] = self.arrays.clone().map(|array| self.program.input(array));
+        let distances = match metric {
+            Metric::Euclidean | Metric::SqEuclidean => {
+                let squares = self.program.apply(arithmetic::squared_difference, &[a, b], computed);
+                let total = self.total_of_squares(squares, shape)?;
+                if metric == Metric::Euclidean { self.program.apply(float::sqrt, &[total], computed) } else { total }
+            }
+            Metric::Manhattan | Metric::Chebyshev => {
+                let gaps = self.program.apply(arithmetic::subtract, &[a, b], computed);
+                let ord = if metric == Metric::Manhattan { 1.0 } else { f64::INFINITY };
+                return self.fold(Reduction::Norm, gaps, shape, ord);
+            }
+            Metric::Dot => {
+                let products = self.program.apply(arithmetic::multiply, &[a, b], computed);
+                self.total(products)?
+            }
+            Metric::Hamming => {
+                let unequal = self.program.compute(
+                    logic::not_equal,
+                    &[a, b],
+                    a.dtype.promote(b.dtype).computed_as(),
+                    DType::Bool,
+                );
+                let count = self.total(unequal)?;
+                let len = self.program.constant(self.axes.span(shape) as f64, computed);
+                self.program.apply(float::divide, &[count, len], computed)
+            }
+            Metric::Jaccard => self.jaccard(a, b)?,
+            Metric::Cosine | Metric::CosineSimilarity => self.cosine(a, b, metric == Metric::Cosine)?,
+        };
+        let distances = store(&mut self.program, distances, &self.axes.reduce_shape(shape, true), None)?;
+        if metric == Metric::Cosine {
+            self.expect_within(&distances, [LEAST_PLAIN_COSINE, f64::INFINITY]);
+        }
+        Ok(distances)
+    }
+
+    /// 1 − Σmin / Σmax, without the subtraction.
+    fn jaccard(&mut self, a: Value, b: Value) -> Result<Value> {
+        let gaps = self.program.apply(arithmetic::subtract, &[a, b], self.computed);
+        let gaps = self.program.apply(arithmetic::absolute, &[gaps], self.computed);
+        let greater = self.program.apply(arithmetic::maximum, &[a, b], self.computed);
+        let (gap, union) = (self.total(gaps)?, self.total(greater)?);
+        let ratio = self.program.apply(float::divide, &[gap, union], self.computed);
+        Ok(self.unless_zero(gap, ratio, 0.0))
+    }
+
+    fn cosine(&mut self, a: Value, b: Value, is_distance: bool) -> Result<Value> {
+        let computed = self.computed;
+        let [minus_one, zero, half, one, two] =
+            [-1.0, 0.0, 0.5, 1.0, 2.0].map(|value| self.program.constant(value, computed));
+        let norms = [self.norm(0, a)?, self.norm(1, b)?];
+        let both_norms = self.program.apply(arithmetic::multiply, &norms, computed);
+        if is_distance && computed == DType::Float64 {
+            // Half the squared distance between the unit vectors does not cancel as 1 − similarity does.
+            let units = [[a, norms[0]], [b, norms[1]]].map(|pair| self.program.apply(float::divide, &pair, computed));
+            let squares = self.program.apply(arithmetic::squared_difference, &units, computed);
+            let total = self.total(squares)?;
+            let distance = self.program.apply(arithmetic::multiply, &[total, half], computed);
+            let distance = self.program.apply(arithmetic::clip, &[distance, zero, two], computed);
+            return Ok(self.unless_zero(both_norms, distance, 1.0));
+        }
+        let products = self.program.apply(arithmetic::multiply, &[a, b], computed);
+        let dot = self.total(products)?;
+        let similarity = self.program.apply(float::divide, &[dot, both_norms], computed);
+        let similarity = self.program.apply(arithmetic::clip, &[similarity, minus_one, one], computed);
+        let similarity = self.unless_zero(both_norms, similarity, 0.0);
+        Ok(if is_distance {
+            self.program.apply(arithmetic::subtract, &[one, similarity], computed)
+        } else {
+            similarity
+        })
+    }
+
+    /// The norms of one of the arrays. A vector that only broadcasting repeats is measured once.
+    fn norm(&mut self, which: usize, values: Value) -> Result<Value> {
+        let extent = |(axis, &extent)| if self.axes.contains(axis) { extent } else { 1 };
+        let one_vector: Dims<usize> = self.shape.iter().enumerate().map(extent).collect();
+        let shape = broadcast_shapes(&one_vector, self.arrays[which].shape())?;
+        let squares = self.program.apply(arithmetic::square, &[values], self.computed);
+        let total = self.total_of_squares(squares, &shape)?;
+        Ok(self.program.apply(float::sqrt, &[total], self.computed))
+    }
+
+    /// `value`, but `otherwise` where `test` is zero.
+    fn unless_zero(&mut self, test: Value, value: Value, otherwise: f64) -> Value {
+        let [zero, otherwise] = [0.0, otherwise].map(|value| self.program.constant(value, self.computed));
+        let is_zero = self.program.compute(logic::equal, &[test, zero], self.computed, DType::Bool);
+        self.program.select(is_zero, otherwise, value)
+    }
+
+    fn fold(&mut self, reduction: Reduction, value: Value, shape: &[usize], ord: f64) -> Result<NDArray> {
+        let axes: Dims<isize> = self.axes.iter().map(|axis| axis as isize).collect();
+        reduction.run(&mut self.program, value, shape, &Reduce::over(axes.as_slice()).keepdims().ord(ord))
+    }
+
+    fn total(&mut self, value: Value) -> Result<Value> {
+        let total = self.fold(Reduction::Sum, value, self.shape, 1.0)?;
+        Ok(self.program.input(total))
+    }
+
+    fn total_of_squares(&mut self, squares: Value, shape: &[usize]) -> Result<Value> {
+        let total = self.fold(Reduction::Sum, squares, shape, 1.0)?;
+        self.expect_within(&total, f32::SAFE_SQUARES);
+        Ok(self.program.input(total))
+    }
+
+    /// Notes `float32` values that are not strictly between the bounds.
+    fn expect_within(&mut self, values: &NDArray, [low, high]: [f64; 2]) {
+        if self.computed == DType::Float32 {
+            let is_within = |&value: &f32| (low as f32) < value && value < high as f32;
+            self.is_spoilt |= !values.elements().iter().fold(true, |all, value| all & is_within(value));
+        }
+    }
+}
