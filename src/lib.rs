@@ -32,6 +32,7 @@ pub use error::{Error, ErrorKind, Result};
 pub use half::{bf16, f16};
 pub use kernels::distance::Metric;
 pub use layout::{Axes, MAX_RANK, MAX_SIZE, Order, Slice};
+pub use ops::{Bins, Side};
 pub use ops::{Elementwise, Format, Fusion, Operand, Output, Reduce, Reduction, Traced};
 pub use ops::{IndexMode, Indexing, Padding};
 pub use parallel::{set_threads, threads};

@@ -4,6 +4,7 @@
 //! computes the program's values for one tile at a time, and [`map`] stores them while [`reduce`] folds them.
 
 mod indexed;
+mod lines;
 mod map;
 mod plan;
 mod program;
@@ -11,6 +12,7 @@ mod reduce;
 mod schedule;
 
 pub(crate) use indexed::{Indexed, transfer};
+pub(crate) use lines::{Block, Lines};
 pub(crate) use map::{RunOperand, map, map_run};
 pub(crate) use program::{Program, Value};
 pub(crate) use reduce::reduce;

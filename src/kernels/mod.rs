@@ -1,6 +1,7 @@
 //! Loops over plain runs of elements. They know no shapes.
 
 pub(crate) mod cast;
+pub(crate) mod convert;
 pub(crate) mod distance;
 pub(crate) mod elementwise;
 pub(crate) mod fold;
@@ -10,5 +11,7 @@ pub(crate) mod kernel;
 pub(crate) mod locate;
 pub(crate) mod math;
 pub(crate) mod nonzero;
+pub(crate) mod normalise;
+pub(crate) mod scan;
 pub(crate) mod sort;
 pub(crate) mod strided;

@@ -1,5 +1,6 @@
 //! The public Rust API, natively and in a browser.
 
+mod lines;
 mod products;
 #[path = "../../src/testing.rs"]
 mod testing;

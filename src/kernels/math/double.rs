@@ -45,14 +45,27 @@ fn splat(value: f64) -> f64x2 {
 pub(crate) fn exp(x: f64x2) -> f64x2 {
     const UNDERFLOW: f64 = -746.0;
     const OVERFLOW: f64 = 710.0;
-    let x = x.at_least(splat(UNDERFLOW)).at_most(splat(OVERFLOW));
-    let rounder = splat(ROUNDER + 2.0 * 1023.0);
-    let rounded = x * splat(LOG2_E) + rounder;
-    let n = rounded - rounder;
-    let r = x - n * splat(LN_2_HIGH) - n * splat(LN_2_LOW);
+    let (rounded, rest) = exp_parts(x.at_least(splat(UNDERFLOW)).at_most(splat(OVERFLOW)), ROUNDER + 2.0 * 1023.0);
     let first = (rounded.to_bits() >> 1) << 52;
     let second = (rounded.to_bits() << 52) - first;
-    (r + r * r * polynomial(r, EXP_TAIL) + splat(1.0)) * f64x2::from_bits(first) * f64x2::from_bits(second)
+    (rest + splat(1.0)) * f64x2::from_bits(first) * f64x2::from_bits(second)
+}
+
+/// 2⁶⁴·eˣ for x ≤ 0.
+#[inline(always)]
+pub(crate) fn lifted_exp(x: f64x2) -> f64x2 {
+    const VANISHES: f64 = -753.5;
+    let (rounded, rest) = exp_parts(x.at_least(splat(VANISHES)), ROUNDER + 1023.0 + 64.0);
+    (rest + splat(1.0)) * f64x2::from_bits(rounded.to_bits() << 52)
+}
+
+/// `n + rounder` and eʳ − 1, where x = n·ln 2 + r.
+#[inline(always)]
+fn exp_parts(x: f64x2, rounder: f64) -> (f64x2, f64x2) {
+    let rounded = x * splat(LOG2_E) + splat(rounder);
+    let n = rounded - splat(rounder);
+    let r = x - n * splat(LN_2_HIGH) - n * splat(LN_2_LOW);
+    (rounded, r + r * r * polynomial(r, EXP_TAIL))
 }
 
 /// ln x, within 1.5 ULP.

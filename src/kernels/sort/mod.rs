@@ -1,1 +1,25 @@
 //! Sorting and selection.
+//!
+//! Elements of every dtype become signed integer keys that have the same order, so there are two sorts, not
+//! thirteen. Long runs go by radix and short ones by counting comparisons in vectors; neither branches on the data.
+
+mod best;
+mod coding;
+mod digit;
+mod indexed;
+mod key;
+mod radix;
+mod search;
+mod short;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use best::gather_best;
+pub(crate) use coding::Coding;
+pub(crate) use digit::Table;
+pub(crate) use key::Key;
+pub(crate) use radix::{SHARED_FROM, Sorter};
+pub(crate) use search::{SEARCH_BATCH, gather, search};
+
+/// The keys that a thread takes at a time in a plain pass.
+const CHUNK: usize = 1 << 14;

@@ -127,6 +127,8 @@ reductions! {
     Argmax, "argmax", argmax: |reducer, x| reducer.locate(x, true);
     /// The vector norm.
     Norm, "norm", norm: |reducer, x| reducer.norm(x);
+    /// `log(sum(exp(x)))`, without overflow in between: `float64` for integers, and −∞ of nothing.
+    Logsumexp, "logsumexp", logsumexp: |reducer, x| reducer.log_sum_exp(x);
     /// The sum of the values that are not NaN.
     Nansum, "nansum", nansum: |reducer, x| reducer.sum_of_numbers(x);
     /// The mean of the values that are not NaN.

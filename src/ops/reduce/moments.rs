@@ -1,4 +1,4 @@
-//! Means, variances and norms.
+//! Means, variances, norms and `logsumexp`.
 
 use super::reducer::Reducer;
 use super::{Reduce, Reduction};
@@ -83,6 +83,22 @@ impl Reducer<'_> {
         let anywhere =
             Reduction::Any.run(self.program, shows, &self.axes.reduce_shape(self.shape, true), &Reduce::ALL)?;
         Ok(anywhere.item()? == Scalar::Bool(true))
+    }
+
+    pub(super) fn log_sum_exp(&mut self, x: Value) -> Result<Value> {
+        let (dtype, x) = self.in_floats(x)?;
+        let computed = dtype.computed_as();
+        let greatest = self.fold(fold::maximum, x, computed, 0)?;
+        // Subtracting an infinity would give NaN, and the sum is right without it.
+        let is_infinite = self.program.compute(logic::is_infinite, &[greatest], computed, DType::Bool);
+        let shift = self.replace(Some(is_infinite), 0.0, greatest);
+        let shift = self.settled(shift)?;
+        let shifted = self.program.apply(arithmetic::subtract, &[x, shift], computed);
+        let weights = self.program.apply(float::exp, &[shifted], computed);
+        let total = self.total(weights, computed)?;
+        let excess = self.program.apply(float::log, &[total], computed);
+        let result = self.program.apply(arithmetic::add, &[shift, excess], computed);
+        Ok(self.program.cast(result, dtype))
     }
 
     pub(super) fn norm(&mut self, x: Value) -> Result<Value> {

@@ -51,6 +51,15 @@ pub(crate) fn exp(x: f32x4) -> f32x4 {
     (expm1_reduced(r) + splat(1.0)) * f32x4::from_bits(first) * f32x4::from_bits(second)
 }
 
+/// 2⁶⁴·eˣ for x ≤ 0, which is normal wherever eˣ does not round to zero. Far below that it is exactly zero.
+#[inline(always)]
+pub(crate) fn lifted_exp(x: f32x4) -> f32x4 {
+    /// Here the exponent field of the lifted power is 0.
+    const VANISHES: f32 = -132.4;
+    let (rounded, r) = reduce(x.at_least(splat(VANISHES)), LIFTED_ROUNDER);
+    (expm1_reduced(r) + splat(1.0)) * power_of_two(rounded)
+}
+
 /// 1 / (1 + e⁻ˣ), within 2.5 ULP.
 #[inline(always)]
 pub(crate) fn sigmoid(x: f32x4) -> f32x4 {

@@ -7,7 +7,7 @@ mod power;
 mod saturating;
 mod trigonometric;
 
-pub(crate) use exponential::{exp, sigmoid};
+pub(crate) use exponential::{exp, lifted_exp, sigmoid};
 pub(crate) use gelu::{gelu, gelu_tanh};
 pub(crate) use logarithm::log;
 pub(crate) use power::power;

@@ -1,0 +1,194 @@
+//! Passes over one row, or over several short ones that have a lane each.
+
+use std::array::from_fn;
+use std::marker::PhantomData;
+
+use super::Real;
+use crate::simd::{fold_lanes, transpose};
+
+/// The longest rows that are given a lane each, so that they need no tail and no fold across lanes.
+pub(crate) const SHORT: usize = 48;
+const UNROLL: usize = 4;
+
+/// The place of a vector in a [`Run`], in bytes. Only a run makes one, and it lies within that run.
+#[derive(Clone, Copy)]
+pub(super) struct At(usize);
+
+/// A source and a target of one length, which is at least a vector.
+pub(super) struct Run<'a, V> {
+    source: *const u8,
+    target: *mut u8,
+    bytes: usize,
+    /// Whether each lane belongs to a row of its own.
+    is_interleaved: bool,
+    borrow: PhantomData<&'a mut [V]>,
+}
+
+impl<'a, V: Real> Run<'a, V> {
+    #[inline(always)]
+    fn new(source: &'a [V::Lane], target: &'a mut [V::Lane], is_interleaved: bool) -> Self {
+        assert!(source.len() == target.len() && source.len() >= V::LANES);
+        let (bytes, borrow) = (size_of_val(source), PhantomData);
+        Self { source: source.as_ptr().cast(), target: target.as_mut_ptr().cast(), bytes, is_interleaved, borrow }
+    }
+
+    #[inline(always)]
+    pub(super) fn source(&self, at: At) -> V {
+        // SAFETY: `at` lies within the run.
+        unsafe { V::read(self.source.add(at.0)) }
+    }
+
+    #[inline(always)]
+    pub(super) fn target(&self, at: At) -> V {
+        // SAFETY: as above.
+        unsafe { V::read(self.target.add(at.0)) }
+    }
+
+    #[inline(always)]
+    pub(super) fn set(&self, at: At, value: V) {
+        // SAFETY: as above.
+        unsafe { value.write(self.target.add(at.0)) }
+    }
+
+    /// Reads the target as the source from now on.
+    pub(super) fn continue_in_place(&mut self) {
+        self.source = self.target;
+    }
+
+    /// A reader of `values`, which are as many as the run's.
+    #[inline(always)]
+    pub(super) fn beside(&self, values: &[V::Lane]) -> impl Fn(At) -> V {
+        assert!(size_of_val(values) == self.bytes);
+        // SAFETY: `at` lies within the run, and so within `values`.
+        move |at| unsafe { V::read(values.as_ptr().cast::<u8>().add(at.0)) }
+    }
+
+    /// Combines the terms of each row, and gives the results in that row's lanes.
+    ///
+    /// The last vector steps back, so `term` may see an element twice. It counts once.
+    #[inline(always)]
+    pub(super) fn fold<const N: usize>(
+        &self,
+        identity: V,
+        combine: impl Fn(V, V) -> V,
+        term: impl Fn(At) -> [V; N],
+    ) -> [V; N] {
+        /// Sixteen bytes from offset `n` mask the last `n` bytes of a vector.
+        const LAST_BYTES: [[u8; 16]; 2] = [[0; 16], [0xff; 16]];
+        let join = |a: [V; N], b: [V; N]| from_fn(|n| combine(a[n], b[n]));
+        // Rounding drifts with the length of a chain, so a long row is summed in stretches of about its root.
+        let stretch = 1024_usize.max(8 << (self.bytes.ilog2() / 2));
+        let (mut totals, mut at, grouped) = ([identity; N], 0, self.bytes - self.bytes % (16 * UNROLL));
+        while at < grouped {
+            let (mut sums, end) = ([identity; N], grouped.min(at + stretch));
+            while at < end {
+                let first = join(term(At(at)), term(At(at + 16)));
+                sums = join(sums, join(first, join(term(At(at + 32)), term(At(at + 48)))));
+                at += 16 * UNROLL;
+            }
+            totals = join(totals, sums);
+        }
+        while at < self.bytes {
+            let fresh = (self.bytes - at).min(16);
+            let mask: V = bytemuck::pod_read_unaligned(&LAST_BYTES.as_flattened()[fresh..][..16]);
+            totals = join(totals, term(At(at + fresh - 16)).map(|term| mask.choose(term, identity)));
+            at += 16;
+        }
+        if self.is_interleaved { totals } else { totals.map(|total| V::splat(fold_lanes(total, &combine))) }
+    }
+
+    /// Sets the whole target. `value` may read it.
+    #[inline(always)]
+    pub(super) fn fill(&self, value: impl Fn(At) -> V) {
+        let (last, mut at) = (At(self.bytes - 16), 0);
+        let last_value = value(last);
+        while at + 16 * UNROLL <= self.bytes {
+            (0..UNROLL).for_each(|vector| self.set(At(at + 16 * vector), value(At(at + 16 * vector))));
+            at += 16 * UNROLL;
+        }
+        while at < last.0 {
+            self.set(At(at), value(At(at)));
+            at += 16;
+        }
+        self.set(last, last_value);
+    }
+}
+
+/// Has `kernel` turn each row of `len` values into a row of `target`. `V` has `LANES` lanes.
+#[inline(never)]
+pub(super) fn for_each_run<V: Real, const LANES: usize>(
+    source: &[V::Lane],
+    target: &mut [V::Lane],
+    len: usize,
+    kernel: &dyn Fn(Run<'_, V>),
+) {
+    assert!(source.len() == target.len() && source.len().is_multiple_of(len));
+    if len > SHORT {
+        return source.chunks(len).zip(target.chunks_mut(len)).for_each(|(from, to)| kernel(Run::new(from, to, false)));
+    }
+    // Several groups go through each step together, so that one's latencies hide behind the next.
+    const VECTORS: usize = 4 * SHORT;
+    let (mut columns, mut results) = ([V::zeroed(); VECTORS], [V::zeroed(); VECTORS]);
+    let batch = VECTORS / len * len * LANES;
+    for (source, target) in source.chunks(batch).zip(target.chunks_mut(batch)) {
+        for (rows, columns) in source.chunks(len * LANES).zip(columns.chunks_mut(len)) {
+            interleave::<V, LANES>(rows, columns);
+        }
+        for ((columns, results), _) in columns.chunks(len).zip(results.chunks_mut(len)).zip(source.chunks(len * LANES))
+        {
+            kernel(Run::new(bytemuck::cast_slice(columns), bytemuck::cast_slice_mut(results), true));
+        }
+        for (rows, results) in target.chunks_mut(len * LANES).zip(results.chunks(len)) {
+            separate::<V, LANES>(results, rows);
+        }
+    }
+}
+
+/// Where each lane's row starts among `values` values. The last row stands in for any that are missing.
+#[inline(always)]
+fn row_starts<const LANES: usize>(values: usize, len: usize) -> [usize; LANES] {
+    assert!(values >= len);
+    from_fn(|lane| (lane * len).min(values - len))
+}
+
+/// The first column of each square. The last square steps back.
+#[inline(always)]
+fn squares<const LANES: usize>(len: usize) -> impl Iterator<Item = usize> {
+    (0..len.div_ceil(LANES)).map(move |square| (square * LANES).min(len - LANES))
+}
+
+#[inline(always)]
+fn interleave<V: Real, const LANES: usize>(rows: &[V::Lane], columns: &mut [V]) {
+    let starts = row_starts::<LANES>(rows.len(), columns.len());
+    if columns.len() < LANES {
+        for (col, column) in columns.iter_mut().enumerate() {
+            *column = V::load(&starts.map(|start| rows[start + col]));
+        }
+        return;
+    }
+    for col in squares::<LANES>(columns.len()) {
+        // SAFETY: each row has `columns.len()` values, and the square lies within those.
+        unsafe {
+            let square = transpose::<V, LANES>(starts.map(|start| V::read(rows.as_ptr().add(start + col).cast())));
+            columns.as_mut_ptr().add(col).cast::<[V; LANES]>().write(square);
+        }
+    }
+}
+
+#[inline(always)]
+fn separate<V: Real, const LANES: usize>(columns: &[V], rows: &mut [V::Lane]) {
+    let starts = row_starts::<LANES>(rows.len(), columns.len());
+    if columns.len() < LANES {
+        for (col, column) in columns.iter().enumerate() {
+            (0..LANES).for_each(|lane| rows[starts[lane] + col] = column.lane(lane));
+        }
+        return;
+    }
+    for col in squares::<LANES>(columns.len()) {
+        // SAFETY: as in `interleave`.
+        unsafe {
+            let square = transpose::<V, LANES>(columns.as_ptr().add(col).cast::<[V; LANES]>().read());
+            (0..LANES).for_each(|lane| square[lane].write(rows.as_mut_ptr().add(starts[lane] + col).cast()));
+        }
+    }
+}

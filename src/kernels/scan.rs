@@ -1,0 +1,100 @@
+//! Running sums and products down the columns of a matrix.
+//!
+//! Each result comes from the one before it, as in NumPy, so only columns and matrices run side by side.
+
+use std::array::from_fn;
+
+use super::fold::{Combine, Product, Sum};
+use crate::dtype::DType;
+use crate::simd::{Vector, f32x4, f64x2, u64x2};
+
+/// The elements in a band of rows, which stays in cache while its columns are walked.
+const BAND: usize = 2048;
+/// Matrices of one column that advance together, to hide the latency of each step.
+const CHAINS: usize = 4;
+
+/// Adjacent matrices of `rows` rows, `stride` elements apart, of which the first `cols` columns are scanned.
+#[derive(Clone, Copy)]
+pub(crate) struct Matrices {
+    pub(crate) source: *const u8,
+    pub(crate) target: *mut u8,
+    pub(crate) count: usize,
+    pub(crate) rows: usize,
+    pub(crate) cols: usize,
+    pub(crate) stride: usize,
+}
+
+// SAFETY: it only describes memory, and whoever scans it vouches for that.
+unsafe impl Sync for Matrices {}
+
+/// Safe to call when the elements are aligned, readable in the source and writable in the target, and the target
+/// either is the source or does not overlap it.
+pub(crate) type Scan = unsafe fn(Matrices);
+
+/// The running sum or product of `float32`, `float64` or a 64-bit integer type.
+pub(crate) fn running(dtype: DType, is_product: bool) -> Scan {
+    fn of<C: Combine>(dtype: DType) -> Scan {
+        match dtype {
+            DType::Float32 => scan::<f32x4, C>,
+            DType::Float64 => scan::<f64x2, C>,
+            _ => scan::<u64x2, C>,
+        }
+    }
+    if is_product { of::<Product>(dtype) } else { of::<Sum>(dtype) }
+}
+
+#[allow(unsafe_op_in_unsafe_fn)]
+unsafe fn scan<V: Vector, C: Combine>(Matrices { source, target, count, rows, cols, stride }: Matrices) {
+    let size = size_of::<V::Lane>();
+    let (step, matrix_bytes, band) = (stride * size, rows * stride * size, (BAND / cols).max(4));
+    let one = |start: *const u8, at: usize| V::splat(*start.add(at).cast());
+    let put_one = |at: usize, value: V| *target.add(at).cast() = value.lane(0);
+    let chained = if stride == 1 { count - count % CHAINS } else { 0 };
+    for first in (0..chained).step_by(CHAINS) {
+        let starts: [usize; CHAINS] = from_fn(|chain| (first + chain) * matrix_bytes);
+        walk::<V, C, CHAINS>(starts, 0..rows, size, |at| one(source, at), |at| one(target, at), put_one);
+    }
+    for matrix in chained..count {
+        for rows in (0..rows).step_by(band).map(|first| first..rows.min(first + band)) {
+            let (mut at, end) = (matrix * matrix_bytes, matrix * matrix_bytes + cols * size);
+            let (read, last, put) = (
+                |at| V::read(source.add(at)),
+                |at| V::read(target.add(at)),
+                |at, value: V| value.write(target.add(at)),
+            );
+            while at + 64 <= end {
+                walk::<V, C, 4>(from_fn(|vector| at + 16 * vector), rows.clone(), step, read, last, put);
+                at += 64;
+            }
+            while at + 16 <= end {
+                walk::<V, C, 1>([at], rows.clone(), step, read, last, put);
+                at += 16;
+            }
+            while at < end {
+                walk::<V, C, 1>([at], rows.clone(), step, |at| one(source, at), |at| one(target, at), put_one);
+                at += size;
+            }
+        }
+    }
+}
+
+/// Scans `rows` of the columns at `starts`, going on from the results that `last` reads in the row before.
+#[inline(always)]
+fn walk<V: Vector, C: Combine, const N: usize>(
+    starts: [usize; N],
+    rows: std::ops::Range<usize>,
+    step: usize,
+    read: impl Fn(usize) -> V,
+    last: impl Fn(usize) -> V,
+    put: impl Fn(usize, V),
+) {
+    if rows.start == 0 {
+        starts.into_iter().for_each(|start| put(start, read(start)));
+    }
+    let first = rows.start.max(1);
+    let mut totals = starts.map(|start| last(start + (first - 1) * step));
+    for row in first..rows.end {
+        totals = from_fn(|column| C::combine(totals[column], read(starts[column] + row * step)));
+        (0..N).for_each(|column| put(starts[column] + row * step, totals[column]));
+    }
+}

@@ -1,0 +1,103 @@
+//! The two key types.
+
+use std::ops::{BitAnd, BitXor, Not, Sub};
+
+use bytemuck::Pod;
+
+use crate::simd::{i32x4, i64x2, u32x4};
+
+/// `i32` or `i64`.
+pub(crate) trait Key:
+    Pod + Ord + Send + Sync + Into<i64> + Not<Output = Self> + BitAnd<Output = Self> + BitXor<Output = Self>
+{
+    type Vector: Pod + Sub<Output = Self::Vector>;
+    const LANES: usize = 16 / size_of::<Self>();
+    const MIN: Self;
+    const MAX: Self;
+
+    /// The low bits of `value`.
+    fn truncate(value: i64) -> Self;
+    /// How far `self` is above `base`, which is not above it.
+    fn above(self, base: Self) -> u64;
+    /// `self.above(base) >> shift`, in the key's own width.
+    fn shifted(self, base: Self, shift: u32) -> usize;
+    fn splat(self) -> Self::Vector;
+    /// −1 in each lane where `a` is below `b`, and 0 in the others.
+    fn below(a: Self::Vector, b: Self::Vector) -> Self::Vector;
+    /// `(key − base) >> shift & mask` of each key.
+    fn digits(keys: [Self; 4], base: Self, shift: u32, mask: u32) -> [u32; 4];
+    /// A bit for each key that is at most `bound`.
+    fn not_above(keys: &[Self; 16], bound: Self) -> u32;
+
+    /// The first lanes of `keys`.
+    #[inline(always)]
+    fn load(keys: &[Self]) -> Self::Vector {
+        bytemuck::pod_read_unaligned(bytemuck::cast_slice(&keys[..Self::LANES]))
+    }
+}
+
+macro_rules! keys {
+    ($($key:ty, $unsigned:ty, $vector:ty;)+) => {$(
+        impl Key for $key {
+            type Vector = $vector;
+            const MIN: Self = <$key>::MIN;
+            const MAX: Self = <$key>::MAX;
+
+            #[inline(always)]
+            fn truncate(value: i64) -> Self {
+                value as Self
+            }
+
+            #[inline(always)]
+            fn above(self, base: Self) -> u64 {
+                self.wrapping_sub(base) as $unsigned as u64
+            }
+
+            #[inline(always)]
+            fn shifted(self, base: Self, shift: u32) -> usize {
+                (self.wrapping_sub(base) as $unsigned >> shift) as usize
+            }
+
+            #[inline(always)]
+            fn splat(self) -> $vector {
+                <$vector>::splat(self)
+            }
+
+            #[inline(always)]
+            fn below(a: $vector, b: $vector) -> $vector {
+                a.simd_lt(b)
+            }
+
+            #[inline(always)]
+            fn digits(keys: [Self; 4], base: Self, shift: u32, mask: u32) -> [u32; 4] {
+                let vectors: [$vector; 4 / Self::LANES] = bytemuck::cast(keys);
+                let shifted: [Self; 4] = bytemuck::cast(vectors.map(|keys| (keys - base.splat()).cast_unsigned() >> shift));
+                (u32x4::from_array(shifted.map(|key| key as u32)) & u32x4::splat(mask)).to_array()
+            }
+
+            #[inline(always)]
+            fn not_above(keys: &[Self; 16], bound: Self) -> u32 {
+                let above = |at: usize| Self::below(bound.splat(), Self::load(&keys[at..])).to_bitmask() << at;
+                (0..16 / Self::LANES).fold(0xffff, |bits, vector| bits ^ above(vector * Self::LANES))
+            }
+        }
+    )+};
+}
+
+keys! {
+    i32, u32, i32x4;
+    i64, u64, i64x2;
+}
+
+/// The least and the greatest of `keys`.
+#[inline(never)]
+pub(super) fn extremes<K: Key>(keys: &[K]) -> (K, K) {
+    let mut lanes = ([K::MAX; 8], [K::MIN; 8]);
+    let (blocks, rest) = keys.as_chunks::<8>();
+    for block in blocks {
+        lanes.0 = std::array::from_fn(|lane| lanes.0[lane].min(block[lane]));
+        lanes.1 = std::array::from_fn(|lane| lanes.1[lane].max(block[lane]));
+    }
+    let all = (lanes.0.into_iter().fold(K::MAX, K::min), lanes.1.into_iter().fold(K::MIN, K::max));
+    rest.iter().fold(all, |(least, greatest), &key| (least.min(key), greatest.max(key)))
+}

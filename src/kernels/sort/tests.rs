@@ -1,0 +1,80 @@
+use rand_core::{RngCore, SeedableRng};
+use rand_pcg::Pcg64;
+
+use super::best::group_count;
+use super::{Key, Sorter, gather_best};
+use crate::testing::test;
+
+const LENGTHS: [usize; 12] = [0, 1, 2, 4, 5, 17, 40, 41, 80, 81, 300, 2500];
+
+/// Random bits, few values, a skewed spread, two tight clusters far apart, and a falling run.
+fn samples<K: Key>(len: usize) -> [Vec<K>; 5] {
+    let mut random = Pcg64::seed_from_u64(len as u64);
+    let shapes: [fn(i64, usize) -> K; 5] = [
+        |bits, _| K::truncate(bits),
+        |bits, _| K::truncate(bits % 3),
+        |bits, _| K::truncate(bits >> (bits & 63)),
+        |bits, _| K::truncate(bits & 0x3fff) ^ if bits < 0 { K::MIN } else { K::MAX },
+        |_, index| K::truncate(-(index as i64)),
+    ];
+    shapes.map(|shape| (0..len).map(|index| shape(random.next_u64() as i64, index)).collect())
+}
+
+fn stable_order<K: Key>(keys: &[K]) -> Vec<i32> {
+    let mut order: Vec<i32> = (0..keys.len() as i32).collect();
+    order.sort_by_key(|&index| keys[index as usize]);
+    order
+}
+
+fn check_all<K: Key>(keys: &[K], threads: usize) {
+    let (len, order) = (keys.len(), stable_order(keys));
+    let expected: Vec<K> = order.iter().map(|&index| keys[index as usize]).collect();
+    let mut tables = vec![[0; _]; Sorter::tables_for(threads)];
+    let mut sorter = Sorter::new(&mut tables);
+
+    let mut sorted = vec![K::MAX; len];
+    sorter.sort(&mut keys.to_vec(), &mut sorted);
+    assert!(sorted == expected, "sort of {len}");
+
+    let mut indices = vec![0; len];
+    sorter.argsort(keys, &mut vec![0; 2 * len], &mut indices);
+    assert!(indices == order, "argsort of {len}");
+
+    if len > 0 {
+        let (ranks, mut found) = ([0, (len - 1) / 2, len / 2, len - 1], [K::MAX; 4]);
+        sorter.select(&mut keys.to_vec(), &mut sorted, &ranks.map(|rank| rank as u32), &mut found);
+        assert!(found == ranks.map(|rank| expected[rank]), "selection from {len}");
+    }
+}
+
+#[test]
+fn sorting_and_selection_agree_with_a_stable_comparison_sort() {
+    for len in LENGTHS {
+        samples::<i32>(len).iter().for_each(|keys| check_all(keys, 1));
+        samples::<i64>(len).iter().for_each(|keys| check_all(keys, 1));
+    }
+}
+
+#[test]
+fn threads_share_narrow_keys() {
+    samples::<i32>(33_000)[..3].iter().for_each(|keys| check_all(keys, 3));
+}
+
+#[test]
+fn threads_share_a_bucket_that_holds_most_keys() {
+    check_all(&samples::<i64>(70_000)[3], 2);
+}
+
+#[test]
+fn the_candidates_hold_the_best_keys() {
+    for len in LENGTHS.into_iter().skip(1) {
+        for (keys, k) in samples::<i32>(len).iter().flat_map(|keys| [1, len.div_ceil(50), len].map(|k| (keys, k))) {
+            let (mut candidates, mut indices, mut tables) = (keys.clone(), vec![0; len], [[0; _]]);
+            let mut spare = vec![0; 2 * group_count(len, k)];
+            let count = gather_best(&mut Sorter::new(&mut tables), &mut candidates, k, &mut spare, &mut indices);
+            let best: Vec<i32> = stable_order(&candidates[..count]).iter().map(|&at| indices[at as usize]).collect();
+            assert_eq!(best[..k], stable_order(keys)[..k]);
+            assert!(count <= 2 * k + 32 || len < 1000, "{count} candidates for {k} of {len}");
+        }
+    }
+}
