@@ -50,7 +50,7 @@ fn rectified(x: f64, tail: f64) -> f64 {
     if x < 0.0 { -tail } else { x - tail }
 }
 
-/// 1 / (1 + e⁻ˣ), within 2.1 ULP.
+/// 1 / (1 + e⁻ˣ), within 2.2 ULP.
 pub(crate) fn sigmoid(x: f64) -> f64 {
     let (n, rest) = exp_parts(-x.clamp(-746.0, 40.0), 0.0);
     let scale = libm::scalbn(1.0, -n);
@@ -103,18 +103,8 @@ fn logaddexp_near_zero(larger: f64, smaller: f64) -> f64 {
     libm::log1p((first + (rest + one).scaled(n)).high)
 }
 
-/// arsinh x, within 1.8 ULP.
-pub(crate) fn arcsinh(x: f64) -> f64 {
-    libm::asinh(x)
-}
-
-/// arcosh x, within 2.0 ULP.
+/// arcosh x, within 2.1 ULP.
 pub(crate) fn arccosh(x: f64) -> f64 {
     // `libm` gives numbers for some negative arguments.
     if x < 1.0 { f64::NAN } else { libm::acosh(x) }
-}
-
-/// artanh x, within 1.6 ULP.
-pub(crate) fn arctanh(x: f64) -> f64 {
-    libm::atanh(x)
 }

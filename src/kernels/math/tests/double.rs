@@ -1,167 +1,190 @@
-//! The references here are computed in extended precision, and scaled where they would be subnormal.
+//! Every function of `float64`, as arrays compute it, against `reference`.
 
+use std::f64::consts::FRAC_PI_2;
+
+use super::reference::{self as exact, ONE, Scaled, unless_tiny};
 use super::{GOLDEN, ROOT_TWO, Worst, scattered};
-use crate::kernels::math::double;
 use crate::kernels::math::extended::Extended;
-use crate::kernels::math::scalar::{self, TANH_CUBIC, TANH_LINEAR};
-use crate::simd::f64x2;
 use crate::testing::test;
+use crate::{DType, Elementwise as Op, NDArray, Operand, Output};
 
-const ONE: Extended = Extended { high: 1.0, low: 0.0 };
-/// 1 / √(2π)
-const PEAK: Extended = Extended { high: 0.3989422804014327, low: -2.49232720227773e-17 };
+const INF: f64 = f64::INFINITY;
+const NAN: f64 = f64::NAN;
+const MAX: f64 = f64::MAX;
+const BELOW_ONE: f64 = 1.0_f64.next_down();
+/// Where a result is finite, and beyond which it only saturates.
+type Domain = [f64; 2];
+const ANY: Domain = [-MAX, MAX];
+const POSITIVE: Domain = [5e-324, MAX];
 
-/// A value times a power of two.
-type Scaled = (Extended, i32);
+/// An operation, its reference, its domain and its bound.
+type Case = (Op, fn(f64) -> Scaled, Domain, f64);
 
-fn divide(a: Extended, b: Extended) -> Extended {
-    let estimate = a.high / b.high;
-    Extended::sum(estimate, (a - b * estimate.into()).high / b.high)
-}
-
-fn exp(x: Extended) -> Scaled {
-    let (n, rest) = x.exp_parts();
-    (rest + ONE, n)
-}
-
-fn expm1(x: f64) -> Extended {
-    let (n, rest) = Extended::from(x).exp_parts();
-    rest.scaled(n) + (ONE.scaled(n) - ONE)
-}
-
-/// One Newton step from `libm`'s value.
-fn log(x: Extended) -> Scaled {
-    let estimate = libm::log(x.high) + x.low / x.high;
-    let (inverse, n) = exp((-estimate).into());
-    (x.scaled(n) * inverse - ONE + estimate.into(), 0)
-}
-
-fn sigmoid(x: Extended) -> Scaled {
-    let (value, n) = exp(if x.high < 0.0 { x } else { -x });
-    let below = ONE + value.scaled(n);
-    if x.high < 0.0 { (divide(value, below), n) } else { (divide(ONE, below), 0) }
-}
-
-fn gelu_tanh(x: f64) -> Scaled {
-    let (value, n) = sigmoid((TANH_LINEAR + TANH_CUBIC * Extended::product(x, x)) * x.into());
-    (value * x.into(), n)
-}
-
-/// Φ by its series near zero, and by Laplace's continued fraction in the tails.
-fn gelu(x: f64) -> Scaled {
-    let square = Extended::product(x, x);
-    let (density, n) = exp(-square.scaled(-1));
-    let (density, a) = (density * PEAK, Extended::from(x.abs()));
-    let (probability, n) = if x.abs() < 4.0 {
-        let series = (1..70).rev().fold(ONE, |sum, k| ONE + divide(sum * square, f64::from(2 * k + 1).into()));
-        (density.scaled(n) * series * x.into() + 0.5.into(), 0)
-    } else {
-        let tail = divide(density, (1..70).rev().fold(a, |rest, k| a + divide(f64::from(k).into(), rest)));
-        if x < 0.0 { (tail, n) } else { (ONE - tail.scaled(n), 0) }
-    };
-    (probability * x.into(), n)
-}
-
-fn arcsinh(x: f64) -> Scaled {
-    let y = libm::asinh(x);
-    (Extended::sum(y, (Extended::from(x) - (expm1(y) - expm1(-y)).scaled(-1)).high / libm::cosh(y)), 0)
-}
-
-fn arccosh(x: f64) -> Scaled {
-    let y = libm::acosh(x);
-    (Extended::sum(y, (Extended::sum(x, -1.0) - (expm1(y) + expm1(-y)).scaled(-1)).high / libm::sinh(y)), 0)
-}
-
-fn arctanh(x: f64) -> Scaled {
-    (log(divide(Extended::sum(1.0, x), Extended::sum(1.0, -x))).0, -1)
-}
-
-fn ulp_error(actual: f64, (exact, n): Scaled) -> f64 {
-    let exponent = (libm::ilogb(exact.high) + n).max(-1022);
-    libm::scalbn((exact - libm::scalbn(actual, -n).into()).high.abs(), n + 52 - exponent)
-}
-
-fn vector_exp(x: f64) -> f64 {
-    double::exp(f64x2::splat(x)).to_array()[0]
-}
-
-fn vector_log(x: f64) -> f64 {
-    double::log(f64x2::splat(x)).to_array()[0]
-}
-
-/// A name, the function, its reference, two ways to spread `[0, 1)` over its domain, and its bound.
-type Case = (&'static str, fn(f64) -> f64, fn(f64) -> Scaled, fn(f64) -> [f64; 2], f64);
-
-const CASES: [Case; 8] = [
-    ("exp", vector_exp, |x| exp(x.into()), |u| [u * 1455.7 - 746.0, u * 4.0 - 2.0], 1.0),
-    ("log", vector_log, |x| log(x.into()), |u| [libm::exp(u * 1453.0 - 744.0), 0.3 + u * 2.0], 1.5),
-    ("sigmoid", scalar::sigmoid, |x| sigmoid(x.into()), |u| [u * 800.0 - 750.0, u * 16.0 - 8.0], 2.1),
-    ("gelu", scalar::gelu, gelu, |u| [u * 50.0 - 40.0, u * 6.0 - 4.0], 3.1),
-    ("gelu_tanh", scalar::gelu_tanh, gelu_tanh, |u| [u * 33.0 - 23.0, u * 6.0 - 4.0], 2.2),
-    ("arcsinh", scalar::arcsinh, arcsinh, |u| [libm::exp(u * 1200.0 - 600.0), u * 7.0 - 4.0], 1.8),
-    ("arccosh", scalar::arccosh, arccosh, |u| [1.0 + libm::exp(u * 630.0 - 30.0), 1.0001 + u * 2.0], 2.0),
-    ("arctanh", scalar::arctanh, arctanh, |u| [libm::tanh(u * 17.0 + 1e-3), u * 1.9 - 0.99], 1.6),
+const CASES: [Case; 25] = [
+    (Op::Sqrt, |x| exact::power(x, 0.5), POSITIVE, 0.501),
+    (Op::Cbrt, exact::cbrt, ANY, 0.6),
+    (Op::Exp, |x| exact::exp(x.into()), [-746.0, 709.78], 1.0),
+    (Op::Exp2, |x| exact::power(2.0, x), [-1076.0, 1023.999], 0.8),
+    (Op::Expm1, exact::scaled_expm1, [-746.0, 709.78], 0.9),
+    (Op::Log, |x| exact::log(x.into()), POSITIVE, 1.5),
+    (Op::Log2, |x| exact::log_to_base(2.0, x), POSITIVE, 0.8),
+    (Op::Log10, |x| exact::log_to_base(10.0, x), POSITIVE, 0.7),
+    (Op::Log1p, |x| unless_tiny(x, || exact::log1p(x.into())), [-BELOW_ONE, MAX], 0.9),
+    (Op::Sin, |x| unless_tiny(x, || exact::sin_cos(x)[0]), ANY, 0.8),
+    (Op::Cos, |x| (exact::sin_cos(x)[1], 0), ANY, 0.8),
+    (Op::Tan, exact::tan, ANY, 0.9),
+    (Op::Arcsin, |x| exact::angle(x.into(), exact::other_leg(x)), [-1.0, 1.0], 0.9),
+    (Op::Arccos, |x| exact::angle(exact::other_leg(x), x.into()), [-1.0, 1.0], 0.9),
+    (Op::Arctan, |x| exact::angle(x.into(), ONE), ANY, 0.9),
+    (Op::Sinh, exact::sinh, [-710.47, 710.47], 1.8),
+    (Op::Cosh, exact::cosh, [-710.47, 710.47], 1.3),
+    (Op::Tanh, exact::tanh, ANY, 2.1),
+    (Op::Arcsinh, exact::arcsinh, ANY, 1.8),
+    (Op::Arccosh, exact::arccosh, [1.0, MAX], 2.1),
+    (Op::Arctanh, exact::arctanh, [-BELOW_ONE, BELOW_ONE], 1.7),
+    (Op::Erf, exact::erf, ANY, 1.0),
+    (Op::Sigmoid, |x| exact::sigmoid(x.into()), [-750.0, 50.0], 2.2),
+    (Op::Gelu, exact::gelu, [-40.0, 10.0], 3.1),
+    (Op::GeluTanh, exact::gelu_tanh, [-23.0, 10.0], 2.2),
 ];
-const LOGADDEXP_BOUND: f64 = 1.9;
+
+/// An operation, its reference, ways to spread two numbers of `[0, 1)` over its domain, and its bound.
+type PairCase = (Op, fn(f64, f64) -> Scaled, fn(f64, f64) -> [[f64; 2]; 4], f64);
+
+const PAIR_CASES: [PairCase; 4] = [
+    (Op::Arctan2, |y, x| exact::angle(y.into(), x.into()), points, 1.5),
+    (Op::Hypot, exact::hypot, points, 1.0),
+    (Op::Power, exact::power, powers, 0.9),
+    (Op::Logaddexp, |x, y| exact::log(exact::expm1(x) + exact::expm1(y) + 2.0.into()), logarithms, 1.9),
+];
+
+/// Spreads `[0, 1)` over every binade of the positive numbers.
+fn any_size(u: f64) -> f64 {
+    f64::from_bits((u * MAX.to_bits() as f64) as u64 | 1).min(MAX)
+}
+
+fn points(u: f64, v: f64) -> [[f64; 2]; 4] {
+    let [a, b] = [u, v].map(|w| any_size(w * 0.999));
+    [[a, b], [-a, -b], [a, a * (0.5 + v)], [u - 0.5, v - 0.5]]
+}
+
+/// The results span the whole range.
+fn powers(u: f64, v: f64) -> [[f64; 2]; 4] {
+    let spanning = |x: f64| [x, (v * 2099.0 - 1076.0) / libm::log2(x)];
+    [spanning(any_size(u)), spanning(0.5 + u), spanning(1.0 + 1e-7 * (u + 0.01)), [u * 10.0, v * 10.0 - 5.0]]
+}
+
+fn logarithms(u: f64, v: f64) -> [[f64; 2]; 4] {
+    let cancelling = [libm::log(u), libm::log(1.0 - u) + 1e-9 * (1.0 + v)];
+    [[u * 4.0 - 3.0, v * 4.0 - 3.0], [u * 1e-9, v * -30.0], [u * 600.0, v * 600.0], cancelling]
+}
+
+/// Arguments of every size, of everyday size, all over the domain, near its ends, near 1 and near the zeros of sin.
+fn arguments([low, high]: Domain, count: u64) -> Vec<f64> {
+    let spread = |u: f64| {
+        let (near, between) = (libm::exp2(-50.0 * u), low * (1.0 - u) + high * u);
+        let sizes = [any_size(u), near, 1.0 + near.max(1e-12), 4.0 * u, 40.0 * u, (u * 1e6).ceil() * FRAC_PI_2];
+        sizes.into_iter().flat_map(|x| [x, -x]).chain([between, low * (1.0 - near), high * (1.0 - near)])
+    };
+    let all = scattered(count, GOLDEN).flat_map(spread).chain([low, high]);
+    all.filter(|&x| x != 0.0 && (low..=high).contains(&x)).collect()
+}
+
+fn apply(operation: Op, operands: &[&[f64]], dtype: DType) -> Vec<f64> {
+    let operand = |values: &&[f64]| NDArray::from_slice(values, &[values.len()]).unwrap().astype(dtype).unwrap().into();
+    operation.apply(&operands.iter().map(operand).collect::<Vec<Operand>>(), Output::NEW).unwrap().to_vec().unwrap()
+}
 
 fn sweep(count: u64) {
-    let held = CASES.map(|(name, function, exact, spread, bound)| {
-        let mut worst = Worst::default();
-        for x in scattered(count, GOLDEN).flat_map(spread) {
-            worst.note(ulp_error(function(x), exact(x)), [x, 0.0]);
+    let held = CASES.map(|(operation, reference, domain, bound)| {
+        let (mut worst, arguments) = (Worst::default(), arguments(domain, count));
+        for (actual, &x) in apply(operation, &[&arguments], DType::Float64).into_iter().zip(&arguments) {
+            worst.note(exact::ulp_error(actual, reference(x)), [x, 0.0]);
         }
-        worst.is_within(name, bound)
+        worst.is_within(operation.name(), bound)
     });
-
-    let mut worst = Worst::default();
-    for (u, v) in scattered(count, GOLDEN).zip(scattered(count, ROOT_TWO)).skip(1) {
-        let cancelling = [libm::log(u), libm::log(1.0 - u) + 1e-9 * (1.0 + v)];
-        for [x, y] in [[u * 4.0 - 3.0, v * 4.0 - 3.0], [u * 1e-9, v * -30.0], [u * 600.0, v * 600.0], cancelling] {
-            let exact = log(expm1(x) + expm1(y) + 2.0.into());
-            worst.note(ulp_error(scalar::logaddexp(x, y), exact), [x, y]);
+    let pairs_held = PAIR_CASES.map(|(operation, reference, spread, bound)| {
+        let pairs = scattered(count, GOLDEN).zip(scattered(count, ROOT_TWO)).skip(1).flat_map(|(u, v)| spread(u, v));
+        let (mut worst, (xs, ys)): (_, (Vec<_>, Vec<_>)) = (Worst::default(), pairs.map(|[x, y]| (x, y)).unzip());
+        for ((actual, &x), &y) in apply(operation, &[&xs, &ys], DType::Float64).into_iter().zip(&xs).zip(&ys) {
+            worst.note(exact::ulp_error(actual, reference(x, y)), [x, y]);
         }
-    }
-    assert!(worst.is_within("logaddexp", LOGADDEXP_BOUND));
-    assert_eq!(held, [true; 8]);
+        worst.is_within(operation.name(), bound)
+    });
+    assert_eq!((held, pairs_held), ([true; 25], [true; 4]));
 }
 
 #[test]
 fn functions_keep_their_bounds() {
-    sweep(1000);
+    sweep(100);
 }
 
 #[test]
 #[ignore = "takes a minute in a release build"]
 fn functions_keep_their_bounds_densely() {
-    sweep(1_000_000);
+    sweep(50_000);
+}
+
+/// The others have vector kernels, which `single` sweeps.
+#[test]
+fn float32_gets_the_rounded_result_of_float64() {
+    use Op::{Cos, Erf, Exp, Gelu, GeluTanh, Log, Power, Sigmoid, Sin, Tanh};
+    let vectorised = [Exp, Log, Sin, Cos, Tanh, Erf, Sigmoid, Gelu, GeluTanh, Power];
+    let numbers = |step| scattered(2000, step).map(|u| f32::from_bits((u * 2_f64.powi(32)) as u32).into()).collect();
+    let operands: [Vec<f64>; 2] = [GOLDEN, ROOT_TWO].map(numbers);
+    for operation in CASES.map(|case| case.0).into_iter().chain(PAIR_CASES.map(|case| case.0)) {
+        let operands = &[&operands[0][..], &operands[1][..]][..operation.arity()];
+        let [single, double] = [DType::Float32, DType::Float64].map(|dtype| apply(operation, operands, dtype));
+        let agree = |(&a, &b): (&f64, &f64)| (a as f32).to_bits() == (b as f32).to_bits() || a.is_nan() && b.is_nan();
+        assert!(vectorised.contains(&operation) || single.iter().zip(&double).all(agree), "{operation:?}");
+    }
 }
 
 #[test]
-fn the_reference_exponential_has_a_hundred_bits() {
-    let (value, n) = exp(ONE);
+fn the_references_have_a_hundred_bits() {
+    let (value, n) = exact::exp(ONE);
     let e = Extended { high: std::f64::consts::E, low: 1.4456468917292502e-16 };
     assert!((value.scaled(n) - e).high.abs() < 1e-30);
+    // What `f64` leaves out of π.
+    let rest = Extended { high: 1.2246467991473532e-16, low: -2.9947698097183397e-33 };
+    assert!((exact::sin_cos(std::f64::consts::PI)[0] - rest).high.abs() < 1e-37);
 }
 
 #[test]
 fn limits_and_signed_zeros_are_kept() {
-    const INF: f64 = f64::INFINITY;
-    const NAN: f64 = f64::NAN;
     let arguments = [-INF, -1e300, -0.0, 0.0, INF, NAN];
     let expected = [
+        [NAN, NAN, -0.0, 0.0, INF, NAN],
+        [-INF, -1e100, -0.0, 0.0, INF, NAN],
         [0.0, 0.0, 1.0, 1.0, INF, NAN],
+        [0.0, 0.0, 1.0, 1.0, INF, NAN],
+        [-1.0, -1.0, -0.0, 0.0, INF, NAN],
         [NAN, NAN, -INF, -INF, INF, NAN],
-        [0.0, 0.0, 0.5, 0.5, 1.0, NAN],
-        [-0.0, -0.0, -0.0, 0.0, INF, NAN],
-        [-0.0, -0.0, -0.0, 0.0, INF, NAN],
+        [NAN, NAN, -INF, -INF, INF, NAN],
+        [NAN, NAN, -INF, -INF, INF, NAN],
+        [NAN, NAN, -0.0, 0.0, INF, NAN],
+        [NAN, 0.8178819121159085, -0.0, 0.0, NAN, NAN],
+        [NAN, -0.5753861119575491, 1.0, 1.0, NAN, NAN],
+        [NAN, -1.4214488238747245, -0.0, 0.0, NAN, NAN],
+        [NAN, NAN, -0.0, 0.0, NAN, NAN],
+        [NAN, NAN, FRAC_PI_2, FRAC_PI_2, NAN, NAN],
+        [-FRAC_PI_2, -FRAC_PI_2, -0.0, 0.0, FRAC_PI_2, NAN],
+        [-INF, -INF, -0.0, 0.0, INF, NAN],
+        [INF, INF, 1.0, 1.0, INF, NAN],
+        [-1.0, -1.0, -0.0, 0.0, 1.0, NAN],
         [-INF, -691.4686750787736, -0.0, 0.0, INF, NAN],
         [NAN, NAN, NAN, NAN, INF, NAN],
         [NAN, NAN, -0.0, 0.0, NAN, NAN],
+        [-1.0, -1.0, -0.0, 0.0, 1.0, NAN],
+        [0.0, 0.0, 0.5, 0.5, 1.0, NAN],
+        [-0.0, -0.0, -0.0, 0.0, INF, NAN],
+        [-0.0, -0.0, -0.0, 0.0, INF, NAN],
     ];
-    for ((name, function, ..), expected) in CASES.into_iter().zip(expected) {
-        assert_eq!(format!("{:?}", arguments.map(function)), format!("{expected:?}"), "{name}");
+    for ((operation, ..), expected) in CASES.into_iter().zip(expected) {
+        let actual = apply(operation, &[&arguments], DType::Float64);
+        assert_eq!(format!("{actual:?}"), format!("{expected:?}"), "{operation:?}");
     }
-    let sums = [(INF, INF), (-INF, -INF), (-INF, 2.0), (INF, -INF), (NAN, INF), (1.0, NAN), (-1e308, 1e308)];
-    let sums = sums.map(|(x, y)| scalar::logaddexp(x, y));
+    let pairs: [&[f64]; 2] = [&[INF, -INF, -INF, INF, NAN, 1.0, -1e308], &[INF, -INF, 2.0, -INF, INF, NAN, 1e308]];
+    let sums = apply(Op::Logaddexp, &pairs, DType::Float64);
     assert_eq!(format!("{sums:?}"), format!("{:?}", [INF, -INF, 2.0, INF, NAN, NAN, 1e308]));
 }

@@ -2,6 +2,7 @@
 
 mod double;
 mod half;
+mod reference;
 mod single;
 
 /// Evenly scattered values in `[0, 1)`: the multiples of an irrational `step`, in fixed point.
