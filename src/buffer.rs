@@ -4,7 +4,9 @@ use std::alloc::{Layout, alloc, alloc_zeroed, dealloc};
 use std::cell::Cell;
 use std::ptr::NonNull;
 
-use crate::error::{Error, Result, ensure, fault};
+use crate::error::{Error, Result, ensure};
+#[cfg(all(target_arch = "wasm32", feature = "bindings"))]
+use crate::wasm::heap::fallibly;
 
 /// The most bytes in a buffer: just under 2 GiB, so that a block with its header fits `isize` in wasm.
 pub(crate) const MAX_BYTES: usize = (1 << 31) - 256;
@@ -31,11 +33,6 @@ fn block_layout(len: usize) -> Layout {
     unsafe { Layout::from_size_align_unchecked(size_of::<Header>() + alignment(len) + len, align_of::<Header>()) }
 }
 
-#[cold]
-fn out_of_memory(bytes: u64) -> Error {
-    fault!(Memory, "cannot allocate {bytes} bytes")
-}
-
 impl Buffer {
     /// `len` bytes, which the caller writes before anything reads them.
     #[inline]
@@ -53,7 +50,7 @@ impl Buffer {
         let layout = block_layout(len);
         // SAFETY: the layout is not empty, as it has a header.
         let block = fallibly(|| NonNull::new(unsafe { if zeroed { alloc_zeroed(layout) } else { alloc(layout) } }));
-        let header = block.ok_or_else(|| out_of_memory(len as u64))?.cast::<Header>();
+        let header = block.ok_or_else(|| Error::out_of_memory(len as u64))?.cast::<Header>();
         // SAFETY: the block has room for the header, the padding and `len` bytes.
         unsafe {
             let past_header = header.add(1).cast::<u8>();
@@ -126,6 +123,7 @@ impl Drop for Buffer {
 }
 
 /// Runs an allocation whose failure the caller reports.
+#[cfg(not(all(target_arch = "wasm32", feature = "bindings")))]
 #[inline]
 fn fallibly<T>(allocate: impl FnOnce() -> Option<T>) -> Option<T> {
     allocate()
@@ -134,7 +132,7 @@ fn fallibly<T>(allocate: impl FnOnce() -> Option<T>) -> Option<T> {
 /// Makes room for `additional` more items, or gives a `Memory` error.
 pub(crate) fn try_reserve<T>(items: &mut Vec<T>, additional: usize) -> Result<()> {
     fallibly(|| items.try_reserve(additional).ok())
-        .ok_or_else(|| out_of_memory((additional as u64).saturating_mul(size_of::<T>() as u64)))
+        .ok_or_else(|| Error::out_of_memory((additional as u64).saturating_mul(size_of::<T>() as u64)))
 }
 
 /// An empty vector with room for `capacity` items, or a `Memory` error.

@@ -30,6 +30,8 @@ struct Details {
     kind: ErrorKind,
     operation: &'static str,
     cause: String,
+    /// The size of the allocation that the heap had no room for, or 0.
+    refused_bytes: u64,
 }
 
 /// The result of every operation that can fail.
@@ -39,7 +41,20 @@ impl Error {
     #[cold]
     #[inline(never)]
     pub(crate) fn new(kind: ErrorKind, cause: std::fmt::Arguments<'_>) -> Self {
-        Self(Box::new(Details { kind, operation: "ndlane", cause: cause.to_string() }))
+        Self(Box::new(Details { kind, operation: "ndlane", cause: cause.to_string(), refused_bytes: 0 }))
+    }
+
+    #[cold]
+    pub(crate) fn out_of_memory(bytes: u64) -> Self {
+        let mut error = Self::new(ErrorKind::Memory, format_args!("cannot allocate {bytes} bytes"));
+        error.0.refused_bytes = bytes;
+        error
+    }
+
+    /// How much room the host has to make for another try to get further, or 0 if none would.
+    #[cfg(all(target_arch = "wasm32", feature = "bindings"))]
+    pub(crate) fn refused_bytes(&self) -> u64 {
+        self.0.refused_bytes
     }
 
     /// The kind of fault.

@@ -134,14 +134,27 @@ impl Posting {
 
 impl Drop for Posting {
     fn drop(&mut self) {
-        OPEN_JOB.store(std::ptr::null_mut(), SeqCst);
-        let trapped = || cfg!(target_arch = "wasm32") && WORKER_FAILED.load(SeqCst) != 0;
-        while INSIDE_JOB.0.load(SeqCst) != 0 && !trapped() {
-            std::hint::spin_loop();
-        }
-        let failed = WORKER_FAILED.swap(0, SeqCst) != 0;
-        BOARD_TAKEN.store(false, Release);
-        assert!(!failed || std::thread::panicking(), "a worker thread failed");
+        assert!(close_job() || std::thread::panicking(), "a worker thread failed");
+    }
+}
+
+/// Takes the job off the board, waits for those who are in it, and says whether they all came through.
+fn close_job() -> bool {
+    OPEN_JOB.store(std::ptr::null_mut(), SeqCst);
+    let trapped = || cfg!(target_arch = "wasm32") && WORKER_FAILED.load(SeqCst) != 0;
+    while INSIDE_JOB.0.load(SeqCst) != 0 && !trapped() {
+        std::hint::spin_loop();
+    }
+    let failed = WORKER_FAILED.swap(0, SeqCst) != 0;
+    BOARD_TAKEN.store(false, Release);
+    !failed
+}
+
+/// Closes the job, if any, whose caller has trapped. Its frames are still on the stack, which a trap leaves as it is.
+#[cfg(all(target_arch = "wasm32", feature = "bindings"))]
+pub(crate) fn abandon_job() {
+    if BOARD_TAKEN.load(Acquire) {
+        close_job();
     }
 }
 

@@ -12,9 +12,6 @@ use crate::engine::Program;
 use crate::error::{Result, ensure, fault, named};
 use crate::layout::{Dims, broadcast_shapes, check_stretches, checked_size};
 
-/// The most operands and steps in one fusion.
-const MAX_TERMS: usize = 1024;
-
 /// Element-wise operations that are recorded first and then run together, in cache.
 ///
 /// Each step rounds to its own dtype, so the result has the bits that separate calls would give.
@@ -45,6 +42,9 @@ fn term(terms: &[(Term, Dims<usize>)], traced: Traced) -> Result<&(Term, Dims<us
 }
 
 impl Fusion {
+    /// The most operands and steps in one fusion.
+    pub(crate) const MAX_TERMS: usize = 512;
+
     /// An empty fusion.
     pub fn new() -> Self {
         Self::default()
@@ -72,7 +72,7 @@ impl Fusion {
     /// Records `operation`, computed in `dtype` if there is one.
     pub fn apply(&mut self, operation: Elementwise, operands: &[Traced], dtype: Option<DType>) -> Result<Traced> {
         named(operation.name(), || {
-            ensure!(self.terms.len() < MAX_TERMS, Argument, "a fusion has at most {MAX_TERMS} operands and steps");
+            ensure!(self.terms.len() < Self::MAX_TERMS, Argument, "has more than {} operands and steps", Self::MAX_TERMS);
             let (mut terms, mut shape) = (SmallVec::<[&Term; 5]>::new(), Dims::new());
             for &operand in operands {
                 let (term, own_shape) = term(&self.terms, operand)?;

@@ -11,6 +11,7 @@ pub(crate) mod fusion;
 mod histogram;
 pub(crate) mod index;
 mod normalise;
+mod join;
 pub(crate) mod operand;
 mod operators;
 mod order;

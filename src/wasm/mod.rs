@@ -1,3 +1,8 @@
-//! The only code that knows wasm-bindgen: the call frame and the start of the pool.
+//! The only code that knows wasm-bindgen: the call frame, the heap, and the start of the pool.
 
+mod argument;
+mod calls;
+mod frame;
+pub(crate) mod heap;
 mod pool;
+mod reply;

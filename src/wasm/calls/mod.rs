@@ -1,0 +1,67 @@
+//! What the host can call, a file for each family. It finds a call by name once, and then goes by number.
+
+mod arrays;
+mod engine;
+mod views;
+
+use super::argument::{spells, unknown_call};
+use super::frame::Frame;
+use crate::error::Result;
+use crate::ops::{Elementwise, Reduction};
+
+type Call = (&'static str, fn(&mut Frame) -> Result<()>);
+
+#[rustfmt::skip]
+static FAMILIES: &[&[Call]] = &[
+    arrays::CALLS,
+    engine::CALLS,
+    &[engine::REDUCING_FUSION],
+    views::CALLS,
+];
+
+/// Defines `CALLS` from rows of `"name" => |arguments| result;`, where the result is a `Result` of a reply.
+///
+/// The arguments' names appear in errors, so they are those that users know. An `out` comes first.
+macro_rules! calls {
+    ($($name:literal => |$($argument:tt: $type:ty),*| $result:expr;)+) => {
+        pub(super) const CALLS: &[super::Call] = &[$(($name, |frame| {
+            let mut reader = frame.arguments();
+            $(let $argument: $type = reader.argument(stringify!($argument))?;)*
+            let result: $crate::error::Result<_> = $result;
+            frame.reply(result?)
+        })),+];
+    };
+}
+
+use calls;
+
+/// A call's number is its group's, times this, plus its place in the group.
+const GROUP: u32 = 256;
+const FIND: u32 = 0;
+const ELEMENTWISE: u32 = 1;
+const REDUCTIONS: u32 = 2;
+const FIRST_FAMILY: u32 = 3;
+
+pub(super) fn run(number: u32, frame: &mut Frame) -> Result<()> {
+    let place = (number % GROUP) as usize;
+    match number / GROUP {
+        FIND => find(frame),
+        ELEMENTWISE => engine::elementwise(Elementwise::ALL[place], frame),
+        REDUCTIONS => engine::reduction(Reduction::EACH[place], frame),
+        group => FAMILIES[(group - FIRST_FAMILY) as usize][place].1(frame),
+    }
+}
+
+/// Replies with the number of the call that the argument names.
+fn find(frame: &mut Frame) -> Result<()> {
+    let name = frame.arguments().text().unwrap_or_default();
+    let within = |group: u32, names: &mut dyn Iterator<Item = &str>| {
+        names.zip(group * GROUP..).find(|(own, _)| spells(name, own)).map(|(_, number)| f64::from(number))
+    };
+    let mut families = FAMILIES.iter().zip(FIRST_FAMILY..);
+    let number = families
+        .find_map(|(calls, group)| within(group, &mut calls.iter().map(|call| call.0)))
+        .or_else(|| within(ELEMENTWISE, &mut Elementwise::ALL.iter().map(|operation| operation.name())))
+        .or_else(|| within(REDUCTIONS, &mut Reduction::EACH.iter().map(|reduction| reduction.name())));
+    frame.reply(number.ok_or_else(unknown_call)?)
+}
