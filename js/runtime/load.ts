@@ -14,7 +14,7 @@ export interface Loaded extends Core {
   shared: boolean;
 }
 
-const PAGE_BYTES = 65536;
+export const PAGE_BYTES = 65536;
 export const HEAP_LIMIT: number = 2 ** 32;
 /** A host that refuses even this maximum for a shared memory is better served by an unshared one. */
 const LEAST_FALLBACK_PAGES = 2 ** 27 / PAGE_BYTES;

@@ -27,6 +27,8 @@ const COMMON = {
   bundle: true,
   target: 'es2022',
   logLevel: 'warning',
+  // The package as a whole has no side effects, but its modules install methods.
+  ignoreAnnotations: true,
   plugins: [handBackPoolBuilder],
 } satisfies esbuild.BuildOptions;
 

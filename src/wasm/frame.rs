@@ -18,7 +18,7 @@ const HEADER_SLOTS: usize = 2;
 /// What an error's reply takes beside its two texts.
 const ERROR_SLOTS: usize = 16;
 
-/// What leads each value.
+/// What leads each value. Any other number stands for a value of no use to any call.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Tag {
     None,
@@ -36,8 +36,6 @@ pub(super) enum Tag {
     Text,
     /// Then a count, and so many values.
     List,
-    /// A value of no use to any call.
-    Other,
     /// Only in a reply.
     Error,
 }

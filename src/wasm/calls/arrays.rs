@@ -24,8 +24,9 @@ calls! {
         NDArray::linspace(start, stop, num, endpoint.unwrap_or(true), dtype.unwrap_or(DType::Float64))
     };
     "asarray" => |data: Operand, dtype: Option<DType>, order: Option<Order>| {
-        let array = data.to_array(dtype.unwrap_or_else(|| common_dtype([&data])))?;
-        order.map_or_else(|| Ok(array.clone()), |order| array.contiguous_as(array.dtype(), order))
+        let dtype = dtype.unwrap_or_else(|| common_dtype([&data]));
+        let array = if order.is_some() && data.as_typed().is_some() { data.into_array()? } else { data.to_array(dtype)? };
+        order.map_or_else(|| Ok(array.clone()), |order| array.contiguous_as(dtype, order))
     };
     "astype" => |a: NDArray, dtype: Option<DType>, order: Option<Order>| {
         a.copy_as(dtype.unwrap_or(a.dtype()), order.unwrap_or_default())

@@ -8,6 +8,7 @@ use crate::buffer::try_with_capacity;
 use crate::dtype::DType;
 use crate::error::{Result, ensure};
 use crate::layout::{Axes, Dims};
+use crate::ops::operand::common_dtype;
 use crate::ops::{Elementwise, Format, Fusion, Operand, Output, Reduce, Reduction, Traced};
 use crate::wasm::argument::{Argument, Reader, arguments};
 use crate::wasm::frame::Frame;
@@ -109,8 +110,13 @@ calls! {
         let [rtol, atol] = [rtol, atol].map(|tolerance| tolerance.map_or(Operand::NONE, Operand::from));
         Elementwise::Isclose.holds_everywhere(&[a, b, rtol, atol, equal_nan.unwrap_or(false).into()])
     };
-    "arrayEqual" => |a: Operand, b: Operand| {
-        if a.shape() == b.shape() { Elementwise::Equal.holds_everywhere(&[a, b]) } else { Ok(false) }
+    "arrayEqual" => |a: Operand, b: Operand, equal_nan: Option<bool>| {
+        let has_nans = equal_nan == Some(true) && common_dtype([&a, &b]).is_float();
+        match a.shape() == b.shape() {
+            true if has_nans => Elementwise::Isclose.holds_everywhere(&[a, b, 0.into(), 0.into(), true.into()]),
+            true => Elementwise::Equal.holds_everywhere(&[a, b]),
+            false => Ok(false),
+        }
     };
     "biasAdd" => |out: Option<NDArray>, x: NDArray, bias: Operand, format: Option<Format>| {
         x.bias_add(bias, format.unwrap_or_default(), out.as_ref())

@@ -1,0 +1,55 @@
+/** Moves raw bytes in and out of arrays. */
+
+import { ITEMSIZES } from '../dtypes.js';
+import { descriptorOf, type NDArray } from '../ndarray.js';
+import type { Descriptor } from '../runtime/descriptor.js';
+import { Remote } from '../runtime/remote.js';
+import { heapBytes } from '../runtime/views.js';
+import { describe, fault } from './running.js';
+
+const empty = new Remote('empty');
+
+/** The bytes of an `ArrayBuffer` or any view of one, from any realm. Nothing is copied. */
+export function bytesOf(source: unknown): Uint8Array {
+  const isView = ArrayBuffer.isView(source);
+  if (!isView && !/^\[object (Shared)?ArrayBuffer]$/.test(Object.prototype.toString.call(source))) {
+    throw fault('argument', `expected bytes, as an ArrayBuffer or a typed array, not ${describe(source)}`);
+  }
+  try {
+    return isView
+      ? new Uint8Array(source.buffer, source.byteOffset, source.byteLength)
+      : new Uint8Array(source as ArrayBuffer);
+  } catch (cause) {
+    throw fault('argument', 'the buffer is detached: it has been transferred', { cause });
+  }
+}
+
+/** The bytes of a contiguous array, in the heap. The next call into Rust may outdate the view. */
+export function borrowBytes(array: NDArray): Uint8Array {
+  const { buffer, byteOffset, byteLength } = (descriptorOf(array) as Descriptor).borrow();
+  return new Uint8Array(buffer, byteOffset, byteLength);
+}
+
+/** A new array with a copy of `bytes`, which have to fill it. Rust checks the other arguments. */
+export function arrayOfBytes(bytes: Uint8Array, shape: unknown, dtype: unknown, order?: unknown): NDArray {
+  // The allocation may grow the heap, which detaches the views of one that is not shared.
+  const source = bytes.buffer === heapBytes.buffer && bytes.buffer instanceof ArrayBuffer ? bytes.slice() : bytes;
+  const array = empty.call(shape, dtype, order);
+  const descriptor = descriptorOf(array) as Descriptor;
+  const needed = descriptor.size * ITEMSIZES[descriptor.dtype];
+  if (needed !== source.length) {
+    array.dispose();
+    throw fault('shape', `shape ${describe(array.shape)} of ${array.dtype} takes ${needed} bytes, not ${source.length}`);
+  }
+  if (needed > 0) heapBytes.set(source, descriptor.cell.address);
+  return array;
+}
+
+/** Runs a JavaScript allocation whose size the user has chosen. */
+export function allocating<T>(bytes: number, allocate: () => T): T {
+  try {
+    return allocate();
+  } catch (cause) {
+    throw fault('memory', `cannot allocate ${bytes} bytes outside the heap`, { cause });
+  }
+}

@@ -1,0 +1,6 @@
+/** All that gives `NDArray` its methods: the public operations, and the families that are only methods. */
+
+export * from './ops/elements.js';
+export * from './ops/export.js';
+export * from './ops/index.js';
+export * from './ops/writes.js';

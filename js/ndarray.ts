@@ -1,0 +1,219 @@
+/** The array class: its properties, its life, and its zero-copy views. The files in `ops/` add the methods. */
+
+import { during, fault } from './core/running.js';
+import { DTYPES, type DType, ITEMSIZES, type TypedArray, type TypedArrays } from './dtypes.js';
+import { NdError } from './errors.js';
+import { C_CONTIGUOUS, Descriptor, F_CONTIGUOUS, F_ORDER, WRITABLE } from './runtime/descriptor.js';
+import type { MethodsOf } from './signatures.js';
+import type { Order } from './types.js';
+
+/** Any layout over a typed array, in the form that scijs `ndarray` takes. */
+export interface Strided<Data = TypedArray> {
+  data: Data;
+  shape: number[];
+  /** In elements. */
+  stride: number[];
+  offset: number;
+}
+
+/** @internal The descriptor of `value`, if it is an `NDArray`. */
+export let descriptorOf: (value: unknown) => Descriptor | undefined;
+/** @internal */
+export let wrap: (descriptor: Descriptor) => NDArray;
+
+/** @internal The array behind each typed array that was lent out, which this keeps alive. */
+export const lenders: WeakMap<object, NDArray> = new WeakMap();
+
+export interface NDArray<D extends DType = DType> extends MethodsOf<typeof import('./methods.js')> {}
+
+/**
+ * An N-dimensional array, or a view of one. Its shape never changes. Make one with `array`, `zeros` and their like.
+ *
+ * @example
+ * const a = nd.array([[1, 2], [3, 4]], { dtype: 'float32' });
+ * a.T.add(10).tolist(); // [[11, 13], [12, 14]]
+ */
+// biome-ignore lint/suspicious/noUnsafeDeclarationMerging: each operation installs the method that it declares
+export class NDArray<D extends DType = DType> {
+  readonly #descriptor: Descriptor;
+
+  static {
+    descriptorOf = (value) =>
+      typeof value === 'object' && value !== null && #descriptor in value ? value.#descriptor : undefined;
+    wrap = (descriptor) => new NDArray(descriptor);
+  }
+
+  private constructor(descriptor: Descriptor) {
+    if (!(descriptor instanceof Descriptor)) {
+      throw new NdError('argument', 'NDArray: make an array with array(), zeros() or their like');
+    }
+    this.#descriptor = descriptor;
+  }
+
+  get #layout(): Descriptor {
+    const descriptor = this.#descriptor;
+    descriptor.trace?.describe(descriptor);
+    return descriptor;
+  }
+
+  /** The extent of each axis. */
+  get shape(): readonly number[] {
+    const layout = this.#layout;
+    layout.shown ??= {};
+    layout.shown.shape ??= Object.freeze([...layout.shape]);
+    return layout.shown.shape;
+  }
+
+  /** The distance between neighbours along each axis, in elements. */
+  get strides(): readonly number[] {
+    const layout = this.#layout;
+    layout.shown ??= {};
+    layout.shown.strides ??= Object.freeze([...layout.strides]);
+    return layout.shown.strides;
+  }
+
+  /** The number of axes. */
+  get ndim(): number {
+    return this.#layout.shape.length;
+  }
+
+  /** The number of elements. */
+  get size(): number {
+    return this.#layout.size;
+  }
+
+  /** The type of the elements. */
+  get dtype(): D {
+    return DTYPES[this.#layout.dtype] as D;
+  }
+
+  /** The bytes in one element. */
+  get itemsize(): number {
+    return ITEMSIZES[this.#layout.dtype];
+  }
+
+  /** The bytes that a copy would take. */
+  get nbytes(): number {
+    return this.size * this.itemsize;
+  }
+
+  /** The stored order. A view inherits it, unless it is contiguous only in the other order. */
+  get order(): Order {
+    return this.#descriptor.flags & F_ORDER ? 'F' : 'C';
+  }
+
+  /** The constant step of a walk in {@link order}, or 0: ND4J's element-wise stride. */
+  get ews(): number {
+    return this.#descriptor.ews;
+  }
+
+  /** Whether the elements are adjacent in C order. */
+  get isCContiguous(): boolean {
+    return (this.#descriptor.flags & C_CONTIGUOUS) !== 0;
+  }
+
+  /** Whether the elements are adjacent in F order. */
+  get isFContiguous(): boolean {
+    return (this.#descriptor.flags & F_CONTIGUOUS) !== 0;
+  }
+
+  /** False for a broadcast view, one whose elements overlap, and views of those. */
+  get writable(): boolean {
+    return (this.#descriptor.flags & WRITABLE) !== 0;
+  }
+
+  /** Whether this array has been disposed. */
+  get disposed(): boolean {
+    return this.#descriptor.isDisposed;
+  }
+
+  /** The view with the axes in reverse order. */
+  get T(): NDArray<D> {
+    return (this as NDArray).transpose() as NDArray<D>;
+  }
+
+  /**
+   * A typed array over the elements of a C-contiguous array. Nothing is copied, so writes go both ways. It is valid
+   * until the array is disposed, and pins the array in the heap until then.
+   *
+   * @example
+   * const a = nd.zeros([2, 2], { dtype: 'float32' });
+   * a.data.set([1, 2, 3, 4]);
+   * a.get(1, 0); // 3
+   */
+  get data(): TypedArrays[D] {
+    const descriptor = this.#descriptor;
+    const lent = descriptor.shown?.data;
+    // Growth empties the views of a heap that is not shared.
+    return (lent?.length === descriptor.size ? lent : during('data', () => this.#lendData())) as TypedArrays[D];
+  }
+
+  #lendData(): TypedArray {
+    const descriptor = this.#descriptor;
+    descriptor.liveOwner();
+    if (!this.isCContiguous) {
+      throw fault('argument', 'the array is not C-contiguous: strided() shows it in place, and toTypedArray() copies it');
+    }
+    const shown = descriptor.pin();
+    shown.data = this.#lend(descriptor.borrow());
+    return shown.data;
+  }
+
+  #lend(data: TypedArray): TypedArray {
+    lenders.set(data, this);
+    return data;
+  }
+
+  /**
+   * Any layout in place, as scijs `ndarray` takes it. Its `data` is valid, and pins the array, as {@link data} does.
+   *
+   * @example
+   * const { data, stride, offset } = nd.arange(6).reshape([2, 3]).T.strided();
+   * data[offset + 2 * stride[0] + stride[1]]; // 5
+   */
+  strided(): Strided<TypedArrays[D]> {
+    return during('strided', () => {
+      const descriptor = this.#descriptor;
+      descriptor.pin();
+      const { shape, strides, offset, cell } = descriptor;
+      const data = this.#lend(descriptor.borrow(0, Math.floor(cell.bytes / this.itemsize))) as TypedArrays[D];
+      return { data, shape: [...shape], stride: [...strides], offset };
+    });
+  }
+
+  /**
+   * Releases this array now. The bytes go when the last array that shares them goes. Twice is harmless, and never
+   * is fine too: forgotten arrays are collected.
+   */
+  dispose(): void {
+    this.#descriptor.dispose();
+  }
+
+  /** Lets this array escape every `scope`, and returns it. */
+  keep(): this {
+    if (this.disposed) during('keep', () => this.#descriptor.liveOwner());
+    this.#descriptor.scope = undefined;
+    return this;
+  }
+
+  get [Symbol.toStringTag](): string {
+    return 'NDArray';
+  }
+}
+
+export interface NDArray<D extends DType = DType> {
+  /** Disposes the array at the end of a `using` block. */
+  [Symbol.dispose](): void;
+}
+
+declare global {
+  /** For projects whose `lib` does not have it yet. */
+  interface SymbolConstructor {
+    readonly dispose: unique symbol;
+  }
+}
+
+// Compilers fall back on the registered symbol where the host has none of its own.
+for (const symbol of [Symbol.dispose, Symbol.for('Symbol.dispose')].filter(Boolean)) {
+  Object.defineProperty(NDArray.prototype, symbol, { value: NDArray.prototype.dispose, writable: true });
+}

@@ -1,0 +1,13 @@
+/** Every public operation, by family. */
+
+export * from './bias.js';
+export * from './binary.js';
+export * from './copies.js';
+export * from './create.js';
+export * from './fuse.js';
+export * from './math.js';
+export * from './memory.js';
+export * from './reduce.js';
+export * from './select.js';
+export * from './unary.js';
+export * from './views.js';

@@ -1,0 +1,87 @@
+/** Keeps the bytes of buffers outside the heap, in ordinary `ArrayBuffer`s, which the collector frees even in a loop. */
+
+import { heapBytes, heapWords } from './views.js';
+
+/** Buffers up to this size share slabs: an `ArrayBuffer` each would cost more than they do. */
+const SMALL_BYTES = 1024;
+const SLAB_BYTES = 32 * 1024;
+
+/** The bytes of a slab that are still wanted. It outlives the slab, to tell how many were forgotten. */
+interface Tally {
+  bytes: number;
+}
+
+export interface Slab {
+  readonly words: Int32Array;
+  readonly tally: Tally;
+}
+
+/** What spilling needs of a buffer. */
+export interface Spillable {
+  readonly bytes: number;
+  address: number;
+  slab: Slab | undefined;
+  /** Where the bytes start in the slab, in words. */
+  slabOffset: number;
+}
+
+/** The bytes outside the heap that are neither disposed nor known to be collected. */
+export let spilledBytes = 0;
+/** The bytes that have ever been spilled. */
+export let everSpilled = 0;
+
+const collected = new FinalizationRegistry<Tally>((tally) => {
+  spilledBytes -= tally.bytes;
+});
+let open: Slab | undefined;
+let openWords = 0;
+
+function slabOf(words: Int32Array): Slab {
+  const slab = { words, tally: { bytes: 0 } };
+  collected.register(slab, slab.tally);
+  return slab;
+}
+
+/** Lets the slab that is being filled be collected. */
+export function closeSlab(): void {
+  open = undefined;
+}
+
+/** Copies a buffer out of the heap. Returns false if the host has no memory for that either. */
+export function copyOut(buffer: Spillable): boolean {
+  // A buffer is aligned and padded, so whole words cover it.
+  const first = buffer.address / 4;
+  const count = Math.ceil(buffer.bytes / 4);
+  try {
+    if (buffer.bytes > SMALL_BYTES) {
+      buffer.slab = slabOf(new Int32Array(heapWords.subarray(first, first + count)));
+      buffer.slabOffset = 0;
+    } else {
+      if (!open || openWords + count > open.words.length) {
+        open = slabOf(new Int32Array(SLAB_BYTES / 4));
+        openWords = 0;
+      }
+      const { words } = open;
+      for (let word = 0; word < count; word++) words[openWords + word] = heapWords[first + word];
+      buffer.slab = open;
+      buffer.slabOffset = openWords;
+      openWords += count;
+    }
+  } catch {
+    return false;
+  }
+  buffer.slab.tally.bytes += buffer.bytes;
+  spilledBytes += buffer.bytes;
+  everSpilled += buffer.bytes;
+  return true;
+}
+
+/** Lets go of a buffer's spilled bytes, after copying them to its address if it has one. */
+export function takeBack(buffer: Spillable): void {
+  const { slab, bytes, address } = buffer;
+  if (!slab) return;
+  if (address !== 0) heapBytes.set(new Uint8Array(slab.words.buffer, 4 * buffer.slabOffset, bytes), address);
+  slab.tally.bytes -= bytes;
+  spilledBytes -= bytes;
+  buffer.slab = undefined;
+}
