@@ -152,7 +152,10 @@ export class NDArray<D extends DType = DType> {
     const descriptor = this.#descriptor;
     descriptor.liveOwner();
     if (!this.isCContiguous) {
-      throw fault('argument', 'the array is not C-contiguous: strided() shows it in place, and toTypedArray() copies it');
+      throw fault(
+        'argument',
+        'the array is not C-contiguous: strided() shows it in place, and toTypedArray() copies it',
+      );
     }
     const shown = descriptor.pin();
     shown.data = this.#lend(descriptor.borrow());

@@ -20,9 +20,11 @@ import type {
 
 /** The methods that the operations of a module give `NDArray`. */
 export type MethodsOf<Module> = {
-  readonly [Name in keyof Module as Module[Name] extends { '~method': unknown }
-    ? Name
-    : never]: Module[Name] extends { '~method': infer Signature } ? Signature : never;
+  readonly [Name in keyof Module as Module[Name] extends { '~method': unknown } ? Name : never]: Module[Name] extends {
+    '~method': infer Signature;
+  }
+    ? Signature
+    : never;
 };
 
 /** Takes an array and `Rest`, and gives `Result`. */
@@ -72,11 +74,7 @@ export interface Binary<R extends Rule, Extra = unknown> {
     B extends Operand,
     D extends DType = ResultDTypes<CommonDType<A, B>>[R],
     Out extends NDArray = NDArray<D>,
-  >(
-    this: A,
-    b: B,
-    options?: OutputOptions<D, Out> & Extra,
-  ): NoInfer<Out>;
+  >(this: A, b: B, options?: OutputOptions<D, Out> & Extra): NoInfer<Out>;
 }
 
 /** The options of a reduction that gives a scalar. */

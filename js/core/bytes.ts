@@ -39,7 +39,10 @@ export function arrayOfBytes(bytes: Uint8Array, shape: unknown, dtype: unknown, 
   const needed = descriptor.size * ITEMSIZES[descriptor.dtype];
   if (needed !== source.length) {
     array.dispose();
-    throw fault('shape', `shape ${describe(array.shape)} of ${array.dtype} takes ${needed} bytes, not ${source.length}`);
+    throw fault(
+      'shape',
+      `shape ${describe(array.shape)} of ${array.dtype} takes ${needed} bytes, not ${source.length}`,
+    );
   }
   if (needed > 0) heapBytes.set(source, descriptor.cell.address);
   return array;

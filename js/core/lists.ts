@@ -92,7 +92,11 @@ class Walk {
 
 function withBigints({ numbers, least, greatest }: Walk, integers: BigInt64Array, shape: number[]): FlatList {
   const dtype = greatest >> 63n > 0n ? 'uint64' : 'int64';
-  if (greatest >> 64n > 0n || least >> 63n < -1n || (dtype === 'uint64' && (least < 0n || numbers.some((x) => x < 0)))) {
+  if (
+    greatest >> 64n > 0n ||
+    least >> 63n < -1n ||
+    (dtype === 'uint64' && (least < 0n || numbers.some((x) => x < 0)))
+  ) {
     throw fault('dtype', `the list's integers, up to ${greatest} and down to ${least}, are out of range for ${dtype}`);
   }
   numbers.forEach((number, index) => {

@@ -45,5 +45,7 @@ export function readOptions<Key extends string>(value: unknown, keys: readonly K
 
 /** As {@link readOptions}, but an axis or a list of axes may stand in place of the options. */
 export function readAxisOptions<Key extends string>(value: unknown, keys: readonly Key[]): Options<Key> {
-  return typeof value === 'number' || Array.isArray(value) ? ({ axis: value } as Options<Key>) : readOptions(value, keys);
+  return typeof value === 'number' || Array.isArray(value)
+    ? ({ axis: value } as Options<Key>)
+    : readOptions(value, keys);
 }

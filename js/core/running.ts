@@ -67,6 +67,8 @@ export function describe(value: unknown, depth = 0): string {
     const tag = Object.prototype.toString.call(value).slice(8, -1);
     return `${/^(NDArray|[AEIO])/.test(tag) ? 'an' : 'a'} ${tag === 'Object' ? 'object' : tag}`;
   }
-  const shown = Array.from({ length: depth > 1 ? 0 : Math.min(value.length, 8) }, (_, i) => describe(value[i], depth + 1));
+  const shown = Array.from({ length: depth > 1 ? 0 : Math.min(value.length, 8) }, (_, i) =>
+    describe(value[i], depth + 1),
+  );
   return `[${[...shown, ...(value.length > shown.length ? ['…'] : [])].join(', ')}]`;
 }

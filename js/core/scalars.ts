@@ -1,15 +1,15 @@
 /** Reads single elements without a call into Rust. */
 
-import { DTYPES, isBigInteger, ITEMSIZES } from '../dtypes.js';
+import { DTYPES, ITEMSIZES, isBigInteger } from '../dtypes.js';
 import { descriptorOf, type NDArray } from '../ndarray.js';
 import type { Descriptor } from '../runtime/descriptor.js';
 import { WeakArray } from '../runtime/frame.js';
 import { heapDoubles, heapSingles, typedViews } from '../runtime/views.js';
 import type { Scalar } from '../types.js';
 
-const [BOOL, FLOAT16, BFLOAT16, FLOAT32, FLOAT64] = (['bool', 'float16', 'bfloat16', 'float32', 'float64'] as const).map(
-  (dtype) => DTYPES.indexOf(dtype),
-);
+const [BOOL, FLOAT16, BFLOAT16, FLOAT32, FLOAT64] = (
+  ['bool', 'float16', 'bfloat16', 'float32', 'float64'] as const
+).map((dtype) => DTYPES.indexOf(dtype));
 
 /** The element at `offset` in the buffer, unless that is spilled, or of a half type, which only Rust converts. */
 export function peek({ cell: { address }, dtype }: Descriptor, offset: number): Scalar | undefined {

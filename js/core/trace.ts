@@ -38,7 +38,9 @@ export class Node implements Trace {
     const steps: unknown[] = [];
     const places = new Map<Node, number>();
     const visit = (node: Node): number => {
-      const place = places.get(node) ?? steps.push(node.operands ? [node.name, node.dtype, node.operands.map(visit)] : node.input) - 1;
+      const place =
+        places.get(node) ??
+        steps.push(node.operands ? [node.name, node.dtype, node.operands.map(visit)] : node.input) - 1;
       places.set(node, place);
       return place;
     };
@@ -90,10 +92,16 @@ export function standIn(node: Node): NDArray {
 }
 
 function refuseOut(out: unknown): void {
-  if (out !== undefined && out !== null) throw fault('argument', 'cannot write inside fuse: pass { out } to the fused function');
+  if (out !== undefined && out !== null)
+    throw fault('argument', 'cannot write inside fuse: pass { out } to the fused function');
 }
 
-export function recordStep(name: string | undefined, out: unknown, dtype: unknown, operands: readonly unknown[]): NDArray {
+export function recordStep(
+  name: string | undefined,
+  out: unknown,
+  dtype: unknown,
+  operands: readonly unknown[],
+): NDArray {
   refuseOut(out);
   const node = new Node();
   node.name = name;

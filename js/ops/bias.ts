@@ -26,8 +26,16 @@ const remoteBiasAddGrad = new Remote('biasAddGrad');
  * nd.biasAdd(nd.zeros([1, 2, 2]), [10, 20], { format: 'NCHW' }).tolist(); // [[[10, 10], [20, 20]]]
  */
 export const biasAdd: {
-  <A extends Operand, Out extends NDArray = NDArray<DTypeOf<A>>>(x: A, bias: Operand, options?: BiasOptions<Out>): NoInfer<Out>;
-  '~method'<A, Out extends NDArray = NDArray<DTypeOf<A>>>(this: A, bias: Operand, options?: BiasOptions<Out>): NoInfer<Out>;
+  <A extends Operand, Out extends NDArray = NDArray<DTypeOf<A>>>(
+    x: A,
+    bias: Operand,
+    options?: BiasOptions<Out>,
+  ): NoInfer<Out>;
+  '~method'<A, Out extends NDArray = NDArray<DTypeOf<A>>>(
+    this: A,
+    bias: Operand,
+    options?: BiasOptions<Out>,
+  ): NoInfer<Out>;
 } = method('biasAdd', (x, bias, options) => {
   const { format, out } = readOptions(options, ['format', 'out']);
   return remoteBiasAdd.into(out, operand(x), operand(bias), format);
@@ -39,6 +47,7 @@ export const biasAdd: {
  * @example
  * nd.biasAddGrad([[1, 2], [3, 4]]).tolist(); // [4, 6]
  */
-export const biasAddGrad: Derives<[options?: { format?: ChannelFormat }], 'sum'> = method('biasAddGrad', (grad, options) =>
-  remoteBiasAddGrad.call(operand(grad), readOptions(options, ['format']).format),
+export const biasAddGrad: Derives<[options?: { format?: ChannelFormat }], 'sum'> = method(
+  'biasAddGrad',
+  (grad, options) => remoteBiasAddGrad.call(operand(grad), readOptions(options, ['format']).format),
 );

@@ -110,6 +110,9 @@ install(Symbol.toPrimitive, function (this: NDArray, hint: string): Scalar | str
   if (hint === 'string') return this.toString();
   return during('valueOf', () => {
     if (this.size === 1) return this.item();
-    throw fault('shape', `an array of shape [${this.shape.join(', ')}] is not one number: use its methods, such as add()`);
+    throw fault(
+      'shape',
+      `an array of shape [${this.shape.join(', ')}] is not one number: use its methods, such as add()`,
+    );
   });
 });

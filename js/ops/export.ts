@@ -79,7 +79,8 @@ export const tolist: { '~method'<A>(this: A): Nested<Elements[DTypeOf<A>]> } = m
     cost += 8 * count;
     count *= extent;
   }
-  if (count + cost > MOST_LISTED) throw fault('memory', `shape [${shape.join(', ')}] is too large for lists: use toTypedArray()`);
+  if (count + cost > MOST_LISTED)
+    throw fault('memory', `shape [${shape.join(', ')}] is too large for lists: use toTypedArray()`);
   const array = contiguous(a, 'C', true);
   return nest(target(array).borrow(), shape, array.dtype === 'bool');
 });

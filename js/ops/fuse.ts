@@ -50,7 +50,9 @@ function run(result: unknown, out: unknown): NDArray | Scalar {
  * step(nd.array([1, -2]), 3, 1).tolist(); // [4, 0]
  */
 export const fuse: {
-  <Result>(fn: (...arrays: NDArray[]) => Result): {
+  <Result>(
+    fn: (...arrays: NDArray[]) => Result,
+  ): {
     (...operands: Operand[]): Result;
     <Out extends NDArray>(...args: [...Operand[], options: { out: Out }]): Out;
   };

@@ -30,11 +30,12 @@ export const where: {
     y: Y,
     options?: OutputOptions<D, Out>,
   ): NoInfer<Out>;
-  '~method'<X extends Operand, Y extends Operand, D extends DType = CommonDType<X, Y>, Out extends NDArray = NDArray<D>>(
-    x: X,
-    y: Y,
-    options?: OutputOptions<D, Out>,
-  ): NoInfer<Out>;
+  '~method'<
+    X extends Operand,
+    Y extends Operand,
+    D extends DType = CommonDType<X, Y>,
+    Out extends NDArray = NDArray<D>,
+  >(x: X, y: Y, options?: OutputOptions<D, Out>): NoInfer<Out>;
 } = method('where', (condition, x, y, options) => {
   const { out, dtype } = readOptions(options, OUTPUT);
   return applyElementwise(remoteWhere, [out, dtype, operand(condition), operand(x), operand(y)]);
@@ -56,7 +57,12 @@ export const clip: {
     High extends Limit = null,
     D extends DType = Clipped<A, Low, High>,
     Out extends NDArray = NDArray<D>,
-  >(a: A, min: Low, max?: High, options?: OutputOptions<D, Out>): NoInfer<Out>;
+  >(
+    a: A,
+    min: Low,
+    max?: High,
+    options?: OutputOptions<D, Out>,
+  ): NoInfer<Out>;
   '~method'<
     A,
     Low extends Limit,

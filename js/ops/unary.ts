@@ -145,7 +145,11 @@ export const invert: Unary<'same'> = unary('invert');
  * @example
  * nd.nanToNum([NaN, Infinity], { posinf: 9 }).tolist(); // [0, 9]
  */
-export const nanToNum: Unary<'same', { nan?: number; posinf?: number; neginf?: number }> = unary('nanToNum', ['nan', 'posinf', 'neginf']);
+export const nanToNum: Unary<'same', { nan?: number; posinf?: number; neginf?: number }> = unary('nanToNum', [
+  'nan',
+  'posinf',
+  'neginf',
+]);
 
 /**
  * `maximum(a, 0)`.

@@ -37,7 +37,11 @@ const remoteSlice = new Remote('slice');
 export const slice: Derives<SliceSpec[]> = method(
   'slice',
   // An `undefined` is more likely a slip than a wish for a new axis.
-  (a, ...specs) => remoteSlice.call(operand(a), specs.includes(undefined) ? specs.map((spec) => (spec === undefined ? Number.NaN : spec)) : specs),
+  (a, ...specs) =>
+    remoteSlice.call(
+      operand(a),
+      specs.includes(undefined) ? specs.map((spec) => (spec === undefined ? Number.NaN : spec)) : specs,
+    ),
   Infinity,
 );
 

@@ -134,7 +134,8 @@ function writeRarer(value: unknown, depth: number): void {
     writeTagged(Tag.Text, value.length);
     for (let index = 0; index < value.length; index++) heapDoubles[at++] = value.charCodeAt(index);
   } else if (typeof value === 'bigint') {
-    if (value >= BIGINT_LIMIT || value <= -BIGINT_LIMIT) throw fault('dtype', 'a bigint is out of range for every dtype');
+    if (value >= BIGINT_LIMIT || value <= -BIGINT_LIMIT)
+      throw fault('dtype', 'a bigint is out of range for every dtype');
     writeTagged(Tag.BigInt, Number(value >> 32n));
     heapDoubles[at++] = Number(value & 0xffff_ffffn);
   } else if (depth < MOST_DEPTH && (Array.isArray(value) || dtypeOfTypedArray(value))) {
@@ -206,7 +207,8 @@ function readText(): string {
   const PIECE = 4096;
   const stop = at + 1 + (heapDoubles[at] | 0);
   let text = '';
-  for (at++; at < stop; at += PIECE) text += String.fromCharCode(...heapDoubles.subarray(at, Math.min(at + PIECE, stop)));
+  for (at++; at < stop; at += PIECE)
+    text += String.fromCharCode(...heapDoubles.subarray(at, Math.min(at + PIECE, stop)));
   at = stop;
   return text;
 }

@@ -5,8 +5,8 @@
 
 import { fault } from '../core/running.js';
 import { core } from './instance.js';
-import { closeSlab, copyOut, type Slab, spilledBytes, takeBack } from './spill.js';
 import { PAGE_BYTES } from './load.js';
+import { closeSlab, copyOut, type Slab, spilledBytes, takeBack } from './spill.js';
 import { heapPages, refreshViews } from './views.js';
 
 const LEAST_BUDGET = 2 ** 27;
@@ -196,7 +196,9 @@ export function makeRoom(bytes: number): boolean {
 /** What an out-of-memory error says about the heap. */
 export function heapState(): string {
   const pinned =
-    pinnedBytes > liveBytes / 2 ? `; ${pinnedBytes} of them are pinned by \`data\` or \`strided()\`: dispose those arrays` : '';
+    pinnedBytes > liveBytes / 2
+      ? `; ${pinnedBytes} of them are pinned by \`data\` or \`strided()\`: dispose those arrays`
+      : '';
   return `${liveBytes} bytes are live, in a heap of at most ${core().maxMemory}${pinned}`;
 }
 

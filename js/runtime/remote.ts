@@ -49,7 +49,8 @@ export class Remote<Result = NDArray> {
 
   apply(args: readonly unknown[], startsWithOut: boolean): Result {
     const out = startsWithOut ? (args[0] ?? undefined) : undefined;
-    if (out !== undefined && !descriptorOf(out)) throw fault('argument', `out must be an NDArray, not ${describe(out)}`);
+    if (out !== undefined && !descriptorOf(out))
+      throw fault('argument', `out must be an NDArray, not ${describe(out)}`);
     if (this.#number === FIND) this.#number = this.#perform(FIND, [this.name], undefined) as number;
     return this.#perform(this.#number, args, out) as Result;
   }

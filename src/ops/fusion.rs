@@ -72,7 +72,12 @@ impl Fusion {
     /// Records `operation`, computed in `dtype` if there is one.
     pub fn apply(&mut self, operation: Elementwise, operands: &[Traced], dtype: Option<DType>) -> Result<Traced> {
         named(operation.name(), || {
-            ensure!(self.terms.len() < Self::MAX_TERMS, Argument, "has more than {} operands and steps", Self::MAX_TERMS);
+            ensure!(
+                self.terms.len() < Self::MAX_TERMS,
+                Argument,
+                "has more than {} operands and steps",
+                Self::MAX_TERMS
+            );
             let (mut terms, mut shape) = (SmallVec::<[&Term; 5]>::new(), Dims::new());
             for &operand in operands {
                 let (term, own_shape) = term(&self.terms, operand)?;

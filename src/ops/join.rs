@@ -19,7 +19,11 @@ impl NDArray {
     }
 
     /// With no `axis`, each part is flattened first.
-    pub(crate) fn concatenate_operands(parts: &[Operand], axis: Option<isize>, dtype: Option<DType>) -> Result<NDArray> {
+    pub(crate) fn concatenate_operands(
+        parts: &[Operand],
+        axis: Option<isize>,
+        dtype: Option<DType>,
+    ) -> Result<NDArray> {
         ensure!(!parts.is_empty(), Argument, "needs at least one array");
         let first = parts[0].shape();
         let (mut shape, axis) = match axis {
@@ -31,11 +35,13 @@ impl NDArray {
         shape[along] = 0;
         for part in parts {
             let own = part.shape();
-            let matches = own.len() == first.len() && (0..own.len()).all(|axis| axis == along || own[axis] == first[axis]);
+            let matches =
+                own.len() == first.len() && (0..own.len()).all(|axis| axis == along || own[axis] == first[axis]);
             ensure!(matches || axis.is_none(), Shape, "shapes {first:?} and {own:?} differ off axis {along}");
             shape[along] = shape[along].saturating_add(extent(part));
         }
-        let (result, mut start) = (NDArray::unwritten(&shape, dtype.unwrap_or_else(|| common_dtype(parts)), Order::C)?, 0);
+        let (result, mut start) =
+            (NDArray::unwritten(&shape, dtype.unwrap_or_else(|| common_dtype(parts)), Order::C)?, 0);
         for part in parts {
             let strides = match axis {
                 Some(_) => Dims::from_slice(result.strides()),

@@ -185,7 +185,8 @@ pub(super) fn spells(text: &[f64], name: &str) -> bool {
 
 fn camel_case(name: &str) -> String {
     let previous = [b' '].into_iter().chain(name.bytes());
-    let cased = name.bytes().zip(previous).map(|(byte, last)| if last == b'_' { byte.to_ascii_uppercase() } else { byte });
+    let cased =
+        name.bytes().zip(previous).map(|(byte, last)| if last == b'_' { byte.to_ascii_uppercase() } else { byte });
     cased.filter(|&byte| byte != b'_').map(char::from).collect()
 }
 
