@@ -20,6 +20,7 @@ mod layout;
 mod ops;
 mod parallel;
 mod random;
+pub mod shape;
 mod simd;
 #[cfg(test)]
 mod testing;
@@ -32,6 +33,7 @@ pub use error::{Error, ErrorKind, Result};
 pub use half::{bf16, f16};
 pub use kernels::distance::Metric;
 pub use layout::{Axes, MAX_RANK, MAX_SIZE, Order, Slice};
+pub use ops::nd4j::{Condition, Stats, Triangle};
 pub use ops::{Bins, Side};
 pub use ops::{Elementwise, Format, Fusion, Operand, Output, Reduce, Reduction, Traced};
 pub use ops::{IndexMode, Indexing, Padding};

@@ -15,4 +15,4 @@ pub(crate) use indexed::{Indexed, transfer};
 pub(crate) use lines::{Block, Lines};
 pub(crate) use map::{RunOperand, map, map_run};
 pub(crate) use program::{Program, Value};
-pub(crate) use reduce::reduce;
+pub(crate) use reduce::{reduce, reduce_whole};

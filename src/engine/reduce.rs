@@ -6,6 +6,7 @@
 use std::mem::MaybeUninit;
 use std::ops::Range;
 
+use bytemuck::Pod;
 use smallvec::SmallVec;
 
 use super::plan::{self, Axis, Plan, Side, Tile};
@@ -37,23 +38,44 @@ const TASK_VALUES: usize = 16 * 1024;
 /// The result is a new array of `dtype`, which has those axes as unit ones.
 pub(crate) fn reduce(
     program: &mut Program,
-    mut value: Value,
+    value: Value,
     shape: &[usize],
     axes: AxisSet,
     fold: &dyn Fold,
     dtype: DType,
 ) -> Result<NDArray> {
     let result = NDArray::unwritten(&axes.reduce_shape(shape, true), dtype, Order::C)?;
-    if result.size() == 0 {
-        return Ok(result);
+    if result.size() > 0 {
+        reduce_into(program, value, shape, axes, fold, &result, dtype.itemsize())?;
     }
+    Ok(result)
+}
+
+/// Folds all of `value`, which broadcasts to a `shape` that is not empty, and gives the whole partial result.
+pub(crate) fn reduce_whole<T: Pod>(program: &mut Program, value: Value, shape: &[usize], fold: &dyn Fold) -> Result<T> {
+    let bytes = NDArray::unwritten(&[size_of::<T>()], DType::UInt8, Order::C)?;
+    let first_byte = bytes.with_layout(bytes.layout().select_axes([])?);
+    reduce_into(program, value, shape, AxisSet::all(shape.len()), fold, &first_byte, size_of::<T>())?;
+    Ok(bytes.storage()[0])
+}
+
+/// Stores the first `result_size` bytes of each partial result. Only a lone result may be wider than an element.
+fn reduce_into(
+    program: &mut Program,
+    mut value: Value,
+    shape: &[usize],
+    axes: AxisSet,
+    fold: &dyn Fold,
+    result: &NDArray,
+    result_size: usize,
+) -> Result<()> {
     if let Node::Constant(bits) = program.nodes[value.node] {
         value = program.input(NDArray::from_bits(bits, value.dtype)?);
     }
     let (mut schedule, mut operands) = Schedule::new(program, value);
     assert!(axes.span(shape) > 0 && operands.iter().all(|input| input.layout().broadcasts_to(shape)));
-    assert!(fold.value_size() == value.dtype.itemsize() && dtype.itemsize() <= fold.partial_size());
-    operands.push(&result);
+    assert!(fold.value_size() == value.dtype.itemsize() && result_size <= fold.partial_size());
+    operands.push(result);
     let (mut plan, along_rows) = orient(shape, axes, &operands, fold);
     drop(operands);
 
@@ -67,9 +89,8 @@ pub(crate) fn reduce(
     let (kept, reduced) =
         if along_rows { (plan.row_axes(), plan.col_axes()) } else { (plan.col_axes(), plan.row_axes()) };
     let partials_bytes = (plan.tile_len(kept.clone()) * fold.partial_size()).next_multiple_of(64);
-    let job = Job { plan, schedule, fold, along_rows, kept, reduced, partials_bytes, result_size: dtype.itemsize() };
-    job.run(axes.span(shape) as u64 * result.size() as u64)?;
-    Ok(result)
+    let job = Job { plan, schedule, fold, along_rows, kept, reduced, partials_bytes, result_size };
+    job.run(axes.span(shape) as u64 * result.size() as u64)
 }
 
 /// Plans the walk, and says whether the reduced axes are a tile's columns, so that each row gives a result.
@@ -80,8 +101,7 @@ fn orient(shape: &[usize], axes: AxisSet, operands: &[&NDArray], fold: &dyn Fold
     let mut kept = plan::axes_of(shape, axes.complement(shape.len()).iter(), operands);
     let mut reduced = plan::axes_of(shape, axes.iter(), operands);
     plan::follow_memory(&mut kept, &mut origins, lead);
-    // A fold that counts places has to meet the values in C order.
-    if fold.is_plain() {
+    if !fold.counts_places() {
         plan::follow_memory(&mut reduced, &mut origins, lead);
     }
     plan::merge(&mut kept);
@@ -230,6 +250,9 @@ impl Job<'_> {
 
     unsafe fn store(&self, tile: &Tile, partials: *const u8) {
         let (result, mut list) = (self.plan.origins.len() - 1, [MaybeUninit::uninit(); MAX_RANK]);
+        if self.kept.is_empty() {
+            return unsafe { strided::copy_bytes(self.plan.origins[result], partials, self.result_size) };
+        }
         let sides = [Side::Operand(result), Side::Block(self.fold.partial_size())];
         let extents = tile.extents(&self.plan, self.kept.clone(), sides, &mut list);
         unsafe { strided::copy(self.result_size, tile.address(&self.plan, result), partials, extents) };

@@ -27,6 +27,11 @@ pub(crate) trait Fold: Sync {
     /// Whether partial results are plain values, which can be folded again.
     fn is_plain(&self) -> bool;
 
+    /// Whether the values have to come in C order.
+    fn counts_places(&self) -> bool {
+        !self.is_plain()
+    }
+
     /// Gives a partial result for each row.
     unsafe fn along_rows(&self, partials: *mut u8, values: Rows, rows: usize, cols: usize, first: usize);
 

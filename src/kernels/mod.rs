@@ -15,3 +15,4 @@ pub(crate) mod normalise;
 pub(crate) mod scan;
 pub(crate) mod sort;
 pub(crate) mod strided;
+pub(crate) mod summary;

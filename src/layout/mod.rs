@@ -3,6 +3,7 @@
 mod axes;
 mod broadcast;
 mod overlap;
+mod parts;
 mod reshape;
 mod slice;
 
@@ -11,6 +12,7 @@ use smallvec::SmallVec;
 pub use axes::Axes;
 pub(crate) use axes::{AxisSet, resolve_axis, resolve_index};
 pub(crate) use broadcast::{broadcast_shapes, check_stretches};
+pub(crate) use parts::{resolve_place, shift_along};
 pub use slice::Slice;
 
 use crate::error::{Result, ensure, fault};
