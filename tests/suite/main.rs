@@ -1,6 +1,7 @@
 //! The public Rust API, natively and in a browser.
 
 mod lines;
+mod nd4j;
 mod products;
 #[path = "../../src/testing.rs"]
 mod testing;
