@@ -24,7 +24,12 @@ export let wrap: (descriptor: Descriptor) => NDArray;
 /** @internal The array behind each typed array that was lent out, which this keeps alive. */
 export const lenders: WeakMap<object, NDArray> = new WeakMap();
 
-export interface NDArray<D extends DType = DType> extends MethodsOf<typeof import('./methods.js')> {}
+export interface NDArray<D extends DType = DType> extends MethodsOf<typeof import('./methods.js')> {
+  /** The views along the first axis. Those of a vector are 0-d arrays. */
+  [Symbol.iterator](): IterableIterator<NDArray<D>>;
+  /** Disposes the array at the end of a `using` block. */
+  [Symbol.dispose](): void;
+}
 
 /**
  * An N-dimensional array, or a view of one. Its shape never changes. Make one with `array`, `zeros` and their like.
@@ -202,11 +207,6 @@ export class NDArray<D extends DType = DType> {
   get [Symbol.toStringTag](): string {
     return 'NDArray';
   }
-}
-
-export interface NDArray<D extends DType = DType> {
-  /** Disposes the array at the end of a `using` block. */
-  [Symbol.dispose](): void;
 }
 
 declare global {

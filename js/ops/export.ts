@@ -85,13 +85,6 @@ export const tolist: { '~method'<A>(this: A): Nested<Elements[DTypeOf<A>]> } = m
   return nest(target(array).borrow(), shape, array.dtype === 'bool');
 });
 
-declare module '../ndarray.js' {
-  interface NDArray<D> {
-    /** The views along the first axis. Those of a vector are 0-d arrays. */
-    [Symbol.iterator](): IterableIterator<NDArray<D>>;
-  }
-}
-
 function* rows(array: NDArray): Generator<NDArray> {
   for (let index = 0; index < array.shape[0]; index++) yield array.slice(index);
 }
