@@ -1,0 +1,211 @@
+import * as nd from 'ndlane';
+import { assert, test } from './harness.js';
+
+const DTYPES = 'bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 bfloat16 float32 float64'.split(' ');
+const refused = (code, message) => ({ name: 'NdError', code, message });
+const element = (dtype, value) => (dtype === 'bool' ? value !== 0 : /int64/.test(dtype) ? BigInt(value) : value);
+
+test('every dtype goes in and comes out, by list, element and bytes', () => {
+  for (const dtype of DTYPES) {
+    const a = nd.array(
+      [
+        [0, 1],
+        [2, 3],
+      ],
+      { dtype },
+    );
+    assert.deepEqual(
+      a.tolist().flat(),
+      [0, 1, 2, 3].map((value) => element(dtype, value)),
+    );
+    assert.equal(a.set(0, 0, 5).get(0, 0), element(dtype, 5));
+    assert.equal(a.T.setItem(1, 0).item(-3), element(dtype, 0));
+    const back = nd.fromBytes(a.tobytes({ order: 'F' }), { dtype, shape: [2, 2], order: 'F' });
+    assert.deepEqual([back.tolist(), back.order, back.nbytes], [a.tolist(), 'F', a.data.byteLength]);
+  }
+});
+
+test('data has the dtype of its values, and flat data is read in the order', () => {
+  const sources = [
+    1,
+    true,
+    1n,
+    [1, true],
+    [true],
+    [1n, 2],
+    [2n ** 63n],
+    [1n, 0.5],
+    [],
+    Uint8ClampedArray.of(1),
+    [Int8Array.of(1)],
+  ];
+  const dtypes = 'float64 bool int64 float64 bool int64 uint64 float64 float64 uint8 int8'.split(' ');
+  assert.deepEqual(
+    sources.map((source) => nd.array(source).dtype),
+    dtypes,
+  );
+  assert.deepEqual(nd.array([1, 2, 3, 4], { shape: [2, 2], order: 'F' }).tolist(), [
+    [1, 3],
+    [2, 4],
+  ]);
+  assert.deepEqual(nd.array([nd.arange(2), [5, 6]]).tolist(), [
+    [0, 1],
+    [5, 6],
+  ]);
+  assert.deepEqual(nd.array([2n ** 63n - 1n, -(2n ** 63n), 3]).tolist(), [2n ** 63n - 1n, -(2n ** 63n), 3n]);
+});
+
+test('array copies, and asarray does not', () => {
+  const a = nd.arange(3);
+  const [copy, view] = [nd.array(a), nd.asarray(a)];
+  assert.deepEqual([nd.sharesMemory(a, copy), nd.sharesMemory(a, view), view === a], [false, true, false]);
+});
+
+test('ragged, cyclic and foreign lists are refused', () => {
+  const [cyclic, mixed] = [[], [nd.zeros([1])]];
+  cyclic.push(cyclic);
+  mixed.push(mixed);
+  for (const list of [[[1], [2, 3]], [[1], 2], [1, [2]], cyclic, mixed]) {
+    assert.throws(() => nd.array(list), refused('shape', /^array: /));
+  }
+  assert.throws(() => nd.array([1, '2']), refused('dtype', /not '2'/));
+  assert.throws(() => nd.array([300], { dtype: 'uint8' }), refused('dtype', /300 is out of range for uint8/));
+});
+
+test('ranks 0 and 32 and empty arrays work', () => {
+  assert.deepEqual([nd.array(3).add(1).tolist(), nd.array(3).shape], [4, []]);
+  assert.equal(nd.ones(Array(32).fill(1)).add(1).sum(), 2);
+  assert.throws(() => nd.ones(Array(33).fill(1)), refused('shape', /33 axes/));
+  const empty = nd.zeros([0, 3]);
+  assert.deepEqual([empty.add([1, 2, 3]).shape, empty.data.length, empty.T.tolist()], [[0, 3], 0, [[], [], []]]);
+});
+
+test('a view has its layout, which cannot be changed from outside', () => {
+  const view = nd.zeros([2, 3, 4], { dtype: 'int16' }).T;
+  const { shape, strides, ndim, size, itemsize, order, ews, isCContiguous, isFContiguous, writable } = view;
+  assert.deepEqual(
+    [shape, strides, ndim, size, itemsize, order, ews, isCContiguous, isFContiguous, writable],
+    [[4, 3, 2], [1, 4, 12], 3, 24, 2, 'F', 1, false, true, true],
+  );
+  assert.throws(() => view.shape.push(1), TypeError);
+});
+
+test('data and strided show the elements in place, both ways', () => {
+  const a = nd.zeros([3, 2], { dtype: 'float32' });
+  a.slice('1:').data.set([1, 2, 3, 4]);
+  assert.deepEqual(a.addi(1).data, Float32Array.of(1, 1, 2, 3, 4, 5));
+  assert.throws(() => a.T.data, refused('argument', /strided\(\).*toTypedArray\(\)/));
+  const { data, shape, stride, offset } = a.slice('::-1, 1').strided();
+  assert.deepEqual([shape, stride, data[offset], data[offset + 2 * stride[0]]], [[3], [-2], 5, 1]);
+});
+
+test('toTypedArray has a buffer of its own', () => {
+  const copy = nd.array([1.5, 2], { dtype: 'float16' }).toTypedArray();
+  assert.deepEqual(
+    [copy, copy.buffer instanceof ArrayBuffer, copy.buffer.byteLength],
+    [Float32Array.of(1.5, 2), true, 8],
+  );
+});
+
+test('slices take integers, null, lists and strings', () => {
+  const a = nd.arange(24).reshape([2, 3, 4]);
+  assert.deepEqual(a.slice(-1, [null, null, -2], '1:3').tolist(), [
+    [21, 22],
+    [13, 14],
+  ]);
+  assert.deepEqual(a.slice('..., 0', null).shape, [2, 3, 1]);
+  assert.deepEqual(
+    [...a].map((row) => row.get(0, 0)),
+    [0, 12],
+  );
+  for (const spec of [2, 0.5, undefined, [0, 1, 1, 1]])
+    assert.throws(() => a.slice(spec), refused('index', /^slice: /));
+});
+
+test('a bad index or value is refused, and nothing is written', () => {
+  const a = nd.zeros([2, 2], { dtype: 'uint8' });
+  assert.throws(() => a.get(0, 2), refused('index', /^get: index 2 is out of range for axis 1 of size 2/));
+  assert.throws(() => a.get(0), refused('index', /1 indices for an array of 2 axes/));
+  assert.throws(() => a.set(0, 0.5, 1), refused('argument', /^set: index must be/));
+  assert.throws(() => a.set(0, 0, 256), refused('dtype', /256 is out of range/));
+  assert.throws(() => a.broadcastTo([2, 2, 2]).set(0, 0, 0, 1), refused('argument', /read-only/));
+  assert.equal(a.any(), false);
+});
+
+test('only an array of one element is a number', () => {
+  assert.equal(nd.array([[2]]) * 3, 6);
+  assert.throws(() => nd.zeros([2]) + 1, refused('shape', /is not one number/));
+});
+
+test('scalars and lists are weak, and typed arrays are not', () => {
+  const [single, bytes] = [nd.ones([2], { dtype: 'float32' }), nd.ones([2], { dtype: 'uint8' })];
+  const results = [
+    single.subtract([0.5, 2]),
+    single.add(Float64Array.of(1)),
+    bytes.add(2),
+    bytes.add(0.5),
+    bytes.add(-0),
+    nd.add(1, [2]),
+  ];
+  assert.deepEqual(
+    results.map(({ dtype }) => dtype),
+    ['float32', 'float64', 'uint8', 'float64', 'float64', 'float64'],
+  );
+  assert.throws(() => bytes.add(256), refused('dtype', /^add: 256 is out of range for uint8/));
+  assert.deepEqual(bytes.add(256, { out: single }).tolist(), [257, 257]);
+  assert.deepEqual(bytes.divide(4, { dtype: 'float32' }).data, Float32Array.of(0.25, 0.25));
+});
+
+test('out is returned, and may be a view', () => {
+  const a = nd.zeros([2, 2]);
+  const column = a.slice(':, 1');
+  assert.equal(nd.subtract(10, [1, 2], { out: column }), column);
+  assert.equal(a.sum({ axis: 0, out: column }), column);
+  assert.deepEqual(a.tolist(), [
+    [0, 0],
+    [0, 17],
+  ]);
+  assert.throws(() => a.add(1, { out: [0, 0] }), refused('argument', /out must be an NDArray/));
+});
+
+test('a whole reduction gives a bigint only for 64-bit integers', () => {
+  const sums = [[true, true], Int32Array.of(1, 1), [1n, 1n]].map((values) => nd.sum(values));
+  assert.deepEqual([sums, nd.argmax([1n, 2n]), nd.sum([1], { keepdims: true }).shape], [[2, 2, 2n], 1, [1]]);
+});
+
+test('errors name the operation and the cause', () => {
+  const a = nd.zeros([2, 3]);
+  const message = 'add: shapes [2, 3] and [4] do not broadcast (axis -1: 3 vs 4)';
+  assert.throws(() => a.add(nd.zeros([4])), refused('shape', message));
+  assert.throws(() => a.sum(2), refused('index', /^sum: axis 2 is out of range/));
+  assert.throws(() => a.sum({ keepDims: true }), refused('argument', /did you mean 'keepdims'/));
+  assert.throws(() => a.sum(0, true), refused('argument', /^sum: takes at most 1 argument, not 2/));
+  assert.throws(() => a.norm(1), refused('argument', /^norm: expected options/));
+  assert.throws(() => a.astype('float'), refused('dtype', /not 'float'$/));
+  assert.throws(() => nd.zeros([2, -1]), refused('shape', /not \[2, -1\]$/));
+  assert.throws(() => new nd.NDArray([1]), nd.NdError);
+  assert.equal(a.addi(1).sum(), 6);
+});
+
+test('a list that calls ndlane while it is read cannot corrupt the call', () => {
+  const a = nd.zeros([2, 3]);
+  const axes = Object.defineProperty([0], 0, { get: () => a.dispose() ?? 0 });
+  assert.throws(() => a.sum(axes), refused('argument', /while it was being read/));
+});
+
+test('concatenate and stack promote, and name shapes that differ', () => {
+  const [a, b] = [nd.arange(4, { dtype: 'int8' }).reshape([2, 2]), nd.ones([2, 1], { dtype: 'float32' })];
+  assert.deepEqual(nd.concatenate([a.T, b], -1).data, Float32Array.of(0, 2, 1, 1, 3, 1));
+  assert.deepEqual(nd.concatenate([a.T, b], { axis: null }).tolist(), [0, 2, 1, 3, 1, 1]);
+  assert.deepEqual(nd.stack([a, a.T], 2).tolist(), [
+    [
+      [0, 0],
+      [1, 2],
+    ],
+    [
+      [2, 1],
+      [3, 3],
+    ],
+  ]);
+  assert.throws(() => nd.concatenate([a, b]), refused('shape', /\[2, 2\] and \[2, 1\]/));
+});

@@ -1,0 +1,84 @@
+import * as nd from 'ndlane';
+import { assert, test } from './harness.js';
+
+const waves = (shape, dtype) =>
+  nd
+    .arange(shape.reduce((a, b) => a * b))
+    .sin()
+    .multiply(50)
+    .abs()
+    .astype(dtype)
+    .reshape(shape);
+const alike = (a, b) => assert.deepEqual([a.dtype, a.shape, a.tobytes()], [b.dtype, b.shape, b.tobytes()]);
+
+test('a fused chain has the bits of the separate calls, across dtypes and broadcasting', () => {
+  const chain = (x, w, b) =>
+    nd.where(x.greater(w), x.multiply(w).add(b).tanh(), b.astype('int16').clip(1, 9)).subtract([0.1, 0.2, 0.3]);
+  for (const dtypes of [
+    ['float32', 'float32', 'float32'],
+    ['uint8', 'float16', 'int32'],
+    ['bfloat16', 'int8', 'uint8'],
+  ]) {
+    const inputs = [waves([3, 301, 211], dtypes[0]).T, waves([3], dtypes[1]), waves([211, 1, 1], dtypes[2])];
+    alike(nd.fuse(chain)(...inputs), chain(...inputs));
+  }
+});
+
+test('a fused call allocates only its result, and with out nothing', () => {
+  const x = waves([1 << 21], 'float32');
+  const step = nd.fuse((a, b) => a.multiply(b).add(a).square().relu());
+  const y = step(x, x);
+  const before = nd.memory();
+  assert.equal(step(y, 2, { out: y }), y);
+  assert.deepEqual(nd.memory(), before);
+  assert.equal(step(x, x).nbytes, nd.memory().liveBytes - before.liveBytes);
+});
+
+test('one reduction may end the chain', () => {
+  const [a, b] = [
+    nd.array([
+      [1, 2],
+      [3, 4],
+    ]),
+    [1, 1],
+  ];
+  const distance = (options) => nd.fuse((x, y) => x.subtract(y).square().sum(options));
+  assert.equal(distance()(a, b), 14);
+  assert.deepEqual(distance({ axis: 1, keepdims: true })(a, b).tolist(), [[1], [13]]);
+  assert.deepEqual(distance(0)(a, b, { out: nd.zeros([2]) }).tolist(), [4, 10]);
+  assert.equal(nd.fuse((x) => x.greater(1).sum())(a), 3);
+});
+
+test('captured values are current, numbers stay numbers, and fused functions nest', () => {
+  let offset = nd.array([1, 2]);
+  const inner = nd.fuse((x) => x.add(offset));
+  const outer = nd.fuse((x, k) => inner(x).multiply(k + x.shape[0]));
+  assert.deepEqual(outer([0, 0], 1).tolist(), [3, 6]);
+  offset = nd.array([10, 20]);
+  assert.deepEqual(outer([0, 0], 1).tolist(), [30, 60]);
+});
+
+test('an input that the function disposes is still read', () => {
+  const shifted = nd.fuse((x) => nd.scope(() => x.add(nd.full([2], 5))));
+  assert.deepEqual(shifted([1, 2]).tolist(), [6, 7]);
+});
+
+test('anything else on a traced value is refused by name', () => {
+  const misuses = {
+    get: (x) => x.get(0),
+    data: (x) => x.data,
+    tolist: (x) => x.tolist(),
+    reshape: (x) => x.reshape([-1]),
+    addi: (x) => x.addi(1),
+    multiply: (x) => x.multiply(2, { out: nd.zeros([2]) }),
+    subtract: (x) => x.subtract(x.mean()),
+    add: (x) => x.add([1, 2, 3]).abs(),
+    fuse: (x) => [x],
+  };
+  const a = nd.ones([2]);
+  const { buffers } = nd.memory();
+  for (const [name, misuse] of Object.entries(misuses)) {
+    assert.throws(() => nd.scope(() => nd.fuse(misuse)(a)), { name: 'NdError', message: new RegExp(`^${name}: `) });
+  }
+  assert.deepEqual([a.tolist(), nd.memory().buffers], [[1, 1], buffers]);
+});

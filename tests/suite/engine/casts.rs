@@ -1,0 +1,42 @@
+use ndlane::{DType, NDArray, Order, Scalar};
+
+use super::cases::{Cases, rounded, scalars, values};
+use crate::testing::test;
+
+#[test]
+fn a_copy_between_any_two_layouts_keeps_every_element() {
+    let mut cases = Cases::new(5);
+    for round in 0..400 {
+        let shape = cases.shape(if round % 40 == 0 { 40_000 } else { 1200 });
+        let (dtype, own) = (cases.pick(DType::ALL), cases.within(&shape));
+        let (source, target) = (cases.array(&own, dtype), cases.array(&shape, dtype));
+        target.assign(&source).unwrap();
+        assert!(values(&target) == values(&source.broadcast_to(&shape).unwrap()), "{source:?} to {target:?}");
+    }
+}
+
+#[test]
+fn the_vector_casts_agree_with_those_of_single_elements() {
+    let mut cases = Cases::new(6);
+    let powers = (0..65).map(|bits| 2_f64.powi(bits)).flat_map(|power| [power, -power, power - 1.0, -power - 1.0]);
+    let edges: Vec<f64> =
+        powers.chain([0.0, -0.0, 0.5, -1.5, 1e300, f64::NAN, f64::INFINITY, f64::NEG_INFINITY]).collect();
+    let text = |value: Scalar| format!("{value:?}");
+    for &from in DType::ALL {
+        let bytes: Vec<u8> = (0..(edges.len() + 50) * from.itemsize()).map(|_| cases.below(256) as u8).collect();
+        let source = NDArray::from_bytes(&bytes, &[edges.len() + 50], from, Order::C).unwrap();
+        edges.iter().enumerate().for_each(|(index, &edge)| source.set(&[index as isize], edge).unwrap());
+        for &to in DType::ALL {
+            for (value, cast) in scalars(&source).into_iter().zip(scalars(&source.astype(to).unwrap())) {
+                assert_eq!(text(cast), text(rounded(value, to)), "{value:?} from {from} to {to}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_float_truncates_and_saturates_and_nan_is_zero() {
+    let floats = NDArray::from_slice(&[-1.9_f32, 1.9, 300.0, -300.0, f32::NAN], &[5]).unwrap();
+    assert_eq!(floats.to_vec::<i8>().unwrap(), [-1, 1, 127, -128, 0]);
+    assert_eq!(floats.to_vec::<u8>().unwrap(), [0, 1, 255, 0, 0]);
+}

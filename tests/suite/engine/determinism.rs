@@ -1,0 +1,22 @@
+use ndlane::{DType, NDArray, Order, Result, set_threads};
+
+use crate::testing::test;
+
+/// A hash of the bits that several operations give on arrays large enough for the pool.
+fn fingerprint() -> Result<u32> {
+    let a = NDArray::arange(0, 601 * 401, 1, DType::Float32)?.multiply(0.37)?.sin()?.reshape(&[601, 401])?;
+    let mut hasher = crc32fast::Hasher::new();
+    for result in [a.sum(..), a.sum(0), a.mean(1), a.std(0), a.argmax(0), a.t()?.exp(), a.add(a.max(0)?)] {
+        hasher.update(&result?.tobytes(Order::C)?);
+    }
+    Ok(hasher.finalize())
+}
+
+/// `tests/js/determinism.test.js` has the same number, which ties every host to the native build.
+#[test]
+fn one_thread_and_many_give_the_same_bits_on_every_target() {
+    for threads in [1, 2, usize::MAX] {
+        set_threads(threads);
+        assert_eq!(fingerprint().unwrap(), 3_530_049_892);
+    }
+}

@@ -1,0 +1,111 @@
+use ndlane::{DType, Elementwise, Fusion, NDArray, Order, Output, Slice};
+
+use super::cases::{Cases, values, values_as};
+use crate::testing::test;
+
+type Reference = fn(f64, f64) -> f64;
+
+const OPERATIONS: [(Elementwise, Reference); 6] = [
+    (Elementwise::Add, |a, b| a + b),
+    (Elementwise::Multiply, |a, b| a * b),
+    (Elementwise::Maximum, f64::max),
+    (Elementwise::Minimum, f64::min),
+    (Elementwise::Less, |a, b| f64::from(a < b)),
+    (Elementwise::NotEqual, |a, b| f64::from(a != b)),
+];
+
+fn expected(a: &NDArray, b: &NDArray, shape: &[usize], reference: Reference) -> Vec<f64> {
+    values_as(a, shape).into_iter().zip(values_as(b, shape)).map(|(a, b)| reference(a, b)).collect()
+}
+
+#[test]
+fn any_layouts_and_dtypes_broadcast_to_the_values_of_a_plain_loop() {
+    let mut cases = Cases::new(1);
+    for round in 0..300 {
+        let shape = cases.shape(if round % 30 == 0 { 40_000 } else { 1500 });
+        let (dtypes, other) = ([cases.pick(&DType::ALL[1..]), cases.pick(DType::ALL)], cases.within(&shape));
+        let second_dtype = dtypes[cases.below(2)];
+        let mut pair = [cases.array(&shape, dtypes[0]), cases.array(&other, second_dtype)];
+        pair.rotate_left(cases.below(2));
+        let ([a, b], (operation, reference)) = (&pair, cases.pick(&OPERATIONS));
+        let result = operation.apply(&[a.into(), b.into()], Output::NEW).unwrap();
+        assert!(result.is_c_contiguous() && result.shape() == shape);
+        assert!(values(&result) == expected(a, b, &shape, reference), "{operation:?} of {a:?} and {b:?}");
+    }
+}
+
+#[test]
+fn an_out_of_any_layout_gets_the_values_and_its_neighbours_keep_theirs() {
+    let mut cases = Cases::new(2);
+    for round in 0..200 {
+        let shape = cases.shape(if round % 40 == 0 { 20_000 } else { 800 });
+        let (dtype, other) = (cases.pick(&DType::ALL[1..]), cases.within(&shape));
+        let (a, b) = (cases.array(&shape, dtype), cases.array(&other, dtype));
+        let out_dtype = cases.pick(&[dtype, dtype, DType::Float32]);
+        let (out, buffer) = cases.view(&shape, out_dtype);
+        let (before, old) = (values(&buffer), values(&out));
+        let (operation, reference) = cases.pick(&OPERATIONS);
+        operation.apply(&[(&a).into(), (&b).into()], Output::NEW.out(&out)).unwrap();
+        assert!(values(&out) == expected(&a, &b, &shape, reference), "{operation:?} of {a:?} and {b:?} to {out:?}");
+        old.iter().enumerate().for_each(|(index, &value)| out.set_item(index as isize, value).unwrap());
+        assert!(values(&buffer) == before, "{out:?} was overrun");
+    }
+}
+
+#[test]
+fn operands_that_overlap_the_out_act_as_if_copied_first() {
+    let mut cases = Cases::new(3);
+    for _ in 0..200 {
+        let (shape, dtype) = (cases.shape(1200), cases.pick(&DType::ALL[1..]));
+        let shapes = [shape.clone(), cases.within(&shape), shape.clone()];
+        let layouts = shapes.each_ref().map(|shape| cases.layout(shape));
+        let buffer = cases.buffer(layouts.iter().map(|layout| layout.2).max().unwrap(), dtype);
+        let [a, b, out] = [0, 1, 2].map(|n| buffer.as_strided(&shapes[n], &layouts[n].0, layouts[n].1).unwrap());
+        let a = if cases.one_in(3) { out.clone() } else { a };
+        let wanted = expected(&a, &b, &shape, |a, b| a + b);
+        Elementwise::Add.apply(&[(&a).into(), (&b).into()], Output::NEW.out(&out)).unwrap();
+        assert!(values(&out) == wanted, "{a:?} and {b:?} to {out:?}");
+    }
+}
+
+#[test]
+fn a_fused_chain_has_the_bits_of_the_separate_calls() {
+    use Elementwise::{Add, Divide, Exp, Greater, Maximum, Multiply, Relu, Sqrt, Square, Tanh};
+    let mut cases = Cases::new(4);
+    for _ in 0..100 {
+        let (shape, mut fusion) = (cases.shape(6000), Fusion::new());
+        let mut steps = Vec::new();
+        for _ in 0..3 {
+            let (own, dtype) = (cases.within(&shape), cases.pick(DType::ALL));
+            let array = cases.array(&own, dtype);
+            steps.push((fusion.input(&array), array));
+        }
+        for _ in 0..=cases.below(8) {
+            let operation = cases.pick(&[Add, Multiply, Divide, Maximum, Greater, Relu, Sqrt, Square, Exp, Tanh]);
+            let places = &[steps.len() - 1, cases.below(steps.len())][..operation.arity()];
+            let (traced, arrays): (Vec<_>, Vec<_>) =
+                places.iter().map(|&at| (steps[at].0, (&steps[at].1).into())).unzip();
+            steps.push((
+                fusion.apply(operation, &traced, None).unwrap(),
+                operation.apply(&arrays, Output::NEW).unwrap(),
+            ));
+        }
+        let (traced, separate) = steps.last().unwrap();
+        let fused = fusion.run(*traced, None).unwrap();
+        let bits = |array: &NDArray| array.nan_to_num(-7, 8, 9).unwrap().tobytes(Order::C).unwrap();
+        assert!(fused.dtype() == separate.dtype() && bits(&fused) == bits(separate), "{fused:?}");
+    }
+}
+
+#[test]
+fn a_refused_call_writes_nothing() {
+    let out = NDArray::from_slice(&[1_i32, 2, 3, 4], &[2, 2]).unwrap();
+    let too_long = NDArray::from_slice(&[1_i32, 2, 3], &[3]).unwrap();
+    assert_eq!(
+        out.addi(&too_long).unwrap_err().to_string(),
+        "add: shapes [2, 2] and [3] do not broadcast (axis -1: 2 vs 3)"
+    );
+    assert!(out.addi(0.5).is_err() && out.addi(1_i64 << 40).is_err() && out.divi(2).is_err());
+    assert!(out.slice(&[Slice::Index(0)]).unwrap().broadcast_to(&[2, 2]).unwrap().addi(1).is_err());
+    assert_eq!(out.to_vec::<i32>().unwrap(), [1, 2, 3, 4]);
+}

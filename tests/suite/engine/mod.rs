@@ -1,0 +1,8 @@
+//! The engine against plain loops, over generated shapes, strides, dtypes and overlaps.
+
+mod cases;
+mod casts;
+mod determinism;
+mod elementwise;
+mod reductions;
+mod views;

@@ -1,0 +1,89 @@
+use ndlane::{DType, NDArray, Order, Reduce, Reduction};
+
+use super::cases::{Cases, rounded, values};
+use crate::testing::test;
+
+fn mean(values: &[f64]) -> f64 {
+    values.iter().sum::<f64>() / values.len() as f64
+}
+
+fn variance(values: &[f64]) -> f64 {
+    let centre = mean(values);
+    mean(&values.iter().map(|value| (value - centre).powi(2)).collect::<Vec<_>>())
+}
+
+fn extreme(values: &[f64], pick: fn(f64, f64) -> f64) -> f64 {
+    values.iter().copied().reduce(pick).unwrap()
+}
+
+fn first_place(values: &[f64], wanted: f64) -> f64 {
+    values.iter().position(|&value| value == wanted).unwrap() as f64
+}
+
+type Reference = fn(&[f64]) -> f64;
+
+const REDUCTIONS: [(Reduction, Reference); 10] = [
+    (Reduction::Sum, |values| values.iter().sum()),
+    (Reduction::Mean, mean),
+    (Reduction::Min, |values| extreme(values, f64::min)),
+    (Reduction::Max, |values| extreme(values, f64::max)),
+    (Reduction::Var, variance),
+    (Reduction::Std, |values| variance(values).sqrt()),
+    (Reduction::Argmin, |values| first_place(values, extreme(values, f64::min))),
+    (Reduction::Argmax, |values| first_place(values, extreme(values, f64::max))),
+    (Reduction::CountNonzero, |values| values.iter().filter(|&&value| value != 0.0).count() as f64),
+    (Reduction::All, |values| f64::from(!values.contains(&0.0))),
+];
+
+#[test]
+fn any_axes_of_any_layout_reduce_to_the_values_of_a_plain_loop() {
+    let mut cases = Cases::new(7);
+    for round in 0..600 {
+        let (shape, dtype) = (cases.shape(if round % 20 == 0 { 50_000 } else { 1500 }), cases.pick(DType::ALL));
+        let shape: Vec<usize> = shape.into_iter().map(|extent| extent.max(1)).collect();
+        let own = if cases.one_in(8) { cases.within(&shape) } else { shape.clone() };
+        let array = cases.array(&own, dtype).broadcast_to(&shape).unwrap();
+        let (axes, kept): (Vec<isize>, Vec<isize>) = (0..shape.len() as isize).partition(|_| cases.one_in(2));
+        let (reduction, reference) = cases.pick(&REDUCTIONS);
+
+        let result = reduction.apply(&array, &Reduce::over(axes.as_slice())).unwrap();
+        let grouped = values(&array.transpose(&[kept, axes.clone()].concat()).unwrap());
+        let tolerance = match result.dtype() {
+            DType::Float64 => 1e-11,
+            DType::Float32 => 1e-6,
+            DType::Float16 => 1e-3,
+            DType::BFloat16 => 8e-3,
+            _ => 0.0,
+        };
+        for (actual, group) in values(&result).into_iter().zip(grouped.chunks(array.size() / result.size())) {
+            let wanted = rounded(reference(group).into(), result.dtype()).to_f64();
+            let is_near = actual == wanted || (actual - wanted).abs() <= tolerance * wanted;
+            assert!(is_near, "{reduction:?} of {array:?} over {axes:?}: {actual} is not {wanted}");
+        }
+    }
+}
+
+#[test]
+fn an_extreme_finds_a_nan_in_any_lane_and_in_the_tail() {
+    for (dtype, place) in
+        [DType::Float32, DType::Float64].into_iter().flat_map(|dtype| (0..37).map(move |n| (dtype, n)))
+    {
+        let array = NDArray::arange(0, 37, 1, dtype).unwrap();
+        array.set(&[place], f64::NAN).unwrap();
+        let columns = array.reshape(&[37, 1]).unwrap().broadcast_to(&[37, 21]).unwrap().copy().unwrap();
+        for source in [&array, &columns] {
+            assert!(
+                [source.max(0), source.min(0)].into_iter().flat_map(|found| values(&found.unwrap())).all(f64::is_nan)
+            );
+            assert!(values(&source.argmax(0).unwrap()).iter().all(|&found| found == place as f64));
+        }
+    }
+}
+
+#[test]
+fn a_long_sum_does_not_drift_along_either_axis() {
+    let tenths = NDArray::full(&[1 << 18, 2], 0.1, DType::Float32, Order::C).unwrap();
+    for means in [tenths.mean(0), tenths.mean(..), tenths.t().unwrap().copy().unwrap().mean(1)] {
+        assert!(values(&means.unwrap()).iter().all(|mean| (mean - 0.1).abs() < 1e-7));
+    }
+}
