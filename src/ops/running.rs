@@ -2,7 +2,7 @@
 
 use super::destination::{check_out, write_contiguous};
 use super::elementwise::Output;
-use super::operand::{Form, Operand};
+use super::operand::{Form, Operand, common_dtype};
 use crate::array::NDArray;
 use crate::dtype::{DType, Kind};
 use crate::error::{Result, named};
@@ -56,25 +56,14 @@ impl NDArray {
 
     /// Joins the `parts` that are given along `axis`, where one value stands for a whole edge of this array.
     fn extended(&self, axis: usize, parts: [Operand; 3]) -> Result<NDArray> {
-        let (dtype, mut edge) = (super::operand::common_dtype(&parts), Dims::from_slice(self.shape()));
+        let (dtype, mut edge) = (common_dtype(&parts), Dims::from_slice(self.shape()));
         edge[axis] = 1;
         let given = parts.iter().filter(|part| !matches!(part.0, Form::Omitted)).map(|part| {
             let array = part.as_typed().map_or_else(|| part.to_array(dtype), |array| Ok(array.clone()))?;
             if array.ndim() == 0 { array.broadcast_to(&edge) } else { Ok(array) }
         });
         let given = given.collect::<Result<Vec<_>>>()?;
-        if given.len() == 1 {
-            return Ok(self.clone());
-        }
-        let mut start = 0;
-        edge[axis] = given.iter().map(|part| part.shape().get(axis).unwrap_or(&0)).fold(0, |a, &b| b.saturating_add(a));
-        let joined = NDArray::unwritten(&edge, dtype, Order::C)?;
-        for part in given {
-            let end = start + part.shape().get(axis).unwrap_or(&0);
-            let place = joined.section(axis, std::mem::replace(&mut start, end)..end)?;
-            check_out(&place, part.shape(), dtype).and_then(|()| place.assign(part))?;
-        }
-        Ok(joined)
+        if given.len() == 1 { Ok(self.clone()) } else { NDArray::concatenate(&given, axis as isize) }
     }
 
     fn accumulate(&self, is_product: bool, axis: Option<isize>, output: Output<'_>) -> Result<NDArray> {

@@ -2,6 +2,7 @@
 
 mod arrays;
 mod engine;
+mod lines;
 mod views;
 
 use super::argument::{spells, unknown_call};
@@ -16,6 +17,7 @@ static FAMILIES: &[&[Call]] = &[
     arrays::CALLS,
     engine::CALLS,
     &[engine::REDUCING_FUSION],
+    lines::CALLS,
     views::CALLS,
 ];
 
