@@ -20,7 +20,12 @@ const FEW: usize = SAMPLE / 8;
 pub(super) fn least_share(depth: usize) -> f64 {
     let of_product = depth.min(PASS_DEPTH) + depth / PASS_DEPTH;
     let of_norms = depth.min(RUN) / 8;
-    (of_product + of_norms + 16) as f64 / TOLERANCE
+    share_for(of_product + of_norms)
+}
+
+/// The same, for sums that have been rounded this often.
+pub(super) fn share_for(roundings: usize) -> f64 {
+    (roundings + 16) as f64 / TOLERANCE
 }
 
 /// Whether the product saves enough to pay for the norms and the sample.

@@ -5,6 +5,7 @@
 
 mod gram;
 mod pair;
+mod query;
 mod real;
 mod table;
 

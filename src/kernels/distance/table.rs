@@ -1,9 +1,14 @@
 //! The table of distances between two sets of rows.
 
+use std::ops::Range;
+
+use bytemuck::Zeroable;
+
 use super::real::{Gap, Mismatch, Real, SquaredGap, WidestGap};
-use super::{Metric, gram, pair};
+use super::{Metric, gram, pair, query};
+use crate::buffer::try_filled;
 use crate::error::Result;
-use crate::kernels::gemm::{self, Batch, Dot, Finish, Kernels, Matrix, Product, Scratch, Sums};
+use crate::kernels::gemm::{self, Batch, Dot, Finish, Kernels, Matrix, Product, Sums};
 use crate::parallel;
 use crate::simd::Vector;
 
@@ -59,6 +64,11 @@ impl<T: Real> Table<'_, T> {
         }
         match metric {
             Metric::Euclidean | Metric::SqEuclidean => self.by_squared_gaps(),
+            Metric::Cosine | Metric::CosineSimilarity if query::suits(a) => {
+                // SAFETY: a table may write its `out`.
+                unsafe { query::cosines(metric, a.row(0), b, self.out) };
+                Ok(())
+            }
             Metric::Cosine | Metric::CosineSimilarity => self.by_angles(),
             Metric::Jaccard => self.by_overlap(),
             Metric::Manhattan => self.fold(a, b, gaps(), &|_| {}),
@@ -90,7 +100,7 @@ impl<T: Real> Table<'_, T> {
     fn by_squared_gaps(&self) -> Result<()> {
         let ([low, high], takes_root) = (T::SAFE_SQUARES.map(T::constant), self.metric == Metric::Euclidean);
         self.fold(self.a, self.b, &const { Kernels::of::<SquaredGap>() }, &|sums| {
-            self.settle(sums, [None, None], |squares, _, _| {
+            self.settle(sums, None, |squares, _, _| {
                 (if takes_root { T::root(squares) } else { squares }, low.less(squares) & squares.less(high))
             });
         })
@@ -105,7 +115,7 @@ impl<T: Real> Table<'_, T> {
         let (a_norms, b_norms, metric) = (terms(a, norm)?, terms(b, norm)?, self.metric);
         let [share, low, half, two] = [gram::least_share(a.columns), T::SAFE_SQUARES[0], 0.5, 2.0].map(T::constant);
         self.fold(a, b, &const { Kernels::of::<Dot>() }, &|sums| {
-            self.settle(sums, [Some(&a_norms), Some(&b_norms)], |dot, a_norm, b_norm| {
+            self.settle(sums, Some([&a_norms, &b_norms]), |dot, a_norm, b_norm| {
                 let squares = (a_norm + b_norm) - (dot + dot);
                 let distance = match metric {
                     Metric::Euclidean => T::root(squares),
@@ -123,16 +133,10 @@ impl<T: Real> Table<'_, T> {
             squares if pair::is_safe::<T>(squares) => 1.0 / squares.sqrt(),
             _ => pair::inverse_norm(row).map_or(0.0, |_| f64::NAN),
         };
-        // Against one row, the others are measured as their sums finish, while they are still in cache.
-        let (a_scales, b_scales) = (terms(a, scale)?, (a.rows > 1).then(|| terms(b, scale)).transpose()?);
+        let (a_scales, b_scales) = (terms(a, scale)?, terms(b, scale)?);
         let [share, minus_one, one] = [gram::least_share(a.columns), -1.0, 1.0].map(T::constant);
         self.fold(a, b, &const { Kernels::of::<Dot>() }, &|sums| {
-            if b_scales.is_none() {
-                for (dot, row) in sums.values.iter_mut().zip(sums.columns.clone()) {
-                    *dot = dot.times(T::nearest(scale(b.row(row))));
-                }
-            }
-            self.settle(sums, [Some(&a_scales), b_scales.as_ref()], |dot, a_scale, b_scale| {
+            self.settle(sums, Some([&a_scales, &b_scales]), |dot, a_scale, b_scale| {
                 let similarity = (dot * b_scale * a_scale).maximum(minus_one).minimum(one);
                 match metric {
                     Metric::Cosine => (one - similarity, share.less(one - similarity)),
@@ -148,7 +152,7 @@ impl<T: Real> Table<'_, T> {
         let (a_totals, b_totals) = (terms(self.a, total)?, terms(self.b, total)?);
         let [zero, infinity] = [0.0, f64::INFINITY].map(T::constant);
         self.fold(self.a, self.b, gaps(), &|sums| {
-            self.settle(sums, [Some(&a_totals), Some(&b_totals)], |gap, a_total, b_total| {
+            self.settle(sums, Some([&a_totals, &b_totals]), |gap, a_total, b_total| {
                 let twice_union = a_total + b_total + gap;
                 (gap / twice_union + gap / twice_union, zero.less(twice_union) & twice_union.less(infinity))
             });
@@ -167,31 +171,42 @@ impl<T: Real> Table<'_, T> {
     fn settle(
         &self,
         sums: Sums<'_, T>,
-        [a_terms, b_terms]: [Option<&Scratch<T>>; 2],
+        terms: Option<[&[T]; 2]>,
         convert: impl Fn(T::Vector, T::Vector, T::Vector) -> (T::Vector, T::Vector),
     ) {
         let Sums { rows, columns, stride, values } = sums;
-        let (width, one) = (columns.len().next_multiple_of(T::LANES), T::constant(1.0));
-        let b_terms = b_terms.map(|terms| &terms[columns.start..][..width]);
-        for (row, values) in rows.zip(values.chunks_exact_mut(stride)) {
-            let a_term = a_terms.map_or(one, |terms| terms[row].splat());
-            for (index, values) in values[..width].chunks_exact_mut(T::LANES).enumerate() {
-                let b_term = b_terms.map_or(one, |terms| T::Vector::load(&terms[index * T::LANES..]));
-                let (distances, trusted) = convert(T::Vector::load(values), a_term, b_term);
-                distances.store(values);
-                if (!trusted).first_set().is_some() {
-                    self.recompute(row, columns.start + index * T::LANES, trusted, values);
-                }
+        let vectors: &mut [T::Vector] = bytemuck::cast_slice_mut(&mut values[..rows.len() * stride]);
+        let (a_terms, one) = (terms.map(|[terms, _]| &terms[rows.clone()]), T::constant(1.0));
+        for (index, column) in columns.clone().step_by(T::LANES).enumerate() {
+            let b_term = terms.map_or(one, |[_, terms]| T::Vector::load(&terms[column..]));
+            let mut place = index;
+            let mut trusted_so_far = !T::Vector::zeroed();
+            for row in 0..rows.len() {
+                let a_term = a_terms.map_or(one, |terms| terms[row].splat());
+                let (distances, trusted) = convert(vectors[place], a_term, b_term);
+                vectors[place] = distances | !trusted;
+                trusted_so_far = trusted_so_far & trusted;
+                place += stride / T::LANES;
+            }
+            if (!trusted_so_far).first_set().is_some_and(|lane| column + lane < columns.end) {
+                self.recompute(
+                    rows.clone(),
+                    column..columns.end.min(column + T::LANES),
+                    &mut bytemuck::cast_slice_mut(vectors)[index * T::LANES..],
+                    stride,
+                );
             }
         }
     }
 
-    #[cold]
+    /// Replaces each NaN of a block with the distance between its two rows.
     #[inline(never)]
-    fn recompute(&self, row: usize, first_column: usize, trusted: T::Vector, distances: &mut [T]) {
-        for ((lane, distance), column) in distances.iter_mut().enumerate().zip(first_column..self.b.rows) {
-            if trusted.lane(lane).into() == 0.0 {
-                *distance = pair::distance(self.metric, self.a.row(row), self.b.row(column));
+    fn recompute(&self, rows: Range<usize>, columns: Range<usize>, distances: &mut [T], stride: usize) {
+        for (row, distances) in rows.zip(distances.chunks_mut(stride)) {
+            for (column, distance) in columns.clone().zip(distances) {
+                if f64::is_nan((*distance).into()) {
+                    *distance = pair::distance(self.metric, self.a.row(row), self.b.row(column));
+                }
             }
         }
     }
@@ -205,8 +220,8 @@ fn gaps<'a, T: Real>() -> &'a Kernels<T> {
 type Term<T> = dyn Fn(&[T]) -> f64 + Sync;
 
 #[inline(never)]
-fn terms<T: Real>(rows: Matrix<'_, T>, term: &Term<T>) -> Result<Scratch<T>> {
-    let mut terms = Scratch::<T>::new(rows.rows)?;
+fn terms<T: Real>(rows: Matrix<'_, T>, term: &Term<T>) -> Result<Vec<T>> {
+    let mut terms = try_filled(rows.rows.next_multiple_of(T::LANES), T::zeroed())?;
     let per_task = (8192 / rows.columns).max(1);
     let threads = parallel::threads_for(rows.rows as u64 * (rows.columns as u64 + 64) * size_of::<T>() as u64);
     parallel::for_each_chunk(&mut terms[..rows.rows], per_task, threads, |task, terms| {

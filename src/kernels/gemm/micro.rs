@@ -76,19 +76,19 @@ macro_rules! unrolled {
 /// An offset whose steps the compiler cannot follow. If it could, it would rewrite the addresses of a loop
 /// in a form that costs an addition for each load; this way they stay a base and a constant.
 #[derive(Clone, Copy)]
-pub(super) struct Cursor {
-    pub(super) bytes: usize,
+pub(crate) struct Cursor {
+    pub(crate) bytes: usize,
     all_ones: usize,
 }
 
 impl Cursor {
     #[inline(always)]
-    pub(super) fn new() -> Self {
+    pub(crate) fn new() -> Self {
         Self { bytes: 0, all_ones: black_box(usize::MAX) }
     }
 
     #[inline(always)]
-    pub(super) fn advance(&mut self, bytes: usize) {
+    pub(crate) fn advance(&mut self, bytes: usize) {
         self.bytes = (self.bytes + bytes) & self.all_ones;
     }
 }
@@ -169,7 +169,7 @@ unsafe fn tile<T: Factor, F: Fold<T>, const ROWS: usize, const VECTORS: usize>(
 
 /// The last vector of `values`, with zeros in the lanes that whole vectors from the start have covered.
 #[inline(always)]
-fn tail<T: Factor>(values: &[T]) -> T::Vector {
+pub(crate) fn tail<T: Factor>(values: &[T]) -> T::Vector {
     static MASKS: [[u8; 16]; 2] = [[0; 16], [u8::MAX; 16]];
     let mask = &MASKS.as_flattened()[size_of_val(values) % 16..][..16];
     T::Vector::load(&values[values.len() - T::LANES..]) & bytemuck::pod_read_unaligned(mask)

@@ -7,6 +7,7 @@ mod factor;
 mod matrix;
 mod micro;
 mod product;
+mod scaled;
 mod scratch;
 mod tiled;
 mod tiny;
@@ -16,7 +17,7 @@ use std::ops::Range;
 
 pub(crate) use factor::Factor;
 pub(crate) use matrix::Matrix;
-pub(crate) use micro::{Dot, Fold, Kernels, fold_pair};
+pub(crate) use micro::{Cursor, Dot, Fold, Kernels, fold_pair, tail};
 pub(crate) use product::{Batch, BatchAxis, Finish, Product, Sums};
 pub(crate) use scratch::Scratch;
 pub(crate) use tiled::PASS_DEPTH;
@@ -46,6 +47,9 @@ fn dispatch<T: Factor>(mut batch: Batch<'_, T>) -> Result<()> {
     if a.columns == 0 || tiny::steps(&batch.first) <= TINY_STEPS[usize::from(batch.axes.is_empty())] {
         tiny::run(&batch);
         return Ok(());
+    }
+    if scaled::suits(&batch.first) {
+        return scaled::run(&batch);
     }
     if c.rows == 1 {
         return vector::run(&batch, &const { Kernels::of::<Dot>() }, None);

@@ -64,6 +64,7 @@ fn products_of_several_blocks_and_passes_match_a_plain_loop() {
 #[test]
 fn long_vector_products_match_a_plain_loop() {
     check_large(3, &[[1, 1, 1030, 67], [1, 67, 1030, 1], [1, 1, 7, 4100], [2, 1, 2050, 2], [1, 2100, 3, 1]]);
+    check_large(7, &[[1, 5, 1030, 131], [2, 8, 7, 701], [1, 2, 1, 130]]);
 }
 
 #[test]
@@ -74,7 +75,7 @@ fn deep_products_and_long_batches_match_a_plain_loop() {
 #[test]
 fn the_bits_do_not_depend_on_the_threads() {
     let mut source = Source::new(5);
-    for [m, k, n] in [[70, 400, 40], [1, 1100, 130], [130, 1100, 1], [4, 9000, 5]] {
+    for [m, k, n] in [[70, 400, 40], [1, 1100, 130], [130, 1100, 1], [4, 9000, 5], [3, 300, 333]] {
         let (a, b) = (source.fractions(&[m, k], DType::Float32), source.fractions(&[k, n], DType::Float32));
         let [one, all] = on_one_thread_and_all(|| a.matmul(&b).unwrap());
         assert!(one == all, "{a:?} · {b:?}");

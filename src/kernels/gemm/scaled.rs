@@ -1,0 +1,110 @@
+//! The product of a few rows and a matrix, whose rows are scaled and added up where they lie.
+
+use std::array::from_fn;
+
+use super::matrix::{read, write};
+use super::micro::Cursor;
+use super::product::{Batch, Product, Sums};
+use super::{Factor, Matrix, Scratch, piece};
+use crate::error::Result;
+use crate::parallel;
+
+/// With more rows in `a`, packing `b` pays.
+const MOST_ROWS: usize = 8;
+/// The most rows of `b` in one pass. Sums start afresh in each, which bounds their rounding error.
+const PASS_DEPTH: usize = 1024;
+/// The most bytes of results in one task. They stay in the first-level cache.
+const TASK_BYTES: usize = 20 * 1024;
+
+pub(super) fn suits<T: Factor>(product: &Product<'_, T>) -> bool {
+    let Product { a, b, .. } = product;
+    let has_long_rows = |least| b.column_stride == 1 && b.row_stride != 1 && b.columns >= least;
+    match a.rows {
+        1 => has_long_rows(T::LANES) || b.rows < T::LANES,
+        rows => rows <= MOST_ROWS && has_long_rows(32 * T::LANES),
+    }
+}
+
+/// Computes a batch whose matrices are not empty.
+pub(super) fn run<T: Factor>(batch: &Batch<'_, T>) -> Result<()> {
+    let Product { a, b, .. } = batch.first;
+    let (m, depth, n) = (a.rows, b.rows, b.columns);
+    let work = batch.len() as u64 * ((depth + 8) as u64 * (n + 1) as u64).min(1 << 30) * (m as u64 + 3);
+    let threads = parallel::threads_for(work * size_of::<T>() as u64 / 2);
+    let most_columns = n.div_ceil(threads.div_ceil(batch.len())).clamp(64, TASK_BYTES / size_of::<T>() / m.max(2));
+    let columns = n.div_ceil(n.div_ceil(most_columns)).next_multiple_of(T::LANES);
+    let blocks = n.div_ceil(columns);
+    let threads = threads.min(batch.len() * blocks);
+
+    let later_len = if depth > PASS_DEPTH { m * columns } else { 0 };
+    let staged_len = if b.column_stride == 1 { 0 } else { depth * columns };
+    let mut scratch = Scratch::<T>::for_threads(threads, m * columns + later_len + staged_len)?;
+    parallel::for_each_with(&mut scratch.parts(threads), batch.len() * blocks, |room, task| {
+        let (product, block) = (batch.get(task / blocks), piece(task % blocks, columns, n));
+        let (values, room) = room.split_at_mut(m * columns);
+        let (later, staged) = room.split_at_mut(later_len);
+        let b = product.b.block(0..depth, block.clone()).with_contiguous_rows(staged);
+        for pass in (0..depth.div_ceil(PASS_DEPTH)).map(|pass| piece(pass, PASS_DEPTH, depth)) {
+            let sums = if pass.start == 0 { &mut *values } else { &mut *later };
+            sum_scaled_rows(product.a.block(0..m, pass.clone()), b.block(pass.clone(), 0..b.columns), sums, columns);
+            if pass.start > 0 {
+                values.iter_mut().zip(&*later).for_each(|(sum, &more)| *sum = sum.plus(more));
+            }
+        }
+        // SAFETY: each task has its own block of a `c`, and `Batch::new` lets us write those.
+        unsafe { product.write(Sums { rows: 0..m, columns: block, stride: columns, values }, None) };
+    });
+    Ok(())
+}
+
+/// Sets `sums`, whose rows are `stride` apart, to `a · b`. Rows of `b` go four at a time.
+#[inline(never)]
+fn sum_scaled_rows<T: Factor>(a: Matrix<'_, T>, b: Matrix<'_, T>, sums: &mut [T], stride: usize) {
+    sums.fill(T::zeroed());
+    let (whole, fours) = (b.columns - b.columns % T::LANES, b.rows - b.rows % 4);
+    for first in (0..fours).step_by(4) {
+        let lines: [&[T]; 4] = from_fn(|step| b.row(first + step));
+        let scales = |row: usize| -> [T; 4] { from_fn(|step| a.get(row, first + step)) };
+        for (pair, sums) in sums.chunks_mut(2 * stride).enumerate() {
+            match sums.split_at_mut(stride) {
+                (only, []) => add_four(&lines, [scales(2 * pair)], [only]),
+                (upper, lower) => add_four(&lines, [scales(2 * pair), scales(2 * pair + 1)], [upper, lower]),
+            }
+        }
+        // The last columns are rounded as the others, so that it does not matter where a block ends.
+        for column in whole..b.columns {
+            for (row, sums) in sums.chunks_exact_mut(stride).enumerate() {
+                let [p, q, r, s] = from_fn(|step| scales(row)[step].times(lines[step][column]));
+                sums[column] = sums[column].plus(p.plus(q).plus(r.plus(s)));
+            }
+        }
+    }
+    for step in fours..b.rows {
+        for (row, sums) in sums.chunks_exact_mut(stride).enumerate() {
+            let scale = a.get(row, step);
+            sums.iter_mut().zip(b.row(step)).for_each(|(sum, &b)| *sum = sum.plus(scale.times(b)));
+        }
+    }
+}
+
+/// Adds the whole vectors of four `lines` of one length, times their `scales`, to each row of `sums`.
+#[inline(never)]
+fn add_four<T: Factor, const ROWS: usize>(lines: &[&[T]; 4], scales: [[T; 4]; ROWS], mut sums: [&mut [T]; ROWS]) {
+    let len = lines[0].len();
+    assert!(lines.iter().all(|line| line.len() == len) && sums.iter().all(|sums| sums.len() >= len));
+    let scales: [[T::Vector; 4]; ROWS] = from_fn(|row| from_fn(|step| scales[row][step].splat()));
+    let (lines, sums): ([_; 4], [_; ROWS]) =
+        (from_fn(|step| lines[step].as_ptr()), from_fn(|row| sums[row].as_mut_ptr()));
+    let mut cursor = Cursor::new();
+    while cursor.bytes < len / T::LANES * 16 {
+        // SAFETY: every slice has a whole vector at the cursor.
+        unsafe {
+            let b: [_; 4] = from_fn(|step| read(lines[step].byte_add(cursor.bytes)));
+            for row in 0..ROWS {
+                let (a, sum) = (scales[row], sums[row].byte_add(cursor.bytes));
+                write(sum, read(sum) + ((a[0] * b[0] + a[1] * b[1]) + (a[2] * b[2] + a[3] * b[3])));
+            }
+        }
+        cursor.advance(16);
+    }
+}
