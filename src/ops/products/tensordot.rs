@@ -6,7 +6,7 @@ use crate::error::{Result, ensure, named};
 use crate::layout::{AxisSet, Dims, MAX_RANK, Order, resolve_axis};
 use crate::ops::elementwise::{Elementwise, Output};
 use crate::ops::operand::{Operand, common_dtype};
-use crate::ops::reduce::{Reduce, Reduction};
+use crate::ops::reduce::Reduce;
 
 impl NDArray {
     /// NumPy's `dot`: sums over the last axis of this array and the last but one of `other`, or its only one.
@@ -26,7 +26,16 @@ impl NDArray {
 
     /// The sum along a [`diagonal`](Self::diagonal).
     pub fn trace(&self, offset: isize, axis1: isize, axis2: isize) -> Result<NDArray> {
-        named("trace", || Reduction::Sum.apply(&self.diagonal(offset, axis1, axis2)?, &Reduce::over(-1)))
+        self.trace_into(offset, [axis1, axis2], Output::NEW)
+    }
+
+    pub(crate) fn trace_into(
+        &self,
+        offset: isize,
+        axes: [isize; 2],
+        Output { dtype, out }: Output<'_>,
+    ) -> Result<NDArray> {
+        named("trace", || self.diagonal(offset, axes[0], axes[1])?.sum(Reduce { dtype, out, ..Reduce::over(-1) }))
     }
 
     pub(crate) fn dot_operands([a, b]: [Operand; 2]) -> Result<NDArray> {

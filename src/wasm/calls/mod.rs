@@ -3,6 +3,7 @@
 mod arrays;
 mod engine;
 mod lines;
+mod products;
 mod views;
 
 use super::argument::{spells, unknown_call};
@@ -18,6 +19,7 @@ static FAMILIES: &[&[Call]] = &[
     engine::CALLS,
     &[engine::REDUCING_FUSION],
     lines::CALLS,
+    products::CALLS,
     views::CALLS,
 ];
 
