@@ -1,9 +1,12 @@
 //! What the host can call, a file for each family. It finds a call by name once, and then goes by number.
 
+mod arrange;
 mod arrays;
 mod engine;
 mod lines;
 mod products;
+mod indexing;
+mod random;
 mod views;
 
 use super::argument::{spells, unknown_call};
@@ -15,7 +18,10 @@ type Call = (&'static str, fn(&mut Frame) -> Result<()>);
 
 #[rustfmt::skip]
 static FAMILIES: &[&[Call]] = &[
+    arrange::CALLS,
     arrays::CALLS,
+    indexing::CALLS,
+    random::CALLS,
     engine::CALLS,
     &[engine::REDUCING_FUSION],
     lines::CALLS,
