@@ -3,4 +3,5 @@
 export * from './ops/elements.js';
 export * from './ops/export.js';
 export * from './ops/index.js';
+export * from './ops/print.js';
 export * from './ops/writes.js';

@@ -82,6 +82,9 @@ export type CommonDType<A, B> = A extends Weak
     ? BesideWeak<DTypeOf<A>, DTypeOf<B>>
     : Promoted<DTypeOf<A>, DTypeOf<B>>;
 
+/** Arrays of one dtype give that; a mix may promote to another. */
+export type Joined<D extends DType, All = D> = D extends unknown ? ([All] extends [D] ? D : DType) : never;
+
 /** The dtype of a result, under each rule, from that of the operands. */
 export interface ResultDTypes<D extends DType> {
   same: D;

@@ -9,7 +9,7 @@ import type { DType } from '../dtypes.js';
 import type { NDArray } from '../ndarray.js';
 import { Remote } from '../runtime/remote.js';
 import type { Derives } from '../signatures.js';
-import type { DTypeOf, Operand, Order } from '../types.js';
+import type { DTypeOf, Joined, Operand, Order } from '../types.js';
 
 const remoteAstype = new Remote('astype');
 const remoteAsarray = new Remote('asarray');
@@ -80,9 +80,6 @@ export const asfortranarray: Converts = contiguousIn('asfortranarray', 'F');
 export const flatten: Derives<[options?: { order?: Order }]> = method('flatten', (a, options) =>
   remoteFlatten.call(operand(a), readOptions(options, ORDER).order),
 );
-
-/** Arrays of one dtype give that; a mix may promote to another. */
-type Joined<D extends DType, All = D> = D extends unknown ? ([All] extends [D] ? D : DType) : never;
 
 type Joins = <A extends Operand, D extends DType = Joined<DTypeOf<A>>>(
   arrays: readonly A[],

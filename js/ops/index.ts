@@ -17,6 +17,7 @@ export * from './fuse.js';
 export * from './math.js';
 export * from './memory.js';
 export * from './products.js';
+export * from './nd4j/index.js';
 export * from './reduce.js';
 export * from './running.js';
 export * from './parts.js';

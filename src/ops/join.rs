@@ -76,7 +76,7 @@ impl NDArray {
     }
 }
 
-fn operands(arrays: &[NDArray]) -> Result<Vec<Operand>> {
+pub(super) fn operands(arrays: &[NDArray]) -> Result<Vec<Operand>> {
     let mut operands = try_with_capacity(arrays.len())?;
     operands.extend(arrays.iter().map(Operand::from));
     Ok(operands)

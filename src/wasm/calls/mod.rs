@@ -7,6 +7,8 @@ mod lines;
 mod products;
 mod indexing;
 mod random;
+mod nd4j;
+mod shape;
 mod views;
 
 use super::argument::{spells, unknown_call};
@@ -26,6 +28,8 @@ static FAMILIES: &[&[Call]] = &[
     &[engine::REDUCING_FUSION],
     lines::CALLS,
     products::CALLS,
+    nd4j::CALLS,
+    shape::CALLS,
     views::CALLS,
 ];
 

@@ -77,8 +77,8 @@ fn flatten_all_walks_each_input_in_the_order_whatever_its_layout() {
 #[test]
 fn flatten_all_refuses_nothing_and_too_much() {
     let huge = counting(&[1], Int8, C).broadcast_to(&[1 << 30]).unwrap();
-    assert_refused(NDArray::flatten_all([&huge; 0], C), ErrorKind::Argument, "flattenAll");
-    assert_refused(NDArray::flatten_all([&huge; 4], C), ErrorKind::Shape, "flattenAll");
+    assert_refused(NDArray::flatten_all(&[], C), ErrorKind::Argument, "flattenAll");
+    assert_refused(NDArray::flatten_all(&vec![huge; 4], C), ErrorKind::Shape, "flattenAll");
 }
 
 #[test]

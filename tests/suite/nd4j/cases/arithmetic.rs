@@ -2,7 +2,7 @@
 
 use ndlane::DType::{Float32, Float64, Int64};
 use ndlane::Order::{self, C, F};
-use ndlane::{Elementwise, NDArray, Output};
+use ndlane::{Elementwise, Metric, NDArray, Output};
 
 use super::cases;
 use crate::nd4j::{array, assert_holds, counting, doubles, values};
@@ -36,6 +36,11 @@ fn maps_three_arrays(order_of_second: Order) {
     assert_all(&t, &[3, 3], 7.0);
 }
 
+fn rows_are_apart(a: [u8; 6], b: [u8; 6], expected: [f64; 4]) {
+    let distances = doubles(&[2, 3], &a).cdist(doubles(&[2, 3], &b), Metric::Euclidean, 1, None).unwrap();
+    assert!(distances.equals(doubles(&[2, 2], &expected), 1e-5).unwrap(), "{distances}");
+}
+
 fn stays_empty(sum: NDArray) {
     assert_eq!((sum.shape(), sum.dtype()), (&[0, 2][..], Float32));
 }
@@ -50,6 +55,8 @@ cases! {
     a_row_is_added_into_an_operand_in_f_order: adds_ones_into_itself(&[10, 5], &[5], F, Output::NEW);
     three_arrays_map_into_the_first: maps_three_arrays(C);
     three_arrays_of_mixed_order_map_into_the_first: maps_three_arrays(F);
+    every_pair_of_rows_is_equally_far: rows_are_apart([1, 2, 3, 1, 2, 3], [2, 3, 4, 2, 3, 4], [1.73205; 4]);
+    a_row_is_no_distance_from_itself: rows_are_apart([1, 2, 3, 2, 3, 4], [1, 2, 3, 2, 3, 4], [0.0, 1.73205, 1.73205, 0.0]);
     an_empty_array_plus_a_row_is_empty: stays_empty(filled(&[0, 2], 0, C) + filled(&[1, 2], 0, C));
     a_row_plus_an_empty_array_is_empty: stays_empty(filled(&[1, 2], 0, C) + filled(&[0, 2], 0, C));
 }
@@ -121,4 +128,11 @@ fn an_edited_column_times_its_transpose_is_symmetric() {
     w.set_item(0, 1).unwrap();
     let expected = [1.0, 0.2, 0.3, 0.4, 0.2, 0.04, 0.06, 0.08, 0.3, 0.06, 0.09, 0.12, 0.4, 0.08, 0.12, 0.16];
     assert!(w.matmul(w.t().unwrap()).unwrap().equals(doubles(&[4, 4], &expected), 1e-15).unwrap());
+}
+
+#[test]
+fn a_distance_along_a_unit_axis_is_that_of_each_pair() {
+    let distances =
+        counting(&[1, 4], Float64, C).distance(doubles(&[1, 4], &[2, 3, 4, 5]), Metric::Euclidean, 0).unwrap();
+    assert_holds(&distances, &[4], &[1; 4]);
 }

@@ -1,4 +1,4 @@
-//! The 87 cases of libnd4j's `NDArrayTest2`, with their expected values. `tests/js/nd4j-cases-*.test.js` are their twins.
+//! The 87 cases of libnd4j's `NDArrayTest2`, with their expected values. `tests/js/nd4j-cases.test.js` is the twin.
 
 mod arithmetic;
 mod contents;
