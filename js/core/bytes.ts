@@ -9,14 +9,21 @@ import { describe, fault } from './running.js';
 
 const empty = new Remote('empty');
 
+/** Whether `value` is an `ArrayBuffer` or a view of one, from any realm. */
+export const isBytes = (value: unknown): boolean =>
+  ArrayBuffer.isView(value) || /^\[object (Shared)?ArrayBuffer]$/.test(Object.prototype.toString.call(value));
+
+/** `bytes`, or a copy if an allocation could detach them, as it does the views of a heap that is not shared. */
+export const steady = (bytes: Uint8Array): Uint8Array =>
+  bytes.buffer === heapBytes.buffer && bytes.buffer instanceof ArrayBuffer ? bytes.slice() : bytes;
+
 /** The bytes of an `ArrayBuffer` or any view of one, from any realm. Nothing is copied. */
 export function bytesOf(source: unknown): Uint8Array {
-  const isView = ArrayBuffer.isView(source);
-  if (!isView && !/^\[object (Shared)?ArrayBuffer]$/.test(Object.prototype.toString.call(source))) {
+  if (!isBytes(source)) {
     throw fault('argument', `expected bytes, as an ArrayBuffer or a typed array, not ${describe(source)}`);
   }
   try {
-    return isView
+    return ArrayBuffer.isView(source)
       ? new Uint8Array(source.buffer, source.byteOffset, source.byteLength)
       : new Uint8Array(source as ArrayBuffer);
   } catch (cause) {
@@ -32,8 +39,7 @@ export function borrowBytes(array: NDArray): Uint8Array {
 
 /** A new array with a copy of `bytes`, which have to fill it. Rust checks the other arguments. */
 export function arrayOfBytes(bytes: Uint8Array, shape: unknown, dtype: unknown, order?: unknown): NDArray {
-  // The allocation may grow the heap, which detaches the views of one that is not shared.
-  const source = bytes.buffer === heapBytes.buffer && bytes.buffer instanceof ArrayBuffer ? bytes.slice() : bytes;
+  const source = steady(bytes);
   const array = empty.call(shape, dtype, order);
   const descriptor = descriptorOf(array) as Descriptor;
   const needed = descriptor.size * ITEMSIZES[descriptor.dtype];

@@ -1,6 +1,7 @@
 /** Turns what users pass as an array into something that can cross to Rust. */
 
 import { dtypeOfTypedArray, type TypedArray } from '../dtypes.js';
+import { copyForeign } from '../io/foreign.js';
 import { descriptorOf, type NDArray } from '../ndarray.js';
 import type { Descriptor } from '../runtime/descriptor.js';
 import { WeakArray } from '../runtime/frame.js';
@@ -53,6 +54,8 @@ export function copyIn(value: unknown, claim: (array: NDArray) => NDArray): NDAr
   const dtype = dtypeOfTypedArray(value);
   if (dtype) return claim(arrayOfBytes(bytesOf(value), [(value as TypedArray).length], dtype));
   if (!Array.isArray(value)) {
+    const foreign = copyForeign(value, asArray);
+    if (foreign) return claim(foreign);
     throw fault('argument', `expected an NDArray, a number, a list or a typed array, not ${describe(value)}`);
   }
   const flat = flattenList(value);

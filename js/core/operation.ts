@@ -30,6 +30,12 @@ export function operation<Signature>(name: string, body: Body, arity: number = b
   return named(fn, name) as Signature;
 }
 
+/** An {@link operation} that returns a promise, and so rejects where that would throw. */
+export function asyncOperation<Signature>(name: string, body: Body): Signature {
+  const begin = operation<Body>(name, body);
+  return named(async (...args: unknown[]) => begin(...args), name) as Signature;
+}
+
 /** Gives every `NDArray` a method. */
 export function install(name: string | symbol, value: unknown): void {
   Object.defineProperty(NDArray.prototype, name, { value, writable: true, configurable: true });

@@ -6,6 +6,7 @@ import { method, operation } from '../core/operation.js';
 import { isPlainObject, readOptions } from '../core/options.js';
 import { fault, temporary } from '../core/running.js';
 import { DTYPES, type DType, ITEMSIZES } from '../dtypes.js';
+import type { DTypeOfForeign, Foreign } from '../io/foreign.js';
 import { descriptorOf, type NDArray } from '../ndarray.js';
 import { Remote } from '../runtime/remote.js';
 import type { CreateOptions, DTypeOf, Operand, Shape } from '../types.js';
@@ -28,8 +29,9 @@ export interface ShapedOptions<D extends DType = DType> extends CreateOptions<D>
   shape?: Shape;
 }
 
+type DTypeOfData<A> = A extends Operand ? DTypeOf<A> : DTypeOfForeign<A>;
 type FromShape = <D extends DType = 'float64'>(shape: Shape, options?: CreateOptions<D>) => NDArray<NoInfer<D>>;
-type FromData<Options extends keyof ShapedOptions> = <A extends Operand, D extends DType = DTypeOf<A>>(
+type FromData<Options extends keyof ShapedOptions> = <A extends Operand | Foreign, D extends DType = DTypeOfData<A>>(
   data: A,
   options?: Pick<ShapedOptions<D>, Options>,
 ) => NDArray<NoInfer<D>>;
@@ -47,8 +49,8 @@ export interface Like<Rest extends unknown[] = []> {
 }
 
 /**
- * A new array with a copy of `data`: a scalar, nested lists, a typed array or another array. With `shape`, the
- * elements are read in `order`.
+ * A new array with a copy of `data`: a scalar, nested lists, a typed array, another array, or an array of scijs,
+ * ONNX Runtime or Transformers.js. With `shape`, the elements are read in `order`.
  *
  * @example
  * nd.array([1, 2, 3, 4], { shape: [2, 2], dtype: 'int32' }).tolist(); // [[1, 2], [3, 4]]

@@ -178,9 +178,9 @@ export function trim(): void {
   if (charged > budget) spillDownTo(Math.max(budget, (heapPages * PAGE_BYTES - pinnedBytes) / 2));
 }
 
-/** Raises the budget for `bytes` of new arrays that will all be wanted, such as those of a file. */
+/** Raises the budget for new arrays that will all be wanted, such as those of a file, as for one buffer of `bytes`. */
 export function expect(bytes: number): void {
-  budget = Math.max(budget, Math.min(charged + bytes + LEAST_BUDGET, 2 * core().maxMemory));
+  budget = Math.max(budget, Math.min(ROOM_FOR * bytes, 2 * core().maxMemory));
 }
 
 /** Spills after the heap has refused `bytes`, and tells whether another try may succeed. */

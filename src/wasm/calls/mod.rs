@@ -9,6 +9,8 @@ mod indexing;
 mod random;
 mod nd4j;
 mod shape;
+mod files;
+mod images;
 mod views;
 
 use super::argument::{spells, unknown_call};
@@ -30,6 +32,8 @@ static FAMILIES: &[&[Call]] = &[
     products::CALLS,
     nd4j::CALLS,
     shape::CALLS,
+    files::CALLS,
+    images::CALLS,
     views::CALLS,
 ];
 
