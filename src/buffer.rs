@@ -129,6 +129,16 @@ fn fallibly<T>(allocate: impl FnOnce() -> Option<T>) -> Option<T> {
     allocate()
 }
 
+/// Gives a `Memory` error once the allocations that cannot report one are running out of room.
+#[inline]
+pub(crate) fn check_headroom() -> Result<()> {
+    #[cfg(all(target_arch = "wasm32", feature = "bindings"))]
+    if !crate::wasm::heap::has_reserve() {
+        return Err(Error::out_of_memory(crate::wasm::heap::RESERVE.size() as u64));
+    }
+    Ok(())
+}
+
 /// Makes room for `additional` more items, or gives a `Memory` error.
 pub(crate) fn try_reserve<T>(items: &mut Vec<T>, additional: usize) -> Result<()> {
     fallibly(|| items.try_reserve(additional).ok())

@@ -34,6 +34,18 @@ struct Details {
     refused_bytes: u64,
 }
 
+/// Takes text up to a limit, as a cause may quote input of any length.
+struct Abridged(String);
+
+impl std::fmt::Write for Abridged {
+    fn write_str(&mut self, text: &str) -> std::fmt::Result {
+        const MOST_BYTES: usize = 2000;
+        let fitting = text.floor_char_boundary(MOST_BYTES - self.0.len());
+        self.0.push_str(&text[..fitting]);
+        if fitting == text.len() { Ok(()) } else { Err(std::fmt::Error) }
+    }
+}
+
 /// The result of every operation that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -41,7 +53,11 @@ impl Error {
     #[cold]
     #[inline(never)]
     pub(crate) fn new(kind: ErrorKind, cause: std::fmt::Arguments<'_>) -> Self {
-        Self(Box::new(Details { kind, operation: "ndlane", cause: cause.to_string(), refused_bytes: 0 }))
+        let mut text = Abridged(String::new());
+        if std::fmt::write(&mut text, cause).is_err() {
+            text.0.push('…');
+        }
+        Self(Box::new(Details { kind, operation: "ndlane", cause: text.0, refused_bytes: 0 }))
     }
 
     #[cold]

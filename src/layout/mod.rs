@@ -15,6 +15,7 @@ pub(crate) use broadcast::{broadcast_shapes, check_stretches};
 pub(crate) use parts::{resolve_place, shift_along};
 pub use slice::Slice;
 
+use crate::buffer::check_headroom;
 use crate::error::{Result, ensure, fault};
 
 /// The most axes that an array has.
@@ -68,8 +69,10 @@ impl Clone for Layout {
 }
 
 /// The number of elements of `shape`, if it is within the limits.
-#[inline]
+#[inline(never)]
 pub(crate) fn checked_size(shape: &[usize]) -> Result<usize> {
+    // Whatever makes arrays in any number comes by here for each.
+    check_headroom()?;
     ensure!(shape.len() <= MAX_RANK, Shape, "{} axes are more than the limit of {MAX_RANK}", shape.len());
     let product = shape.iter().try_fold(1_u64, |product, &extent| {
         let within = |count: u64| count <= MAX_SIZE as u64;
@@ -95,7 +98,7 @@ pub(crate) fn contiguous_strides(shape: &[usize], order: Order) -> Dims<isize> {
 
 impl Layout {
     /// Checks the invariants. `order` is kept, unless the layout is contiguous only in the other one.
-    #[inline]
+    #[inline(never)]
     pub(crate) fn new(
         shape: Dims<usize>,
         strides: Dims<isize>,
@@ -181,7 +184,7 @@ impl Layout {
     }
 
     /// The constant step of a walk in `order`, if there is one.
-    #[inline]
+    #[inline(never)]
     pub(crate) fn step(&self, order: Order) -> Option<isize> {
         if self.size <= 1 {
             return Some(1);

@@ -14,7 +14,7 @@ use crate::error::Result;
 ///
 /// A borrowed operand was cloned on its way here, so its buffer is shared and safe.
 fn lending<const N: usize>(operation: Elementwise, operands: [Operand; N]) -> Result<NDArray> {
-    let is_spare = |array: &&NDArray| !array.buffer().is_shared() && array.is_writable() && array.is_c_contiguous();
+    let is_spare = |array: &&NDArray| !array.is_shared() && array.is_writable() && array.is_c_contiguous();
     let spares = operands.each_ref().map(|operand| operand.as_typed().filter(is_spare));
     let mut fusion = Fusion::new();
     let traced = operands.each_ref().map(|operand| fusion.input(operand.clone()));

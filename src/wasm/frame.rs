@@ -15,8 +15,6 @@ use crate::error::{Error, Result};
 use crate::parallel;
 
 const HEADER_SLOTS: usize = 2;
-/// What an error's reply takes beside its two texts.
-const ERROR_SLOTS: usize = 16;
 
 /// What leads each value. Any other number stands for a value of no use to any call.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -74,15 +72,14 @@ impl Frame {
         Ok(())
     }
 
+    /// An error is short, and the frame always has room for it.
     #[cold]
     fn refuse(&mut self, error: &Error) {
-        let room = self.slots.len() - ERROR_SLOTS - error.operation().len();
-        let cause = &error.cause()[..error.cause().floor_char_boundary(room)];
         let mut writer = Writer::new(&mut self.slots[HEADER_SLOTS..]);
         let culprit = self.culprit.map_or(-1.0, |index| index as f64);
         writer.tagged(Tag::Error, &[f64::from(error.kind() as u8), culprit, error.refused_bytes() as f64]);
         error.operation().write(&mut writer);
-        cause.write(&mut writer);
+        error.cause().write(&mut writer);
     }
 
     fn leave(self) -> *const f64 {

@@ -1,76 +1,109 @@
 //! The allocator, and the host's holds on buffers.
 
 use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::{Cell, UnsafeCell};
+use std::cell::Cell;
 use std::mem::ManuallyDrop;
-use std::sync::atomic::AtomicU32;
-use std::sync::atomic::Ordering::SeqCst;
+use std::ptr::null_mut;
 
 use wasm_bindgen::prelude::wasm_bindgen;
 
 use crate::buffer::Buffer;
 
-const RESERVE_BYTES: u32 = 256 * 1024;
-/// [`Heap::state`] counts the reserve's live blocks in these units, above the bytes that are handed out.
-const ONE_BLOCK: u32 = 2 * RESERVE_BYTES;
-
-/// The system's allocator, with a reserve for the small allocations that cannot report a failure.
+/// Room that is held back for the small allocations that cannot report a failure.
 ///
 /// Without it, a full heap would trap while it words the error that says so.
-#[repr(C, align(64))]
-struct Heap {
-    reserve: UnsafeCell<[u8; RESERVE_BYTES as usize]>,
-    state: AtomicU32,
+pub(crate) const RESERVE: Layout = Layout::new::<[u64; 32 * 1024]>();
+const SPARE_GRAIN: usize = 32;
+const SPARE_CLASSES: usize = 16;
+const MOST_SPARES: u32 = 8;
+
+/// Freed small blocks of one size, each of which holds the address of the next.
+struct Spares {
+    first: Cell<*mut u8>,
+    count: Cell<u32>,
 }
 
-// SAFETY: `state` gives each byte of the reserve to one block at a time.
-unsafe impl Sync for Heap {}
-
-#[global_allocator]
-static HEAP: Heap = Heap { reserve: UnsafeCell::new([0; RESERVE_BYTES as usize]), state: AtomicU32::new(0) };
-
 thread_local! {
+    static RESERVE_BLOCK: Cell<*mut u8> = const { Cell::new(null_mut()) };
     static MAY_FAIL: Cell<bool> = const { Cell::new(false) };
+    /// These spare a small operation the system's lock and search, which would cost it more than its work.
+    static SPARES: [Spares; SPARE_CLASSES] =
+        const { [const { Spares { first: Cell::new(null_mut()), count: Cell::new(0) } }; SPARE_CLASSES] };
+}
+
+/// Whether the reserve is whole, or could be made so again.
+#[inline]
+pub(crate) fn has_reserve() -> bool {
+    #[cold]
+    #[inline(never)]
+    fn renew() -> bool {
+        // SAFETY: the layout is not empty.
+        RESERVE_BLOCK.set(unsafe { System.alloc(RESERVE) });
+        !RESERVE_BLOCK.get().is_null()
+    }
+    !RESERVE_BLOCK.get().is_null() || renew()
 }
 
 /// Runs an allocation whose failure the caller reports, and which therefore leaves the reserve alone.
 #[inline]
 pub(crate) fn fallibly<T>(allocate: impl FnOnce() -> Option<T>) -> Option<T> {
     MAY_FAIL.set(true);
-    let allocated = allocate();
+    let allocated = has_reserve().then(allocate).flatten();
     MAY_FAIL.set(false);
     allocated
 }
 
-impl Heap {
-    #[cold]
-    fn draw_on_reserve(&self, layout: Layout) -> *mut u8 {
-        let size = layout.size().next_multiple_of(64) as u32;
-        let draw = |state: u32| (size <= RESERVE_BYTES - state % ONE_BLOCK).then(|| state + ONE_BLOCK + size);
-        let drawn = (!MAY_FAIL.get() && layout.align() <= 64).then(|| self.state.fetch_update(SeqCst, SeqCst, draw));
-        match drawn {
-            Some(Ok(state)) => self.reserve.get().cast::<u8>().wrapping_add((state % ONE_BLOCK) as usize),
-            _ => std::ptr::null_mut(),
-        }
+/// The number of the spares that serve `layout`, if it is small, and the layout of its block.
+#[inline]
+fn size_class(layout: Layout) -> (Option<usize>, Layout) {
+    let class = layout.size().div_ceil(SPARE_GRAIN);
+    match Layout::from_size_align(class * SPARE_GRAIN, 8) {
+        Ok(rounded) if class < SPARE_CLASSES && layout.align() <= 8 => (Some(class), rounded),
+        _ => (None, layout),
     }
 }
 
-// SAFETY: a block comes from the system, or is a part of the reserve that no other block has.
+/// The system's allocator, behind spare small blocks and before a reserve.
+struct Heap;
+
+#[global_allocator]
+static HEAP: Heap = Heap;
+
+// SAFETY: every block comes from the system, with the layout that `size_class` gives, and is in one place at a time.
 unsafe impl GlobalAlloc for Heap {
+    #[inline(never)]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        // SAFETY: the caller's.
-        let block = unsafe { System.alloc(layout) };
-        if block.is_null() { self.draw_on_reserve(layout) } else { block }
+        let (class, layout) = size_class(layout);
+        SPARES.with(|spares| match class.map(|class| &spares[class]) {
+            Some(Spares { first, count }) if count.get() > 0 => {
+                count.set(count.get() - 1);
+                // SAFETY: a spare block holds the address of the next.
+                first.replace(unsafe { *first.get().cast() })
+            }
+            // SAFETY: the caller's, and the reserve came from the system.
+            _ => unsafe {
+                let block = System.alloc(layout);
+                if !block.is_null() || MAY_FAIL.get() || RESERVE_BLOCK.get().is_null() {
+                    return block;
+                }
+                System.dealloc(RESERVE_BLOCK.replace(null_mut()), RESERVE);
+                System.alloc(layout)
+            },
+        })
     }
 
+    #[inline(never)]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        if block.addr().wrapping_sub(self.reserve.get().addr()) < RESERVE_BYTES as usize {
-            let release = |state: u32| Some(if state < 2 * ONE_BLOCK { 0 } else { state - ONE_BLOCK });
-            _ = self.state.fetch_update(SeqCst, SeqCst, release);
-        } else {
-            // SAFETY: the block came from the system.
-            unsafe { System.dealloc(block, layout) }
-        }
+        let (class, layout) = size_class(layout);
+        SPARES.with(|spares| match class.map(|class| &spares[class]) {
+            Some(Spares { first, count }) if count.get() < MOST_SPARES => {
+                count.set(count.get() + 1);
+                // SAFETY: the block is free, and large and aligned enough for an address.
+                unsafe { *block.cast() = first.replace(block) }
+            }
+            // SAFETY: the block came from the system, with this layout.
+            _ => unsafe { System.dealloc(block, layout) },
+        });
     }
 }
 

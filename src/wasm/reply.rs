@@ -76,7 +76,7 @@ impl Reply for NDArray {
             | (u32::from(self.order() == Order::F) * flags::F_ORDER)
             | (u32::from(self.is_c_contiguous()) * flags::C_CONTIGUOUS)
             | (u32::from(self.is_f_contiguous()) * flags::F_CONTIGUOUS);
-        let may_be_known = buffer.is_shared();
+        let may_be_known = self.is_shared();
         let handle = ManuallyDrop::new(buffer.clone()).handle();
         let of_buffer = [handle, may_be_known.into(), buffer.start().addr() as u32, buffer.len() as u32];
         let of_array = [self.dtype() as u32, flags, layout.offset() as u32, layout.size() as u32];
