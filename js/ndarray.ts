@@ -24,6 +24,19 @@ export let wrap: (descriptor: Descriptor) => NDArray;
 /** @internal The array behind each typed array that was lent out, which this keeps alive. */
 export const lenders: WeakMap<object, NDArray> = new WeakMap();
 
+function own(array: NDArray): Descriptor {
+  const descriptor = descriptorOf(array);
+  if (!descriptor) throw fault('argument', 'a Proxy or a copy of an NDArray cannot stand for it');
+  return descriptor;
+}
+
+/** The descriptor, with its shape and dtype, which a traced value works out on demand. */
+function layoutOf(array: NDArray): Descriptor {
+  const descriptor = own(array);
+  descriptor.trace?.describe(descriptor);
+  return descriptor;
+}
+
 export interface NDArray<D extends DType = DType> extends MethodsOf<typeof import('./methods.js')> {
   /** The views along the first axis. Those of a vector are 0-d arrays. */
   [Symbol.iterator](): IterableIterator<NDArray<D>>;
@@ -55,15 +68,9 @@ export class NDArray<D extends DType = DType> {
     this.#descriptor = descriptor;
   }
 
-  get #layout(): Descriptor {
-    const descriptor = this.#descriptor;
-    descriptor.trace?.describe(descriptor);
-    return descriptor;
-  }
-
   /** The extent of each axis. */
   get shape(): readonly number[] {
-    const layout = this.#layout;
+    const layout = layoutOf(this);
     layout.shown ??= {};
     layout.shown.shape ??= Object.freeze([...layout.shape]);
     return layout.shown.shape;
@@ -71,7 +78,7 @@ export class NDArray<D extends DType = DType> {
 
   /** The distance between neighbours along each axis, in elements. */
   get strides(): readonly number[] {
-    const layout = this.#layout;
+    const layout = layoutOf(this);
     layout.shown ??= {};
     layout.shown.strides ??= Object.freeze([...layout.strides]);
     return layout.shown.strides;
@@ -79,22 +86,22 @@ export class NDArray<D extends DType = DType> {
 
   /** The number of axes. */
   get ndim(): number {
-    return this.#layout.shape.length;
+    return layoutOf(this).shape.length;
   }
 
   /** The number of elements. */
   get size(): number {
-    return this.#layout.size;
+    return layoutOf(this).size;
   }
 
   /** The type of the elements. */
   get dtype(): D {
-    return DTYPES[this.#layout.dtype] as D;
+    return DTYPES[layoutOf(this).dtype] as D;
   }
 
   /** The bytes in one element. */
   get itemsize(): number {
-    return ITEMSIZES[this.#layout.dtype];
+    return ITEMSIZES[layoutOf(this).dtype];
   }
 
   /** The bytes that a copy would take. */
@@ -104,32 +111,32 @@ export class NDArray<D extends DType = DType> {
 
   /** The stored order. A view inherits it, unless it is contiguous only in the other order. */
   get order(): Order {
-    return this.#descriptor.flags & F_ORDER ? 'F' : 'C';
+    return own(this).flags & F_ORDER ? 'F' : 'C';
   }
 
   /** The constant step of a walk in {@link order}, or 0: ND4J's element-wise stride. */
   get ews(): number {
-    return this.#descriptor.ews;
+    return own(this).ews;
   }
 
   /** Whether the elements are adjacent in C order. */
   get isCContiguous(): boolean {
-    return (this.#descriptor.flags & C_CONTIGUOUS) !== 0;
+    return (own(this).flags & C_CONTIGUOUS) !== 0;
   }
 
   /** Whether the elements are adjacent in F order. */
   get isFContiguous(): boolean {
-    return (this.#descriptor.flags & F_CONTIGUOUS) !== 0;
+    return (own(this).flags & F_CONTIGUOUS) !== 0;
   }
 
   /** False for a broadcast view, one whose elements overlap, and views of those. */
   get writable(): boolean {
-    return (this.#descriptor.flags & WRITABLE) !== 0;
+    return (own(this).flags & WRITABLE) !== 0;
   }
 
   /** Whether this array has been disposed. */
   get disposed(): boolean {
-    return this.#descriptor.isDisposed;
+    return own(this).isDisposed;
   }
 
   /** The view with the axes in reverse order. */
@@ -147,14 +154,14 @@ export class NDArray<D extends DType = DType> {
    * a.get(1, 0); // 3
    */
   get data(): TypedArrays[D] {
-    const descriptor = this.#descriptor;
+    const descriptor = own(this);
     const lent = descriptor.shown?.data;
     // Growth empties the views of a heap that is not shared.
     return (lent?.length === descriptor.size ? lent : during('data', () => this.#lendData())) as TypedArrays[D];
   }
 
   #lendData(): TypedArray {
-    const descriptor = this.#descriptor;
+    const descriptor = own(this);
     descriptor.liveOwner();
     if (!this.isCContiguous) {
       throw fault(
@@ -181,7 +188,7 @@ export class NDArray<D extends DType = DType> {
    */
   strided(): Strided<TypedArrays[D]> {
     return during('strided', () => {
-      const descriptor = this.#descriptor;
+      const descriptor = own(this);
       descriptor.pin();
       const { shape, strides, offset, cell } = descriptor;
       const data = this.#lend(descriptor.borrow(0, Math.floor(cell.bytes / this.itemsize))) as TypedArrays[D];
@@ -194,13 +201,13 @@ export class NDArray<D extends DType = DType> {
    * is fine too: forgotten arrays are collected.
    */
   dispose(): void {
-    this.#descriptor.dispose();
+    own(this).dispose();
   }
 
   /** Lets this array escape every `scope`, and returns it. */
   keep(): this {
-    if (this.disposed) during('keep', () => this.#descriptor.liveOwner());
-    this.#descriptor.scope = undefined;
+    if (this.disposed) during('keep', () => own(this).liveOwner());
+    own(this).scope = undefined;
     return this;
   }
 

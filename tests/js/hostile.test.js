@@ -6,7 +6,7 @@ import { assert, test } from './harness.js';
 import { CallbackError, isArray, Recipes } from './hostile/values.js';
 
 const environment = globalThis.process?.env ?? {};
-const CALLS = Number(environment.NDLANE_HOSTILE_CALLS ?? 30_000);
+const CALLS = Number(environment.NDLANE_HOSTILE_CALLS ?? 20_000);
 const SEED = Number(environment.NDLANE_HOSTILE_SEED ?? 1);
 /** Classes, and what reaches files, the network or the state of the pool. Each has tests of its own. */
 const LEFT_OUT = ['NDArray', 'NdError', 'constructor', 'init', 'setThreads', 'load', 'save'];
@@ -25,7 +25,7 @@ function targets(recipes) {
   return [
     ...functionsOf(nd, ''),
     ...functionsOf(nd.NDArray.prototype, 'NDArray.', () => recipes.array()),
-    ...functionsOf(Object.getPrototypeOf(generator), 'Generator.', () => () => generator),
+    ...functionsOf(generator, 'Generator.'),
     ...functionsOf({ fused: nd.fuse((x, y) => nd.add(x, y).relu()) }, ''),
   ];
 }
@@ -43,7 +43,7 @@ function planCall({ accepted, keys, receiverOf }, recipes) {
   return plan;
 }
 
-const bytesOf = (array) => (isArray(array) && array.strides.length === array.ndim && array.writable && !array.disposed ? array.tobytes() : undefined);
+const bytesOf = (array) => (isArray(array) && array.writable && !array.disposed ? array.tobytes() : undefined);
 
 function attempt(target, plan) {
   const values = [];
@@ -74,6 +74,12 @@ test(`${CALLS} hostile calls each give a result or an NdError, and harm nothing`
   const snapshot = () => bystanders.map((array) => array.tobytes());
   const [original, { buffers }] = [snapshot(), nd.memory()];
 
+  for (const target of all) {
+    for (let tries = 0; tries < 1500 && target.accepted.length === 0; tries++) {
+      const plan = [target.receiverOf && (() => nd.eye(3)), ...recipes.tame()];
+      nd.scope(() => attempt(target, tries === 0 ? plan.slice(0, 1) : plan));
+    }
+  }
   for (let call = 0; call < CALLS; call++) {
     const target = all[call % all.length];
     nd.scope(() => attempt(target, planCall(target, recipes)));
@@ -83,5 +89,5 @@ test(`${CALLS} hostile calls each give a result or an NdError, and harm nothing`
   // Only what `keep` was called on is left.
   assert.ok(nd.memory().buffers - buffers <= all.find(({ name }) => name === 'NDArray.keep').accepted.length);
   const reached = all.filter(({ accepted }) => accepted.length > 0);
-  assert.ok(reached.length > 0.8 * all.length, `only ${reached.length} of ${all.length} functions ever ran`);
+  assert.ok(reached.length > 0.95 * all.length, `only ${reached.length} of ${all.length} functions ever ran`);
 });

@@ -5,7 +5,9 @@ import * as nd from 'ndlane';
 type Same<A, B> = (<T>() => T extends A ? 1 : 2) extends <T>() => T extends B ? 1 : 2 ? true : false;
 
 /** Compiles only if the value has exactly the type `Expected`. */
-declare function is<Expected>(): <Actual>(value: Actual & (Same<Actual, Expected> extends true ? unknown : never)) => void;
+declare function is<Expected>(): <Actual>(
+  value: Actual & (Same<Actual, Expected> extends true ? unknown : never),
+) => void;
 
 const single = nd.zeros([2, 3], { dtype: 'float32' });
 const bytes = nd.array(new Uint8Array(6), { shape: [2, 3] });

@@ -6,15 +6,68 @@ import * as nd from 'ndlane';
 export class CallbackError extends Error {}
 
 const DTYPES = 'bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 bfloat16 float32 float64'.split(' ');
-const SHAPES = [[], [0], [1], [2], [3], [3], [37], [2, 3], [2, 3], [3, 2], [3, 3], [3, 3], [0, 3], [1, 3], [2, 3, 4], [2, 0, 2], Array(32).fill(1)];
+const SHAPES = [
+  [],
+  [0],
+  [1],
+  [2],
+  [3],
+  [3],
+  [37],
+  [2, 3],
+  [2, 3],
+  [3, 2],
+  [3, 3],
+  [3, 3],
+  [0, 3],
+  [1, 3],
+  [2, 3, 4],
+  [2, 0, 2],
+  Array(32).fill(1),
+];
 const WORDS = [
   ...DTYPES,
   ...'C F K NCHW NHWC upper lower left right edge reflect wrap symmetric tanh cosine jaccard dot > near nan'.split(' '),
-  ...['', '::-1', '1:, ...', '::0', '9999999999999:', ',,', 'ij,jk', 'ii->i', '...i->...', 'i,i->ii', '__proto__', '\ud800'],
+  ...[
+    '',
+    '::-1',
+    '1:, ...',
+    '::0',
+    '9999999999999:',
+    ',,',
+    'ij,jk',
+    'ii->i',
+    '...i->...',
+    'i,i->ii',
+    '__proto__',
+    '\ud800',
+  ],
 ];
-const NUMBERS = [NaN, Infinity, -Infinity, -0, 0.5, -1.5, 5e-324, 1e300, 33, 255, -129, 2 ** 31 - 1, 2 ** 31, -(2 ** 31), 2 ** 32, 2 ** 53];
+const NUMBERS = [
+  NaN,
+  Infinity,
+  -Infinity,
+  -0,
+  0.5,
+  -1.5,
+  5e-324,
+  1e300,
+  33,
+  255,
+  -129,
+  2 ** 31 - 1,
+  2 ** 31,
+  -(2 ** 31),
+  2 ** 32,
+  2 ** 53,
+];
 
-const filled = (shape, dtype) => nd.arange(shape.reduce((a, b) => a * b, 1)).remainder(3).astype(dtype).reshape(shape);
+const filled = (shape, dtype) =>
+  nd
+    .arange(shape.reduce((a, b) => a * b, 1))
+    .remainder(3)
+    .astype(dtype)
+    .reshape(shape);
 
 function nested(depth) {
   let list = [1];
@@ -60,7 +113,9 @@ const VIEWS = [
 ];
 
 const ODDITIES = [
-  ...[undefined, null, true, false, 1n, -1n, 2n ** 63n, 2n ** 64n, -(2n ** 200n), Symbol('s')].map((value) => () => value),
+  ...[undefined, null, true, false, 1n, -1n, 2n ** 63n, 2n ** 64n, -(2n ** 200n), Symbol('s')].map(
+    (value) => () => value,
+  ),
   () => ({}),
   () => Object.create(null),
   () => Object.create(nd.NDArray.prototype),
@@ -90,11 +145,27 @@ const ODDITIES = [
   () => detached(new Float32Array(3)),
   () => detached(new Uint8Array(8)).buffer,
   () => detached(new DataView(new ArrayBuffer(8))),
-  () => nd.writeNpy(nd.ones([3])),
   () => nd.writeNpz({ a: nd.ones([3]) }).subarray(9),
-  () => nd.ones([2, 3]).shapeInfo(),
-  () => nd.ones([2, 3]).toJSON(),
   escapedFromFuse,
+];
+
+/** Arguments that most operations take, in some order. */
+const TAME = [
+  ...['float32', 'int32', 'int32'].map((dtype) => () => filled([3, 3], dtype)),
+  ...[0, 1, 1, [0, 1], [2, 2], [2, 2], '>', 'ij->ji'].map((value) => () => structuredClone(value)),
+  () => filled([3], 'int32'),
+  () => [filled([3], 'float64'), filled([3], 'uint8')],
+  () => (x) => x,
+];
+/** What only a few take, and only first. */
+const DOCUMENTS = [
+  () => nd.writeNpy(nd.ones([3])),
+  () => nd.writeNpz({ a: nd.ones([3]) }),
+  () => nd.writeSafetensors({ a: nd.ones([3]) }),
+  () => nd.ones([3]).shapeInfo(),
+  () => nd.ones([2, 3]).toJSON(),
+  () => ({ a: nd.ones([3]) }),
+  () => ({ data: new Uint8ClampedArray(8), width: 2, height: 1 }),
 ];
 
 /** Each gets the arguments of the call that it is one of. */
@@ -160,8 +231,18 @@ export class Recipes {
   /** An object with some of the `keys`. */
   options(keys) {
     const likely = { out: () => this.array(), dtype: () => this.#constant(DTYPES), keepdims: () => () => true };
-    const entries = [this.pick(keys), this.pick(keys)].map((key) => [key, (this.below(4) && likely[key]?.()) || this.any()]);
-    return (args) => Object.fromEntries(entries.slice(0, 1 + (keys.length > 1)).map(([key, make]) => [key, make(args)]));
+    const entries = [this.pick(keys), this.pick(keys)].map((key) => [
+      key,
+      (this.below(4) && likely[key]?.()) || this.any(),
+    ]);
+    return (args) =>
+      Object.fromEntries(entries.slice(0, 1 + (keys.length > 1)).map(([key, make]) => [key, make(args)]));
+  }
+
+  /** One to four arguments that stand a chance. */
+  tame() {
+    const rest = Array.from({ length: this.below(4) }, () => this.pick(TAME));
+    return [this.pick(this.below(4) ? TAME : DOCUMENTS), ...rest];
   }
 
   any() {
@@ -176,7 +257,7 @@ export class Recipes {
       () => this.#constant(WORDS),
       () => this.pick(ODDITIES),
       () => this.pick(ODDITIES),
-      () => this.pick(CALLBACKS),
+      () => this.pick([...CALLBACKS, ...DOCUMENTS]),
     ])();
   }
 }
