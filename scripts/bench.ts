@@ -8,7 +8,7 @@ await main(async () => {
   await installPackages('bench');
   if (!args.includes('--no-build')) await build({ threadedOnly: true });
   await runTypeScript(
-    'bench/main.ts',
-    args.filter((arg) => arg !== '--no-build'),
+    args.includes('--model') ? 'bench/model/main.ts' : 'bench/main.ts',
+    args.filter((arg) => arg !== '--no-build' && arg !== '--model'),
   );
 });

@@ -20,6 +20,7 @@ Runs the cases whose names contain a PATTERN: "bias", "matmul large", "[1024]".
       --rounds N        interleaved rounds. Default: 7
       --slice MS        each library's time in a round. Default: 20
       --chromium        runs the libraries in Chromium, not Node
+      --model           runs examples/embeddings beside onnxruntime-web instead. It takes --threads and --rounds
       --no-build        measures dist/ as it is
       --footprint       measures the download size and start-up time also when cases are filtered
       --list            names the cases and runs nothing

@@ -8,7 +8,7 @@ import { bundleContestant } from './bundle.ts';
 import type { Channel, Host } from './channel.ts';
 
 /** The first argument of the next `event`, unless the child ends first. */
-async function next(child: ChildProcess, source: EventEmitter, event: string) {
+export async function next(child: ChildProcess, source: EventEmitter, event: string) {
   const ended = new AbortController();
   const abort = () => ended.abort();
   child.once('exit', abort);
