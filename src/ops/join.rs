@@ -1,6 +1,6 @@
 //! Several arrays in one.
 
-use super::operand::{Operand, common_dtype};
+use super::operand::{Claim, Operand, common_dtype};
 use crate::array::NDArray;
 use crate::buffer::try_with_capacity;
 use crate::dtype::DType;
@@ -40,8 +40,7 @@ impl NDArray {
             ensure!(matches || axis.is_none(), Shape, "shapes {first:?} and {own:?} differ off axis {along}");
             shape[along] = shape[along].saturating_add(extent(part));
         }
-        let (result, mut start) =
-            (NDArray::unwritten(&shape, dtype.unwrap_or_else(|| common_dtype(parts)), Order::C)?, 0);
+        let (result, mut start) = (NDArray::unwritten(&shape, joined_dtype(parts, dtype)?, Order::C)?, 0);
         for part in parts {
             let strides = match axis {
                 Some(_) => Dims::from_slice(result.strides()),
@@ -61,7 +60,7 @@ impl NDArray {
         }
         let (axis, mut shape) = (resolve_axis(axis, first.len() + 1)?, Dims::from_slice(first));
         shape.insert(axis, parts.len());
-        let result = NDArray::unwritten(&shape, dtype.unwrap_or_else(|| common_dtype(parts)), Order::C)?;
+        let result = NDArray::unwritten(&shape, joined_dtype(parts, dtype)?, Order::C)?;
         let mut strides = Dims::from_slice(result.strides());
         let step = strides.remove(axis) as i64;
         for (index, part) in parts.iter().enumerate() {
@@ -74,6 +73,20 @@ impl NDArray {
     fn place(&self, part: &Operand, strides: Dims<isize>, shift: i64) -> Result<()> {
         self.with_layout(self.layout().derive(Dims::from_slice(part.shape()), strides, shift)?).assign(part.clone())
     }
+}
+
+/// The dtype that was `asked` for, to which each part has to cast within its kind, or else the common one.
+fn joined_dtype(parts: &[Operand], asked: Option<DType>) -> Result<DType> {
+    let Some(dtype) = asked else { return Ok(common_dtype(parts)) };
+    for claim in parts.iter().filter_map(Operand::claim) {
+        let own = if claim.weak_kind.is_some() {
+            Claim::settle(&mut [Claim::typed(dtype), claim].into_iter())
+        } else {
+            claim.dtype
+        };
+        ensure!(own.casts_within_kind_to(dtype), DType, "cannot cast {own} to {dtype} (same_kind)");
+    }
+    Ok(dtype)
 }
 
 pub(super) fn operands(arrays: &[NDArray]) -> Result<Vec<Operand>> {

@@ -209,3 +209,9 @@ test('concatenate and stack promote, and name shapes that differ', () => {
   ]);
   assert.throws(() => nd.concatenate([a, b]), refused('shape', /\[2, 2\] and \[2, 1\]/));
 });
+
+test('a join casts to its dtype only within a kind', () => {
+  assert.throws(() => nd.concatenate([nd.ones([2])], { dtype: 'int32' }), { code: 'dtype', message: /same_kind/ });
+  assert.throws(() => nd.stack([[0.5]], { dtype: 'uint8' }), { code: 'dtype', message: /same_kind/ });
+  assert.deepEqual(nd.concatenate([[1], Uint16Array.of(2)], { dtype: 'uint8' }).data, Uint8Array.of(1, 2));
+});

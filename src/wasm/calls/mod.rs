@@ -3,14 +3,14 @@
 mod arrange;
 mod arrays;
 mod engine;
-mod lines;
-mod products;
-mod indexing;
-mod random;
-mod nd4j;
-mod shape;
 mod files;
 mod images;
+mod indexing;
+mod lines;
+mod nd4j;
+mod products;
+mod random;
+mod shape;
 mod views;
 
 use super::argument::{spells, unknown_call};
