@@ -12,6 +12,7 @@ import sys
 import tempfile
 import warnings
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -85,6 +86,7 @@ def generate(folder: Path) -> None:
         safetensors.numpy.save_file(arrays, folder / f"{name}.safetensors", metadata)
 
 
+@lru_cache(1)
 def read(path: Path) -> Arrays:
     if path.suffix == ".safetensors":
         return safetensors.numpy.load_file(path)
