@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use super::scanner::Quoted;
 use crate::array::NDArray;
-use crate::buffer::{try_reserve, try_with_capacity};
+use crate::buffer::{try_filled, try_reserve, try_with_capacity};
 use crate::error::{Result, ensure};
 
 /// The arrays that a reader is to take.
@@ -44,15 +44,30 @@ pub(crate) fn try_push<T>(items: &mut Vec<T>, item: T) -> Result<()> {
     Ok(())
 }
 
-/// The indices below `count` in the order of `compare`, ties by index. Every sort here shares this one's code.
+/// The indices below `count` in the order of `compare`, ties by index. A merge sort, as std's is large.
+#[inline(never)]
 pub(super) fn sorted_indices(count: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Result<Vec<usize>> {
     let mut indices = try_with_capacity(count)?;
     indices.extend(0..count);
-    indices.sort_unstable_by(|&left, &right| compare(left, right).then(left.cmp(&right)));
+    let mut merged = try_filled(count, 0)?;
+    let mut run = 1;
+    while run < count {
+        for (pair, output) in indices.chunks(2 * run).zip(merged.chunks_mut(2 * run)) {
+            let (mut left, mut right) = pair.split_at(run.min(pair.len()));
+            for slot in output {
+                let is_left = right.is_empty() || !left.is_empty() && compare(left[0], right[0]).is_le();
+                let side = if is_left { &mut left } else { &mut right };
+                (*slot, *side) = (side[0], &side[1..]);
+            }
+        }
+        std::mem::swap(&mut indices, &mut merged);
+        run *= 2;
+    }
     Ok(indices)
 }
 
 /// The indices of the names that come again later.
+#[inline(never)]
 pub(super) fn repeated<'a>(count: usize, name: &dyn Fn(usize) -> &'a str) -> Result<Vec<usize>> {
     let sorted = sorted_indices(count, &|left, right| name(left).cmp(name(right)))?;
     let mut repeated = Vec::new();

@@ -22,6 +22,7 @@ impl Parts {
         self.len
     }
 
+    #[inline(never)]
     pub fn get(&self, index: usize) -> Option<&[u8]> {
         self.parts.get(index).map(|part| match part {
             Part::Bytes(bytes) => bytes,
@@ -33,16 +34,19 @@ impl Parts {
         (0..).map_while(|index| self.get(index))
     }
 
+    #[inline(never)]
     pub(super) fn push(&mut self, bytes: Vec<u8>) -> Result<()> {
         self.len += bytes.len() as u64;
         try_push(&mut self.parts, Part::Bytes(bytes))
     }
 
+    #[inline(never)]
     pub(super) fn push_elements(&mut self, contiguous: NDArray) -> Result<()> {
         self.len += contiguous.nbytes();
         try_push(&mut self.parts, Part::Elements(contiguous))
     }
 
+    #[inline(never)]
     pub(super) fn append(&mut self, mut other: Parts) -> Result<()> {
         try_reserve(&mut self.parts, other.parts.len())?;
         self.parts.append(&mut other.parts);
@@ -58,6 +62,7 @@ impl Parts {
 }
 
 /// `extend_from_slice` that reports a failed allocation.
+#[inline(never)]
 pub(super) fn put(bytes: &mut Vec<u8>, more: &[u8]) -> Result<()> {
     try_reserve(bytes, more.len())?;
     bytes.extend_from_slice(more);

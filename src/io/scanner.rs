@@ -23,17 +23,20 @@ impl<'a> Scanner<'a> {
         fault!(Format, "the header is malformed at its byte {position}: expected {wanted}, found {found}")
     }
 
+    #[inline(never)]
     pub fn peek(&mut self) -> Option<u8> {
         self.rest = self.rest.trim_ascii_start();
         self.rest.first().copied()
     }
 
     /// Takes `token` if it comes next.
+    #[inline(never)]
     pub fn eat(&mut self, token: &str) -> bool {
         self.peek();
         self.rest.strip_prefix(token.as_bytes()).map(|rest| self.rest = rest).is_some()
     }
 
+    #[inline(never)]
     pub fn expect(&mut self, token: &str) -> Result<()> {
         if self.eat(token) { Ok(()) } else { Err(self.unexpected(token)) }
     }
@@ -50,6 +53,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Calls `item` for each item between two brackets. A comma may follow the last.
+    #[inline(never)]
     pub fn items(&mut self, [open, close]: [&str; 2], item: &mut dyn FnMut(&mut Self) -> Result<()>) -> Result<()> {
         self.expect(open)?;
         while !self.eat(close) {
@@ -109,6 +113,7 @@ impl<T: Display> Display for List<'_, T> {
 }
 
 /// Says of an error which array it is about.
+#[inline(never)]
 pub(super) fn in_array(name: &str, error: Error) -> Error {
     Error::new(error.kind(), format_args!("array {}: {}", Quoted(name.as_bytes()), error.cause()))
 }

@@ -86,6 +86,7 @@ impl std::fmt::Display for Description {
 /// What is being read, for the error if it is not all there.
 type Subject<'a> = &'a dyn std::fmt::Display;
 
+#[inline(never)]
 fn cut_short(subject: Subject, needed: u64, present: u64) -> Error {
     fault!(Format, "the file is truncated: {subject} takes {needed} bytes, and only {present} are there")
 }

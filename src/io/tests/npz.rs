@@ -23,7 +23,7 @@ fn stored(name: &'static [u8], content: &[u8]) -> Member {
         name,
         flags: 0,
         method: 0,
-        crc: crc32fast::hash(content),
+        crc: crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC).checksum(content),
         size: content.len() as u64,
         packed: content.into(),
     }

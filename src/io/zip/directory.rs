@@ -31,6 +31,7 @@ pub(in crate::io) struct Entry {
     pub(super) limit: u64,
 }
 
+#[inline(never)]
 fn damaged() -> Error {
     fault!(Format, "the directory of the ZIP archive is damaged")
 }
@@ -89,6 +90,7 @@ fn parse(mut directory: &[u8], directory_start: u64, count: u64) -> Result<Vec<E
     Ok(entries)
 }
 
+#[inline(never)]
 fn take<'a>(bytes: &mut &'a [u8], len: u64) -> Result<&'a [u8]> {
     bytes.split_off(..len as usize).ok_or_else(damaged)
 }

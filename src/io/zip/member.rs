@@ -3,12 +3,11 @@
 use std::ops::Range;
 use std::task::{Poll, ready};
 
-use crc32fast::Hasher;
 use miniz_oxide::inflate::stream::{InflateState, inflate};
 use miniz_oxide::{DataFormat, MZError, MZFlush, MZStatus};
 
 use super::directory::{Entry, decode_name};
-use super::{DEFLATED, ENCRYPTED_FLAG, LOCAL_HEADER, STORED, check_room, field};
+use super::{Checksum, DEFLATED, ENCRYPTED_FLAG, LOCAL_HEADER, STORED, check_room, checksum, field};
 use crate::buffer::try_filled;
 use crate::error::{Result, ensure, fault};
 use crate::io::source::{Reader, Source, TRUST_RATIO};
@@ -23,7 +22,7 @@ pub(in crate::io) struct Member<'a> {
     entry: &'a Entry,
     inflater: Option<Inflater>,
     produced: u64,
-    crc: Hasher,
+    crc: Checksum,
 }
 
 /// A member's bytes as they lie in the archive.
@@ -95,12 +94,12 @@ impl<'a> Member<'a> {
 
         let inflater = if method == DEFLATED { Some(Inflater::new(packed_size)?) } else { None };
         let packed = Packed { archive, start, unread: start..end };
-        Ok(Self { packed, entry, inflater, produced: 0, crc: Hasher::new() })
+        Ok(Self { packed, entry, inflater, produced: 0, crc: checksum() })
     }
 
     pub fn rewind(&mut self) {
         self.packed.unread.start = self.packed.start;
-        (self.produced, self.crc) = (0, Hasher::new());
+        (self.produced, self.crc) = (0, checksum());
         if let Some(inflater) = &mut self.inflater {
             inflater.state.reset(DataFormat::Raw);
             (inflater.unused, inflater.has_ended) = (0..0, false);

@@ -5,6 +5,11 @@ mod directory;
 mod member;
 mod writer;
 
+use std::hint::black_box;
+use std::sync::LazyLock;
+
+use crc::{CRC_32_ISO_HDLC, Crc, Digest, Table};
+
 pub(super) use directory::{Entry, read_directory};
 pub(super) use member::Member;
 pub(super) use writer::Writer;
@@ -30,13 +35,23 @@ const DEFLATED: u64 = 8;
 const ENCRYPTED_FLAG: u64 = 1;
 const UTF8_FLAG: u64 = 1 << 11;
 
+type Checksum = Digest<'static, u32, Table<16>>;
+
+/// A new CRC. Its tables are computed at first use: as constants they would add 16 KB to the download.
+fn checksum() -> Checksum {
+    static CRC: LazyLock<Crc<u32, Table<16>>> =
+        LazyLock::new(|| Crc::<u32, Table<16>>::new(black_box(&CRC_32_ISO_HDLC)));
+    CRC.digest()
+}
+
 /// The little-endian number of `width` bytes at `start` in a record, whose length the caller has checked.
+#[inline(never)]
 fn field(record: &[u8], start: usize, width: usize) -> u64 {
     record[start..start + width].iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte))
 }
 
 /// Fails unless `bytes` can be allocated. miniz_oxide, which is about to, would abort.
 fn check_room(bytes: usize) -> Result<()> {
-    std::hint::black_box(try_with_capacity::<u8>(bytes)?);
+    black_box(try_with_capacity::<u8>(bytes)?);
     Ok(())
 }

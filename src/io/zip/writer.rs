@@ -1,10 +1,9 @@
 //! Writes an archive with the records that `numpy.savez` gives it.
 
-use crc32fast::Hasher;
-
 use super::deflate::Deflater;
 use super::{
     CENTRAL_HEADER, DEFLATED, END, END_64, END_64_LOCATOR, IN_ZIP64, LOCAL_HEADER, STORED, UTF8_FLAG, ZIP64_FIELD,
+    checksum,
 };
 use crate::error::{Result, ensure};
 use crate::io::parts::{Parts, put};
@@ -20,10 +19,12 @@ const MAX_NARROW: u64 = i32::MAX as u64;
 const MAX_SHORT: u64 = 0xffff;
 
 /// Appends each value as a little-endian number of so many bytes.
+#[inline(never)]
 fn put_fields(record: &mut Vec<u8>, fields: &[(u64, usize)]) -> Result<()> {
     fields.iter().try_for_each(|&(value, width)| put(record, &value.to_le_bytes()[..width]))
 }
 
+#[inline(never)]
 fn put_zip64_field(record: &mut Vec<u8>, values: &[u64]) -> Result<()> {
     if !values.is_empty() {
         put_fields(record, &[(ZIP64_FIELD, 2), (values.len() as u64 * 8, 2)])?;
@@ -48,7 +49,7 @@ impl Writer {
         ensure!(name_len <= MAX_SHORT, Argument, "a name in a ZIP archive has at most {MAX_SHORT} bytes");
         ensure!(!stem.contains('\0'), Argument, "a name in a ZIP archive has no NUL character");
         let name = [stem, suffix].concat();
-        let mut crc = Hasher::new();
+        let mut crc = checksum();
         content.iter().for_each(|part| crc.update(part));
         let size = content.len();
         let (method, packed) = match &mut self.deflater {
