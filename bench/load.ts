@@ -1,4 +1,4 @@
-/** `npm run bench:load [-- MEGABYTES]` shows the peak memory and the time of `load`, for files of 1 GB by default. */
+/** `npm run bench -- --load [MEGABYTES]` shows the peak memory and the time of `load`, for files of 1 GB by default. */
 
 import { execFile } from 'node:child_process';
 import { mkdtempSync, rmSync, statSync } from 'node:fs';

@@ -1,7 +1,7 @@
 /** All that gives `NDArray` its methods: the public operations, and the families that are only methods. */
 
-export { toImageData, writeNpy } from './io/index.js';
-export { toJSON } from './io/json.js';
+export * from './io/index.js';
+export * from './io/json.js';
 export * from './ops/elements.js';
 export * from './ops/export.js';
 export * from './ops/index.js';

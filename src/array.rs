@@ -1,5 +1,6 @@
 //! The array: a buffer, a layout in it, and a dtype.
 
+use std::mem::ManuallyDrop;
 use std::rc::Rc;
 
 use bytemuck::Pod;
@@ -15,7 +16,16 @@ use crate::layout::{Layout, Order};
 /// reference to the elements is ever lent out and an array stays on the thread that made it, so safe code
 /// can neither alias nor race. [`NDArray::copy`] makes an independent array.
 #[derive(Clone)]
-pub struct NDArray(Rc<Parts>);
+pub struct NDArray(ManuallyDrop<Rc<Parts>>);
+
+/// Out of line, since every early return in every operation drops arrays.
+impl Drop for NDArray {
+    #[inline(never)]
+    fn drop(&mut self) {
+        // SAFETY: the pointer is not used again.
+        unsafe { ManuallyDrop::drop(&mut self.0) }
+    }
+}
 
 /// Kept behind a pointer, so that an array is one word to move, to clone and to return.
 struct Parts {
@@ -30,7 +40,7 @@ impl NDArray {
     #[inline(never)]
     pub(crate) fn from_parts(buffer: Buffer, layout: Layout, dtype: DType, writable: bool) -> Self {
         assert!(layout.capacity() as u64 * dtype.itemsize() as u64 <= buffer.len() as u64);
-        Self(Rc::new(Parts { buffer, layout, dtype, writable }))
+        Self(ManuallyDrop::new(Rc::new(Parts { buffer, layout, dtype, writable })))
     }
 
     /// A new array, whose every element the caller writes before anything reads it.

@@ -185,7 +185,13 @@ fn attend() {
 
 /// Runs `work(task)` for each of `0..tasks`, on up to `threads` threads.
 pub(crate) fn for_each(tasks: usize, threads: usize, work: impl Fn(usize) + Sync) {
-    share(tasks, threads, &|_, claims| claims.for_each(&work));
+    for_each_in_slot(tasks, threads, &|_, task| work(task));
+}
+
+/// Runs `work(slot, task)` for each of `0..tasks`. It is not generic, so that the loop exists once.
+#[inline(never)]
+fn for_each_in_slot(tasks: usize, threads: usize, work: &(dyn Fn(usize, usize) + Sync)) {
+    share(tasks, threads, &|slot, claims| claims.for_each(|task| work(slot, task)));
 }
 
 /// Runs `work(scratch, task)` for each of `0..tasks`, on one thread for each element of `scratch`.
@@ -193,11 +199,8 @@ pub(crate) fn for_each_with<S: Send>(scratch: &mut [S], tasks: usize, work: impl
     assert!(!scratch.is_empty());
     let threads = scratch.len();
     let scratch = Disjoint::new(scratch);
-    share(tasks, threads, &|slot, claims| {
-        // SAFETY: no two threads have the same slot.
-        let own = unsafe { &mut scratch.part(slot..slot + 1)[0] };
-        claims.for_each(|task| work(own, task));
-    });
+    // SAFETY: no two threads have the same slot.
+    for_each_in_slot(tasks, threads, &|slot, task| work(unsafe { &mut scratch.part(slot..slot + 1)[0] }, task));
 }
 
 /// Runs `work(index, chunk)` for each chunk of `chunk_len` items, on up to `threads` threads.

@@ -81,7 +81,7 @@ export async function init(options: InitOptions = {}): Promise<Info> {
  * What really runs.
  *
  * @example
- * nd.info(); // { version: '0.1.0', simd: true, threads: 8, sharedMemory: true, reason: undefined }
+ * const { threads, reason } = nd.info();
  */
 export function info(): Info {
   const { loaded, pool } = runtime();

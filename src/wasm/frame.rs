@@ -58,11 +58,13 @@ impl Frame {
         Self { slots: unsafe { &mut *SLOTS.0.get() }, culprit: None }
     }
 
+    #[inline(never)]
     pub(super) fn arguments(&mut self) -> Reader<'_> {
         Reader::new(&self.slots[HEADER_SLOTS..], &mut self.culprit)
     }
 
     /// Replaces the arguments with `value`.
+    #[inline(never)]
     pub(super) fn reply(&mut self, value: impl Reply) -> Result<()> {
         let needed = value.slots().saturating_add(HEADER_SLOTS);
         if needed > self.slots.len() {

@@ -5,7 +5,8 @@ use crate::testing::test;
 /// A hash of the bits that several operations give on arrays large enough for the pool.
 fn fingerprint() -> Result<u32> {
     let a = NDArray::arange(0, 601 * 401, 1, DType::Float32)?.multiply(0.37)?.sin()?.reshape(&[601, 401])?;
-    let mut hasher = crc32fast::Hasher::new();
+    let algorithm = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC);
+    let mut hasher = algorithm.digest();
     for result in [a.sum(..), a.sum(0), a.mean(1), a.std(0), a.argmax(0), a.t()?.exp(), a.add(a.max(0)?)] {
         hasher.update(&result?.tobytes(Order::C)?);
     }
