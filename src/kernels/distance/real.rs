@@ -58,7 +58,7 @@ pub(super) struct Mismatch;
 pub(super) struct Square;
 
 impl<T: Real> Fold<T> for SquaredGap {
-    const UNROLL: usize = 4;
+    const UNROLL: usize = T::LANES;
 
     #[inline(always)]
     fn step(sum: T::Vector, a: T::Vector, b: T::Vector) -> T::Vector {
@@ -67,6 +67,8 @@ impl<T: Real> Fold<T> for SquaredGap {
 }
 
 impl<T: Real> Fold<T> for Gap {
+    const UNROLL: usize = 2;
+
     #[inline(always)]
     fn step(sum: T::Vector, a: T::Vector, b: T::Vector) -> T::Vector {
         sum + (a - b).absolute()

@@ -8,7 +8,7 @@ use super::real::{Gap, Mismatch, Real, SquaredGap, WidestGap};
 use super::{Metric, gram, pair, query};
 use crate::buffer::try_filled;
 use crate::error::Result;
-use crate::kernels::gemm::{self, Batch, Dot, Finish, Kernels, Matrix, Product, Sums};
+use crate::kernels::gemm::{self, Batch, Dot, Elements, Finish, Kernels, Matrix, Product, Sums};
 use crate::parallel;
 use crate::simd::Vector;
 
@@ -28,7 +28,7 @@ pub(crate) unsafe fn cdist<T: Real>(
     let product = Product { a, b: b.transposed(), bias: None, c: out };
     if metric == Metric::Dot || out.rows == 0 || out.columns == 0 {
         // SAFETY: the caller's.
-        return gemm::multiply(unsafe { Batch::new(product, &[]) });
+        return gemm::multiply(unsafe { Batch::new(product, &[]) }, Elements::Floats);
     }
     // Every metric is symmetric.
     let (a, b, out) = if gemm::folds_faster_transposed(&product) { (b, a, out.transposed()) } else { (a, b, out) };
@@ -159,6 +159,7 @@ impl<T: Real> Table<'_, T> {
         })
     }
 
+    #[inline(never)]
     fn fold(&self, a: Matrix<'_, T>, b: Matrix<'_, T>, kernels: &Kernels<T>, finish: Finish<'_, T>) -> Result<()> {
         // SAFETY: a table may write its `out`.
         let batch = unsafe { Batch::new(Product { a, b: b.transposed(), bias: None, c: self.out }, &[]) };

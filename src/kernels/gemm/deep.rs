@@ -1,8 +1,8 @@
 //! Products with few results and long sums, such as `xᵀ · x`. The sums are cut into parts, which makes
 //! a batch that threads can share, and the parts are added in order.
 
-use super::product::{Batch, BatchAxis, Product};
-use super::{Factor, Matrix, Scratch, dispatch};
+use super::product::{Batch, BatchAxis, Product, Sums};
+use super::{Elements, Factor, Matrix, Scratch, dispatch};
 use crate::error::Result;
 
 const MOST_RESULTS: usize = 4096;
@@ -23,8 +23,8 @@ pub(super) fn parts<T: Factor>(batch: &Batch<'_, T>) -> usize {
 }
 
 /// Computes a batch of one.
-pub(super) fn run<T: Factor>(batch: &Batch<'_, T>, parts: usize) -> Result<()> {
-    let Product { a, b, bias, c } = batch.first;
+pub(super) fn run<T: Factor>(batch: &Batch<'_, T>, parts: usize, elements: Elements) -> Result<()> {
+    let Product { a, b, c, .. } = batch.first;
     let (m, depth, n) = (c.rows, a.columns, c.columns);
     let part_depth = depth / parts;
     let mut partial = Scratch::<T>::new((parts + 1) * m * n)?;
@@ -36,17 +36,14 @@ pub(super) fn run<T: Factor>(batch: &Batch<'_, T>, parts: usize) -> Result<()> {
         let c = Matrix::of_mut(&mut room[..len * m * n], [m, n], n);
         let part = Product { a: a.block(0..m, steps.clone()), b: b.block(steps, 0..n), bias: None, c };
         // SAFETY: the parts lie within `a` and `b`, and their results within `room`.
-        dispatch(unsafe { Batch::new(part, &[axis]) })
+        dispatch(unsafe { Batch::new(part, &[axis]) }, elements)
     };
     compute(0, part_depth, parts, others)?;
     compute(parts * part_depth, depth % parts, 1, totals)?;
     for part in others.chunks_exact(m * n).take(parts) {
-        totals.iter_mut().zip(part).for_each(|(total, &more)| *total = total.plus(more));
-    }
-    if let Some(bias) = bias {
-        totals.iter_mut().enumerate().for_each(|(index, total)| *total = total.plus(bias.get(index / n, index % n)));
+        (elements.kernels().merge)(totals, part);
     }
     // SAFETY: `Batch::new` lets us write `c`.
-    unsafe { c.assign(Matrix::of(totals, [m, n], n)) };
+    unsafe { batch.first.write(Sums { rows: 0..m, columns: 0..n, stride: n, values: totals }, None) };
     Ok(())
 }

@@ -4,19 +4,18 @@ use std::ops::{Add, Mul};
 
 use bytemuck::Pod;
 
-use crate::simd::{self, Number, Vector};
+use crate::simd::{self, Number, Vector, u32x4, u64x2};
 
-/// An element of a product. Integers wrap, so one type serves both signs of a width.
-pub(crate) trait Factor: Number {
+/// An element of a product. A float also carries the bits of the integers of its width, which only the innermost
+/// loops need to tell from it.
+pub(crate) trait Factor: Number + Add<Output = Self> + Mul<Output = Self> {
     /// As many vectors as one has lanes.
     type Square: Pod + AsRef<[Self::Vector]> + AsMut<[Self::Vector]>;
+    /// The vector of those integers. They wrap, so it serves both signs.
+    type Integers: Vector;
 
     const LANES: usize = Self::Vector::LANES;
-    /// How many steps of a product's innermost loop are worth their code.
-    const UNROLL: usize;
 
-    fn plus(self, other: Self) -> Self;
-    fn times(self, other: Self) -> Self;
     fn transpose(square: Self::Square) -> Self::Square;
 
     #[inline(always)]
@@ -25,33 +24,22 @@ pub(crate) trait Factor: Number {
     }
 }
 
-macro_rules! factors {
-    ($($number:ident: $plus:ident, $times:ident, $unroll:literal;)+) => {$(
-        impl Factor for $number {
-            type Square = [Self::Vector; 16 / size_of::<$number>()];
-            const UNROLL: usize = $unroll;
+impl Factor for f32 {
+    type Square = [Self::Vector; 4];
+    type Integers = u32x4;
 
-            #[inline(always)]
-            fn plus(self, other: Self) -> Self {
-                self.$plus(other)
-            }
-
-            #[inline(always)]
-            fn times(self, other: Self) -> Self {
-                self.$times(other)
-            }
-
-            #[inline(always)]
-            fn transpose(square: Self::Square) -> Self::Square {
-                simd::transpose(square)
-            }
-        }
-    )+};
+    #[inline(always)]
+    fn transpose(square: Self::Square) -> Self::Square {
+        simd::transpose(square)
+    }
 }
 
-factors! {
-    f32: add, mul, 8;
-    f64: add, mul, 8;
-    u32: wrapping_add, wrapping_mul, 2;
-    u64: wrapping_add, wrapping_mul, 1;
+impl Factor for f64 {
+    type Square = [Self::Vector; 2];
+    type Integers = u64x2;
+
+    #[inline(always)]
+    fn transpose(square: Self::Square) -> Self::Square {
+        simd::transpose(square)
+    }
 }

@@ -89,7 +89,7 @@ impl<'a, T: Factor> Matrix<'a, T> {
     }
 
     /// This matrix if its rows are contiguous, and otherwise a copy in `room` whose rows are.
-    #[inline]
+    #[inline(never)]
     pub(crate) fn with_contiguous_rows(self, room: &'a mut [T]) -> Self {
         if self.column_stride == 1 {
             return self;
@@ -152,7 +152,9 @@ unsafe fn copy_rows<T: Factor>(target: Matrix<'_, T>, source: Matrix<'_, T>) {
         let (to, from) = (target.at(row, 0), source.at(row, 0));
         // SAFETY: no vector starts after `last`. The last one may overlap the one before.
         let copy = |column: usize| unsafe { write(to.add(column), read(from.add(column))) };
-        if target.columns <= 4 * T::LANES {
+        if last <= T::LANES {
+            copy(0);
+        } else if last <= 3 * T::LANES {
             (0..3).for_each(|vector| copy(last.min(vector * T::LANES)));
         } else {
             (0..last.div_ceil(T::LANES)).for_each(|vector| copy(vector * T::LANES));

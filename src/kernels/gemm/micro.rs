@@ -7,7 +7,7 @@
 use std::array::from_fn;
 use std::hint::black_box;
 
-use bytemuck::Zeroable;
+use bytemuck::{Zeroable, cast};
 
 use super::matrix::{read, write};
 use super::{Factor, Matrix};
@@ -18,7 +18,8 @@ pub(super) const PANEL_VECTORS: usize = 4;
 
 /// How pairs of elements fold into one value. It starts at zero, and a pair of zeros leaves it as it is.
 pub(crate) trait Fold<T: Factor> {
-    const UNROLL: usize = 2;
+    /// How many steps of the innermost loop are worth their code.
+    const UNROLL: usize = 1;
 
     fn step(sum: T::Vector, a: T::Vector, b: T::Vector) -> T::Vector;
 
@@ -32,11 +33,28 @@ pub(crate) trait Fold<T: Factor> {
 pub(crate) struct Dot;
 
 impl<T: Factor> Fold<T> for Dot {
-    const UNROLL: usize = T::UNROLL;
+    const UNROLL: usize = 2 * T::LANES;
 
     #[inline(always)]
     fn step(sum: T::Vector, a: T::Vector, b: T::Vector) -> T::Vector {
         sum + a * b
+    }
+}
+
+/// The fold of a product of the integers whose bits the elements carry.
+pub(super) struct IntegerDot;
+
+impl<T: Factor> Fold<T> for IntegerDot {
+    const UNROLL: usize = T::LANES / 2;
+
+    #[inline(always)]
+    fn step(sum: T::Vector, a: T::Vector, b: T::Vector) -> T::Vector {
+        cast(cast::<_, T::Integers>(sum) + cast::<_, T::Integers>(a) * cast(b))
+    }
+
+    #[inline(always)]
+    fn merge(first: T::Vector, second: T::Vector) -> T::Vector {
+        cast(cast::<_, T::Integers>(first) + cast(second))
     }
 }
 
@@ -48,6 +66,8 @@ pub(crate) struct Kernels<T> {
     pub(super) rows: fn(Matrix<'_, T>, &[T], &mut [T]),
     /// The same, for rows that are few or shorter than a vector.
     pub(super) each_row: fn(Matrix<'_, T>, &[T], &mut [T]),
+    /// Merges each element of the second slice into the first.
+    pub(super) merge: fn(&mut [T], &[T]),
 }
 
 impl<T: Factor> Kernels<T> {
@@ -56,6 +76,7 @@ impl<T: Factor> Kernels<T> {
             strips: [strip::<T, F, 4, 1>, strip::<T, F, 4, 2>, strip::<T, F, 2, 3>, strip::<T, F, 2, 4>],
             rows: rows::<T, F>,
             each_row: each_row::<T, F>,
+            merge: merge::<T, F>,
         }
     }
 }
@@ -234,6 +255,10 @@ fn each_row<T: Factor, F: Fold<T>>(a: Matrix<'_, T>, x: &[T], results: &mut [T])
     for (row, result) in results.iter_mut().enumerate() {
         *result = F::merge(result.splat(), fold_pair::<T, F>(a.row(row), x).splat()).lane(0);
     }
+}
+
+fn merge<T: Factor, F: Fold<T>>(totals: &mut [T], more: &[T]) {
+    totals.iter_mut().zip(more).for_each(|(total, more)| *total = F::merge(total.splat(), more.splat()).lane(0));
 }
 
 /// Folds two slices of one length.

@@ -17,6 +17,7 @@ use std::ops::Range;
 
 pub(crate) use factor::Factor;
 pub(crate) use matrix::Matrix;
+use micro::IntegerDot;
 pub(crate) use micro::{Cursor, Dot, Fold, Kernels, fold_pair, tail};
 pub(crate) use product::{Batch, BatchAxis, Finish, Product, Sums};
 pub(crate) use scratch::Scratch;
@@ -27,9 +28,24 @@ use crate::error::Result;
 /// The most multiplications for which plain loops beat the set-up of another path, in a batch and alone.
 const TINY_STEPS: [u64; 2] = [64, 256];
 
+/// What the bits of the elements are.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Elements {
+    Floats,
+    /// A product of integers has no bias.
+    Integers,
+}
+
+impl Elements {
+    fn kernels<'a, T: Factor>(self) -> &'a Kernels<T> {
+        if self == Self::Floats { &const { Kernels::of::<Dot>() } } else { &const { Kernels::of::<IntegerDot>() } }
+    }
+}
+
 /// Computes every product of `batch`. An error means that scratch was refused, and nothing is written.
-pub(crate) fn multiply<T: Factor>(mut batch: Batch<'_, T>) -> Result<()> {
+pub(crate) fn multiply<T: Factor>(mut batch: Batch<'_, T>, elements: Elements) -> Result<()> {
     let c = batch.first.c;
+    assert!(elements == Elements::Floats || batch.first.bias.is_none());
     if batch.len() == 0 || c.rows == 0 || c.columns == 0 {
         return Ok(());
     }
@@ -37,30 +53,31 @@ pub(crate) fn multiply<T: Factor>(mut batch: Batch<'_, T>) -> Result<()> {
         batch.transpose();
     }
     match deep::parts(&batch) {
-        1 => dispatch(batch),
-        parts => deep::run(&batch, parts),
+        1 => dispatch(batch, elements),
+        parts => deep::run(&batch, parts, elements),
     }
 }
 
-fn dispatch<T: Factor>(mut batch: Batch<'_, T>) -> Result<()> {
-    let Product { a, c, .. } = batch.first;
-    if a.columns == 0 || tiny::steps(&batch.first) <= TINY_STEPS[usize::from(batch.axes.is_empty())] {
+fn dispatch<T: Factor>(mut batch: Batch<'_, T>, elements: Elements) -> Result<()> {
+    let (Product { a, c, .. }, is_float) = (batch.first, elements == Elements::Floats);
+    if a.columns == 0 || is_float && tiny::steps(&batch.first) <= TINY_STEPS[usize::from(batch.axes.is_empty())] {
         tiny::run(&batch);
         return Ok(());
     }
-    if scaled::suits(&batch.first) {
+    if is_float && scaled::suits(&batch.first) {
         return scaled::run(&batch);
     }
     if c.rows == 1 {
-        return vector::run(&batch, &const { Kernels::of::<Dot>() }, None);
+        return vector::run(&batch, elements.kernels(), None);
     }
-    if tiled::cost(&batch.first.transposed()) < tiled::cost(&batch.first) {
+    if folds_faster_transposed(&batch.first) {
         batch.transpose();
     }
-    tiled::run(&batch, &const { Kernels::of::<Dot>() }, None)
+    tiled::run(&batch, elements.kernels(), None)
 }
 
 /// Whether [`fold`] is quicker on the transpose of `product`.
+#[inline(never)]
 pub(crate) fn folds_faster_transposed<T: Factor>(product: &Product<'_, T>) -> bool {
     let c = product.c;
     c.rows != 1 && (c.columns == 1 || tiled::cost(&product.transposed()) < tiled::cost(product))

@@ -5,7 +5,6 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::{Factor, Matrix};
-use crate::simd::Vector;
 
 /// The operands of `c = a · b + bias`. The bias has the shape of `c`, with any strides.
 #[derive(Clone, Copy)]
@@ -20,7 +19,7 @@ pub(crate) struct Product<'a, T> {
 pub(crate) struct Sums<'a, T> {
     pub(crate) rows: Range<usize>,
     pub(crate) columns: Range<usize>,
-    /// From one row of `values` to the next: whole vectors, so the last lanes may be spare.
+    /// From one row of `values` to the next. A [`Finish`] gets whole vectors, whose last lanes may be spare.
     pub(crate) stride: usize,
     pub(crate) values: &'a mut [T],
 }
@@ -58,11 +57,11 @@ fn add_bias<T: Factor>(sums: &mut [T], stride: usize, bias: Matrix<'_, T>) {
     for (row, sums) in sums.chunks_exact_mut(stride).take(bias.rows).enumerate() {
         match bias.column_stride {
             0 => {
-                let bias = bias.get(row, 0).splat();
-                sums.chunks_exact_mut(T::LANES).for_each(|sums| (T::Vector::load(sums) + bias).store(sums));
+                let bias = bias.get(row, 0);
+                sums.iter_mut().for_each(|sum| *sum = *sum + bias);
             }
-            1 => sums.iter_mut().zip(bias.row(row)).for_each(|(sum, &bias)| *sum = sum.plus(bias)),
-            _ => (0..bias.columns).for_each(|column| sums[column] = sums[column].plus(bias.get(row, column))),
+            1 => sums.iter_mut().zip(bias.row(row)).for_each(|(sum, &bias)| *sum = *sum + bias),
+            _ => (0..bias.columns).for_each(|column| sums[column] = sums[column] + bias.get(row, column)),
         }
     }
 }
@@ -90,6 +89,7 @@ impl<'a, T: Factor> Batch<'a, T> {
     /// # Safety
     /// At every offset, the matrices must be valid as for [`Matrix::new`]. The elements of all the `c`
     /// must be writable, distinct, and in no other use for `'a`.
+    #[inline(never)]
     pub(crate) unsafe fn new(first: Product<'a, T>, axes: &[BatchAxis]) -> Self {
         let Product { a, b, bias, c } = first;
         assert!(a.columns == b.rows && (a.rows, b.columns) == (c.rows, c.columns));
@@ -107,11 +107,12 @@ impl<'a, T: Factor> Batch<'a, T> {
         batch
     }
 
+    #[inline(never)]
     pub(super) fn len(&self) -> usize {
         self.axes.iter().map(|axis| axis.len).product()
     }
 
-    #[inline]
+    #[inline(never)]
     pub(super) fn get(&self, mut index: usize) -> Product<'a, T> {
         let mut offsets = [0; 4];
         for axis in &self.axes {
@@ -123,6 +124,7 @@ impl<'a, T: Factor> Batch<'a, T> {
         unsafe { self.first.shifted(offsets) }
     }
 
+    #[inline(never)]
     pub(super) fn transpose(&mut self) {
         self.first = self.first.transposed();
         self.axes.iter_mut().for_each(|axis| *axis = axis.transposed());

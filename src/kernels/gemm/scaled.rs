@@ -48,7 +48,7 @@ pub(super) fn run<T: Factor>(batch: &Batch<'_, T>) -> Result<()> {
             let sums = if pass.start == 0 { &mut *values } else { &mut *later };
             sum_scaled_rows(product.a.block(0..m, pass.clone()), b.block(pass.clone(), 0..b.columns), sums, columns);
             if pass.start > 0 {
-                values.iter_mut().zip(&*later).for_each(|(sum, &more)| *sum = sum.plus(more));
+                values.iter_mut().zip(&*later).for_each(|(sum, &more)| *sum = *sum + more);
             }
         }
         // SAFETY: each task has its own block of a `c`, and `Batch::new` lets us write those.
@@ -74,15 +74,15 @@ fn sum_scaled_rows<T: Factor>(a: Matrix<'_, T>, b: Matrix<'_, T>, sums: &mut [T]
         // The last columns are rounded as the others, so that it does not matter where a block ends.
         for column in whole..b.columns {
             for (row, sums) in sums.chunks_exact_mut(stride).enumerate() {
-                let [p, q, r, s] = from_fn(|step| scales(row)[step].times(lines[step][column]));
-                sums[column] = sums[column].plus(p.plus(q).plus(r.plus(s)));
+                let [p, q, r, s] = from_fn(|step| a.get(row, first + step) * lines[step][column]);
+                sums[column] = sums[column] + ((p + q) + (r + s));
             }
         }
     }
     for step in fours..b.rows {
         for (row, sums) in sums.chunks_exact_mut(stride).enumerate() {
             let scale = a.get(row, step);
-            sums.iter_mut().zip(b.row(step)).for_each(|(sum, &b)| *sum = sum.plus(scale.times(b)));
+            sums.iter_mut().zip(b.row(step)).for_each(|(sum, &b)| *sum = *sum + scale * b);
         }
     }
 }

@@ -11,6 +11,7 @@ use crate::error::Result;
 pub(crate) struct Scratch<T: Factor>(Vec<T::Vector>);
 
 impl<T: Factor> Scratch<T> {
+    #[inline(never)]
     pub(crate) fn new(len: usize) -> Result<Self> {
         try_filled(len.div_ceil(T::LANES), T::Vector::zeroed()).map(Self)
     }
@@ -20,6 +21,7 @@ impl<T: Factor> Scratch<T> {
         Self::new(threads * (len.next_multiple_of(T::LANES) + 4 * T::LANES))
     }
 
+    #[inline(never)]
     pub(super) fn parts(&mut self, threads: usize) -> SmallVec<[&mut [T]; 8]> {
         let len = self.len() / threads;
         self.chunks_exact_mut(len).collect()

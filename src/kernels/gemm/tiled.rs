@@ -72,6 +72,7 @@ const fn panel_width<T: Factor>() -> usize {
 }
 
 /// Roughly the cycles that `product` takes as it stands. Its transpose may take fewer.
+#[inline(never)]
 pub(super) fn cost<T: Factor>(product: &Product<'_, T>) -> f32 {
     let Product { a, b, c, .. } = product;
     let copy = |of: &Matrix<'_, T>| match (of.row_stride, of.column_stride) {
@@ -90,10 +91,10 @@ pub(super) fn cost<T: Factor>(product: &Product<'_, T>) -> f32 {
 /// Computes a batch whose matrices are not empty.
 pub(super) fn run<T: Factor>(batch: &Batch<'_, T>, kernels: &Kernels<T>, finish: Option<Finish<'_, T>>) -> Result<()> {
     let Product { a, c, .. } = batch.first;
-    // A multiplication takes about as long as two bytes take to stream, and so does each operand's byte.
+    // Packing and writing cost about as much as a few more rows, columns and steps.
     let [m, depth, n] = [c.rows, a.columns, c.columns].map(|len| len as u64);
     let work = batch.len() as u64 * ((m + 4) * (n + 4)).saturating_mul(depth + 8).min(1 << 30);
-    let threads = parallel::threads_for(work * size_of::<T>() as u64 / 2);
+    let threads = parallel::threads_for(work * size_of::<T>() as u64 / 4);
     let blocking = Blocking::new(&batch.first, batch.len(), threads, finish.is_none());
     let Blocking { rows, columns, pass_depth, packed_depth } = blocking;
     let (row_blocks, column_blocks) = (c.rows.div_ceil(rows), c.columns.div_ceil(columns));

@@ -41,6 +41,7 @@ pub(super) fn run<T: Factor>(batch: &Batch<'_, T>) {
 ///
 /// # Safety
 /// The products along `axis` must be members of a batch, and the caller's to write.
+#[inline(never)]
 unsafe fn compute<T: Factor>(first: Product<'_, T>, axis: BatchAxis) {
     let n = first.c.columns;
     let is_vectorised = is_vectorised(&first);

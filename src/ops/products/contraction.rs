@@ -1,7 +1,5 @@
 //! Sums of products of arrays whose axes are labelled, which come down to matrix products.
 
-use smallvec::SmallVec;
-
 use super::widening::{narrowed, widened};
 use crate::array::NDArray;
 use crate::dtype::DType;
@@ -20,26 +18,27 @@ pub(super) const LABELS: usize = 128;
 /// One bit for each label.
 type LabelSet = u128;
 
+#[inline(never)]
 fn set_of(labels: &[Label]) -> LabelSet {
     labels.iter().fold(0, |set, &label| set | 1 << label)
 }
 
 /// Those of `labels` that are in `set`, in their order.
 #[inline(never)]
-fn among(labels: &[Label], set: LabelSet) -> Dims<Label> {
+fn among(labels: &[Label], set: LabelSet) -> Vec<Label> {
     labels.iter().copied().filter(|&label| set >> label & 1 == 1).collect()
 }
 
 /// An array with a distinct label for each axis, and no unit axis.
 struct Tensor {
     array: NDArray,
-    labels: Dims<Label>,
+    labels: Vec<Label>,
 }
 
 impl Tensor {
     /// Drops the unit axes, and takes the diagonal of axes that have one label.
     fn new(array: &NDArray, axis_labels: &[Label]) -> Result<Self> {
-        let (mut labels, mut shape, mut strides) = (Dims::new(), Dims::new(), Dims::<isize>::new());
+        let (mut labels, mut shape, mut strides) = (Vec::new(), Dims::new(), Dims::<isize>::new());
         for (axis, &label) in axis_labels.iter().enumerate().filter(|&(axis, _)| array.shape()[axis] > 1) {
             if let Some(earlier) = labels.iter().position(|&other| other == label) {
                 strides[earlier] += array.strides()[axis];
@@ -57,6 +56,7 @@ impl Tensor {
     }
 
     /// The view with an axis for each of `labels`: a unit one, where this tensor has none.
+    #[inline(never)]
     fn arranged(&self, labels: &[Label]) -> Result<NDArray> {
         let axis = |label| self.labels.iter().position(|own| own == label);
         let describe =
@@ -69,23 +69,23 @@ impl Tensor {
 /// The extent of each label, and the labels of the result.
 pub(super) struct Contraction {
     pub(super) extents: [usize; LABELS],
-    pub(super) output: Dims<Label>,
+    pub(super) output: Vec<Label>,
 }
 
 impl Contraction {
     /// Multiplies `operands` and sums over the labels that the output lacks. Each axis has its label's extent, or 1.
-    pub(super) fn run(&self, operands: &[Operand], labels: &[Dims<Label>]) -> Result<NDArray> {
+    pub(super) fn run(&self, operands: &[Operand], labels: &[Vec<Label>]) -> Result<NDArray> {
         let (dtype, shape) = (common_dtype(operands), self.shape(&self.output));
         checked_size(&shape)?;
         if operands.iter().any(|operand| operand.shape().contains(&0)) {
             return NDArray::zeros(&shape, dtype, Order::C);
         }
         let computed = if dtype.is_half() { DType::Float32 } else { dtype };
-        let mut tensors = SmallVec::<[Tensor; 2]>::new();
+        let mut tensors = Vec::new();
         for (operand, labels) in operands.iter().zip(labels) {
             tensors.push(Tensor::new(&widened(operand.clone(), dtype, computed)?, labels)?);
         }
-        let output: Dims<Label> = self.output.iter().copied().filter(|&label| self.extent(label) > 1).collect();
+        let output = among(&self.output, tensors.iter().fold(0, |set, tensor| set | tensor.set()));
         while tensors.len() > 2 {
             let (first, second, kept) = self.cheapest_pair(&tensors);
             let (b, a) = (tensors.remove(second), tensors.remove(first));
@@ -105,10 +105,12 @@ impl Contraction {
         self.extents[usize::from(label)]
     }
 
+    #[inline(never)]
     fn shape(&self, labels: &[Label]) -> Dims<usize> {
         labels.iter().map(|&label| self.extent(label)).collect()
     }
 
+    #[inline(never)]
     fn span(&self, mut set: LabelSet) -> f64 {
         let mut span = 1.0;
         while set != 0 {
@@ -120,7 +122,7 @@ impl Contraction {
 
     /// The two tensors whose product shrinks the data most, or else takes least work, and the labels that it keeps.
     fn cheapest_pair(&self, tensors: &[Tensor]) -> (usize, usize, LabelSet) {
-        let sets: SmallVec<[LabelSet; 4]> = tensors.iter().map(Tensor::set).collect();
+        let sets: Vec<LabelSet> = tensors.iter().map(Tensor::set).collect();
         let (mut best, mut least_cost) = ((0, 1, 0), [f64::INFINITY; 2]);
         for second in 1..sets.len() {
             for first in 0..second {
@@ -168,6 +170,7 @@ impl Contraction {
     }
 
     /// `tensor`, summed over the labels that are not `needed`.
+    #[inline(never)]
     fn keeping(&self, tensor: Tensor, needed: LabelSet) -> Result<Tensor> {
         let labels = among(&tensor.labels, needed);
         if labels == tensor.labels { Ok(tensor) } else { self.multiply_and_sum(&[&tensor], &labels) }
@@ -175,7 +178,7 @@ impl Contraction {
 
     /// As [`Self::contract`], but element by element, for where no element is used twice in a sum.
     fn multiply_and_sum(&self, factors: &[&Tensor], output: &[Label]) -> Result<Tensor> {
-        let mut labels = Dims::from_slice(output);
+        let mut labels = output.to_vec();
         labels.extend_from_slice(&among(&factors[0].labels, !set_of(output)));
         let (shape, dtype) = (self.shape(&labels), factors[0].array.dtype());
         checked_size(&shape)?;

@@ -33,7 +33,7 @@ impl NDArray {
 }
 
 /// The extent of each label. A unit axis broadcasts against other operands, but not along a diagonal.
-fn extents(operands: &[Operand], labels: &[Dims<Label>]) -> Result<[usize; LABELS]> {
+fn extents(operands: &[Operand], labels: &[Vec<Label>]) -> Result<[usize; LABELS]> {
     let mut extents = [1; LABELS];
     for (index, (operand, labels)) in operands.iter().zip(labels).enumerate() {
         let shape = operand.shape();

@@ -6,8 +6,10 @@ use super::widening::{widened, write_widened};
 use crate::array::NDArray;
 use crate::dtype::DType;
 use crate::error::{Result, ensure, fault, named};
-use crate::kernels::gemm::{self, Batch, BatchAxis, Factor, Matrix, Product};
+use crate::kernels::gemm::{self, Batch, BatchAxis, Elements, Factor, Matrix, Product};
 use crate::layout::{Dims, broadcast_shapes, check_stretches};
+use crate::ops::destination::check_out;
+use crate::ops::elementwise::{Elementwise, Output};
 use crate::ops::operand::{Form, Operand, common_dtype};
 
 impl NDArray {
@@ -48,15 +50,16 @@ fn matmul(mut operands: [Operand; 3], out: Option<&NDArray>) -> Result<NDArray> 
     let [a, b, bias] = operands;
     let shape = product_shape(a.shape(), b.shape())?;
     check_stretches(bias.shape(), &shape)?;
-    let computed = multiplied_as(dtype);
+    let (computed, has_bias) = (multiplied_as(dtype), !matches!(bias.0, Form::Omitted));
+    if has_bias && !dtype.is_float() {
+        out.map(|out| check_out(out, &shape, dtype)).transpose()?;
+        let product =
+            matmul([widened(a, dtype, dtype)?.into(), widened(b, dtype, dtype)?.into(), Operand::NONE], None)?;
+        return Elementwise::Add.apply(&[product.into(), bias], Output { dtype: Some(dtype), out });
+    }
     let (a, b) = (widened(a, dtype, computed)?, widened(b, dtype, computed)?);
-    let bias = if matches!(bias.0, Form::Omitted) { None } else { Some(widened(bias, dtype, computed)?) };
-    let multiply = match computed {
-        DType::Float32 => multiply::<f32>,
-        DType::Float64 => multiply::<f64>,
-        DType::Int32 | DType::UInt32 => multiply::<u32>,
-        _ => multiply::<u64>,
-    };
+    let bias = has_bias.then(|| widened(bias, dtype, computed)).transpose()?;
+    let multiply = if computed.itemsize() == 4 { multiply::<f32> } else { multiply::<f64> };
     write_widened(&shape, [dtype, computed], out, &[&a, &b, bias.as_ref().unwrap_or(&b)], &|c| {
         // SAFETY: all four have the dtype `computed`, their shapes were checked, and `c` overlaps no other.
         unsafe { multiply(&Operands { a: &a, b: &b, bias: bias.as_ref(), c }) }
@@ -119,14 +122,14 @@ impl Operands<'_> {
 }
 
 /// # Safety
-/// The arrays hold `T` and their shapes fit. `c` is writable and overlaps none of the others.
+/// The arrays have one dtype, as wide as `T`, and their shapes fit. `c` is writable and overlaps none of the others.
 unsafe fn multiply<T: Factor>(operands: &Operands<'_>) -> Result<()> {
     if operands.c.size() == 0 {
         return Ok(());
     }
     let ([rows, depth, columns], strides, axes) = operands.geometry();
     // SAFETY: these are the arrays' own elements, which their layouts keep inside their buffers.
-    gemm::multiply(unsafe {
+    let batch = unsafe {
         let matrix = |array: &NDArray, shape, strides| Matrix::<T>::new(array.origin().cast(), shape, strides);
         let first = Product {
             a: matrix(operands.a, [rows, depth], strides[0]),
@@ -135,5 +138,6 @@ unsafe fn multiply<T: Factor>(operands: &Operands<'_>) -> Result<()> {
             c: matrix(operands.c, [rows, columns], strides[3]),
         };
         Batch::new(first, &axes)
-    })
+    };
+    gemm::multiply(batch, if operands.c.dtype().is_float() { Elements::Floats } else { Elements::Integers })
 }

@@ -2,7 +2,7 @@
 
 use super::contraction::{LABELS, Label};
 use crate::error::{Result, ensure, fault};
-use crate::layout::{Dims, MAX_RANK};
+use crate::layout::MAX_RANK;
 
 /// A letter is its own label. The axes under `...` have those below it, counted back from the last axis.
 pub(super) fn letter(label: Label) -> Option<char> {
@@ -10,7 +10,7 @@ pub(super) fn letter(label: Label) -> Option<char> {
 }
 
 /// The labels of each operand's axes, and of the result's.
-pub(super) fn parse(spec: &str, ranks: &[usize]) -> Result<(Vec<Dims<Label>>, Dims<Label>)> {
+pub(super) fn parse(spec: &str, ranks: &[usize]) -> Result<(Vec<Vec<Label>>, Vec<Label>)> {
     let (inputs, output) = match spec.as_bytes().windows(2).position(|pair| pair == b"->") {
         Some(arrow) => (&spec.as_bytes()[..arrow], Some(&spec.as_bytes()[arrow + 2..])),
         None => (spec.as_bytes(), None),
@@ -47,14 +47,14 @@ pub(super) fn parse(spec: &str, ranks: &[usize]) -> Result<(Vec<Dims<Label>>, Di
 
 /// The subscripts of one array.
 struct Term {
-    letters: Dims<Label>,
+    letters: Vec<Label>,
     /// How many letters come before `...`.
     ellipsis: Option<usize>,
 }
 
 impl Term {
     fn parse(mut text: &[u8]) -> Result<Self> {
-        let mut term = Self { letters: Dims::new(), ellipsis: None };
+        let mut term = Self { letters: Vec::new(), ellipsis: None };
         loop {
             text = match text {
                 [] => return Ok(term),
@@ -79,7 +79,7 @@ impl Term {
         }
     }
 
-    fn labels(mut self, axes_under_ellipsis: usize) -> Dims<Label> {
+    fn labels(mut self, axes_under_ellipsis: usize) -> Vec<Label> {
         (0..axes_under_ellipsis as Label).for_each(|label| self.letters.insert(self.ellipsis.unwrap_or(0), label));
         self.letters
     }

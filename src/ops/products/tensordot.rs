@@ -3,7 +3,7 @@
 use super::contraction::{Contraction, LABELS, Label};
 use crate::array::NDArray;
 use crate::error::{Result, ensure, named};
-use crate::layout::{AxisSet, Dims, MAX_RANK, Order, resolve_axis};
+use crate::layout::{AxisSet, MAX_RANK, Order, resolve_axis};
 use crate::ops::elementwise::{Elementwise, Output};
 use crate::ops::operand::{Operand, common_dtype};
 use crate::ops::reduce::Reduce;
@@ -60,8 +60,8 @@ impl NDArray {
             ensure!(a_axes.len() == b_axes.len(), Argument, "axes {a_axes:?} and {b_axes:?} differ in number");
             let a_free = AxisSet::resolve(a_axes, a.len())?.complement(a.len());
             let b_free = AxisSet::resolve(b_axes, b.len())?.complement(b.len());
-            let a_labels: Dims<Label> = (0..a.len() as Label).collect();
-            let mut b_labels: Dims<Label> = (MAX_RANK as Label..).take(b.len()).collect();
+            let a_labels: Vec<Label> = (0..a.len() as Label).collect();
+            let mut b_labels: Vec<Label> = (MAX_RANK as Label..).take(b.len()).collect();
             for (&a_axis, &b_axis) in a_axes.iter().zip(b_axes) {
                 let (a_axis, b_axis) = (resolve_axis(a_axis, a.len())?, resolve_axis(b_axis, b.len())?);
                 let fits = a[a_axis] == b[b_axis];
