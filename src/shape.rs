@@ -21,7 +21,7 @@ use crate::layout::{
 
 /// The strides of an array that is contiguous in `order`.
 pub fn strides(shape: &[usize], order: Order) -> Result<Vec<isize>> {
-    named("shape.strides", || Ok(Layout::contiguous(shape, order)?.strides().to_vec()))
+    named("shape.strides", || Ok(contiguous(shape, order)?.strides().to_vec()))
 }
 
 /// The shape that all of `shapes` stretch to.
@@ -35,7 +35,7 @@ pub fn broadcast(shapes: &[&[usize]]) -> Result<Vec<usize>> {
 /// The coordinates of element number `index`.
 pub fn index_to_coords(index: isize, shape: &[usize]) -> Result<Vec<isize>> {
     named("shape.indexToCoords", || {
-        let layout = Layout::contiguous(shape, Order::C)?;
+        let layout = contiguous(shape, Order::C)?;
         let index = resolve_place(index, layout.size(), "elements")? as isize;
         Ok(shape.iter().zip(layout.strides()).map(|(&extent, stride)| index / stride % extent as isize).collect())
     })
@@ -43,7 +43,7 @@ pub fn index_to_coords(index: isize, shape: &[usize]) -> Result<Vec<isize>> {
 
 /// The number of the element at `coords`.
 pub fn coords_to_index(coords: &[isize], shape: &[usize]) -> Result<usize> {
-    named("shape.coordsToIndex", || Layout::contiguous(shape, Order::C)?.locate(coords))
+    named("shape.coordsToIndex", || contiguous(shape, Order::C)?.locate(coords))
 }
 
 /// How far the element at `coords` lies from the first. With no shape to count from, none may be negative.
@@ -81,7 +81,7 @@ pub fn tad_offsets(shape: &[usize], strides: &[isize], axes: impl Into<Axes>) ->
 /// The element of an operand of `inner_shape` that element `index` reads, once it is broadcast to `shape`.
 pub fn inner_index(index: isize, shape: &[usize], inner_shape: &[usize]) -> Result<usize> {
     named("shape.innerIndex", || {
-        let stretched = Layout::contiguous(inner_shape, Order::C)?.broadcast_to(shape)?;
+        let stretched = contiguous(inner_shape, Order::C)?.broadcast_to(shape)?;
         Ok(stretched.locate_flat(resolve_place(index, stretched.size(), "elements")?))
     })
 }
@@ -89,7 +89,7 @@ pub fn inner_index(index: isize, shape: &[usize], inner_shape: &[usize]) -> Resu
 /// The elements that read element `inner_index` of a broadcast operand, in rising order: see [`inner_index`].
 pub fn outer_indexes(inner_index: isize, shape: &[usize], inner_shape: &[usize]) -> Result<Vec<i64>> {
     named("shape.outerIndexes", || {
-        let (inner, outer) = (Layout::contiguous(inner_shape, Order::C)?, Layout::contiguous(shape, Order::C)?);
+        let (inner, outer) = (contiguous(inner_shape, Order::C)?, contiguous(shape, Order::C)?);
         let stretched = inner.broadcast_to(shape)?;
         let inner_index = resolve_place(inner_index, inner.size(), "elements")?;
         let axes = 0..shape.len() as isize;
@@ -130,6 +130,12 @@ pub fn is_empty(shape: &[usize]) -> bool {
     shape.contains(&0)
 }
 
+/// None of this is hot, so one copy of the constructor keeps the download small.
+#[inline(never)]
+fn contiguous(shape: &[usize], order: Order) -> Result<Layout> {
+    Layout::contiguous(shape, order)
+}
+
 fn too_far(strides: &[isize]) -> crate::Error {
     fault!(Shape, "strides {strides:?} lead past the limit of {MAX_SIZE} elements")
 }
@@ -146,6 +152,7 @@ fn check_strides(shape: &[usize], strides: &[isize]) -> Result<()> {
 }
 
 /// The offset of each position over `axes`, in C order, where the first has offset `first`.
+#[inline(never)]
 fn offset_table(shape: &[usize], strides: &[isize], axes: AxisSet, first: i64) -> Result<Vec<i64>> {
     let count = axes.span(shape);
     let mut table = try_with_capacity(count)?;

@@ -20,10 +20,11 @@ export const PHOTO_RECIPES: Recipes = {
 const grey = a.slice('..., :3')
   .mean({ axis: -1, dtype: 'float32' });
 
-const dx = grey.diff({ axis: 1 }).slice('1:');
-const dy = grey.diff({ axis: 0 }).slice(':, 1:');
+const here = grey.slice(':-3, :-3');
+const dx = grey.slice(':-3, 3:').subtract(here);
+const dy = grey.slice('3:, :-3').subtract(here);
 
-dx.abs().add(dy.abs()).sqrt()`,
+nd.hypot(dx, dy).divide(30).tanh()`,
   Sepia: `// One matrix product mixes every pixel.
 const mix = [
   [0.393, 0.349, 0.272],

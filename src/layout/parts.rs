@@ -11,6 +11,7 @@ pub(crate) fn resolve_place(index: isize, count: usize, things: &str) -> Result<
 }
 
 /// The distance from the first position over `axes` to the one that is number `index` in C order.
+#[inline(never)]
 pub(crate) fn shift_along(shape: &[usize], strides: &[isize], axes: AxisSet, mut index: usize) -> i64 {
     let mut shift = 0;
     for axis in (0..shape.len()).rev().filter(|&axis| axes.contains(axis)) {

@@ -80,3 +80,16 @@ single.astype('float');
 single.norm(1);
 // @ts-expect-error: the declared type of a variable does not choose the dtype
 export const wrong: nd.NDArray<'int8'> = nd.zeros([2]);
+
+isSingle(single.tad(0, [1]));
+is<nd.NDArray<'float32'>[]>()(single.tads(0));
+isSingle(nd.flattenAll([single, single.T]));
+isSingle(single.fillLinspace(0).setIdentity());
+is<number>()(single.firstIndex('>', 0));
+is<number>()(nd.lastIndex(single, 'nan'));
+isIndex(single.firstIndex('nan', { axis: 0 }));
+isIndex(single.lastIndex('near', 1, { axis: 0, eps: 0.1 }));
+is<number[]>()(nd.shape.strides(single.shape, 'F'));
+isSingle(single.map((x, index) => x + index));
+isSingle(nd.map([single, single], (x, y, index) => x * y + index));
+isIndex(nd.map([single, big], (x, y) => x + Number(y * 2n), { dtype: 'int32' }));

@@ -11,11 +11,12 @@ export interface Case {
   loop(out: Float32Array, ...inputs: Float32Array[]): void;
 }
 
+// The loops copy these to local constants, as a bundler turns them into variables that would be read each time.
 const MILLION = 1_000_000;
 const SIDE = 1000;
 const [PRODUCT, POINTS, FEATURES] = [256, 400, 128];
 
-const fused = nd.fuse((a, b, c) => a.multiply(b).add(c).relu());
+const fused = nd.fuse((a, b, c) => a.multiply(b).add(c).abs());
 
 export const CASES: Case[] = [
   {
@@ -29,11 +30,11 @@ export const CASES: Case[] = [
   },
   {
     title: 'Fused chain',
-    detail: 'relu(a × b + c)',
+    detail: '|a × b + c|',
     shapes: [[MILLION], [MILLION], [MILLION]],
     ndlane: (a, b, c) => fused(a, b, c),
     loop(out, a, b, c) {
-      for (let i = 0; i < out.length; i++) out[i] = Math.max(a[i] * b[i] + c[i], 0);
+      for (let i = 0; i < out.length; i++) out[i] = Math.abs(a[i] * b[i] + c[i]);
     },
   },
   {
@@ -51,9 +52,10 @@ export const CASES: Case[] = [
     shapes: [[SIDE, SIDE]],
     ndlane: (a) => a.sum(1),
     loop(out, a) {
-      for (let row = 0; row < SIDE; row++) {
+      const side = SIDE;
+      for (let row = 0; row < side; row++) {
         let sum = 0;
-        for (let i = row * SIDE; i < (row + 1) * SIDE; i++) sum += a[i];
+        for (let i = row * side; i < (row + 1) * side; i++) sum += a[i];
         out[row] = sum;
       }
     },
@@ -64,8 +66,9 @@ export const CASES: Case[] = [
     shapes: [[SIDE, SIDE]],
     ndlane: (a) => a.T.copy(),
     loop(out, a) {
-      for (let row = 0; row < SIDE; row++) {
-        for (let column = 0; column < SIDE; column++) out[row * SIDE + column] = a[column * SIDE + row];
+      const side = SIDE;
+      for (let row = 0; row < side; row++) {
+        for (let column = 0; column < side; column++) out[row * side + column] = a[column * side + row];
       }
     },
   },
@@ -78,12 +81,12 @@ export const CASES: Case[] = [
     ],
     ndlane: (a, b) => a.matmul(b),
     loop(out, a, b) {
+      const side = PRODUCT;
       out.fill(0);
-      for (let row = 0; row < PRODUCT; row++) {
-        for (let k = 0; k < PRODUCT; k++) {
-          const factor = a[row * PRODUCT + k];
-          for (let column = 0; column < PRODUCT; column++)
-            out[row * PRODUCT + column] += factor * b[k * PRODUCT + column];
+      for (let row = 0; row < side; row++) {
+        for (let k = 0; k < side; k++) {
+          const factor = a[row * side + k];
+          for (let column = 0; column < side; column++) out[row * side + column] += factor * b[k * side + column];
         }
       }
     },
@@ -97,14 +100,16 @@ export const CASES: Case[] = [
     ],
     ndlane: (a, b) => nd.cdist(a, b),
     loop(out, a, b) {
-      for (let row = 0; row < POINTS; row++) {
-        for (let column = 0; column < POINTS; column++) {
+      const points = POINTS;
+      const features = FEATURES;
+      for (let row = 0; row < points; row++) {
+        for (let column = 0; column < points; column++) {
           let squares = 0;
-          for (let k = 0; k < FEATURES; k++) {
-            const gap = a[row * FEATURES + k] - b[column * FEATURES + k];
+          for (let k = 0; k < features; k++) {
+            const gap = a[row * features + k] - b[column * features + k];
             squares += gap * gap;
           }
-          out[row * POINTS + column] = Math.sqrt(squares);
+          out[row * points + column] = Math.sqrt(squares);
         }
       }
     },

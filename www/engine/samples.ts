@@ -57,7 +57,7 @@ function sunset(): nd.NDArray {
       .clip(0, WIDTH - 1);
     return above.slice(-1 - Math.floor(1.35 * depth)).take(columns, { axis: 0 });
   });
-  return nd.concatenate([above, nd.stack(lake).multiply([0.72, 0.72, 0.86, 1]).astype('uint8')]);
+  return nd.concatenate([above, nd.stack(lake).multiply([0.92, 0.74, 0.8, 1]).astype('uint8')]);
 }
 
 const axis = (from: number, to: number, count: number): nd.NDArray<'float32'> =>

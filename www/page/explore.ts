@@ -120,6 +120,7 @@ function restart(): void {
   actions = { last: actions.last, areDropped: false };
   engine.stop();
   act(async () => {
+    codeError.textContent = '';
     result.clear(NO_RESULT);
     if (opened) await open(opened);
   });

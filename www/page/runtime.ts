@@ -3,9 +3,9 @@
 import { element, find } from './dom.ts';
 import { type Engine, messageOf } from './engine.ts';
 
-function pill(text: string, state?: 'on' | 'limited'): HTMLElement {
+function pill(text: string, state: 'on' | 'limited'): HTMLElement {
   const made = element('span', { className: 'pill' }, text);
-  if (state) made.dataset.state = state;
+  made.dataset.state = state;
   return made;
 }
 
@@ -15,8 +15,8 @@ export async function showRuntime(engine: Engine): Promise<void> {
     find('#runtime').replaceChildren(
       pill(simd ? 'SIMD on' : 'SIMD off', simd ? 'on' : 'limited'),
       pill(`${threads} thread${threads > 1 ? 's' : ''}${reason ? '' : ', all cores'}`, reason ? 'limited' : 'on'),
-      pill(`v${version}`),
     );
+    find('#version').textContent = `ndlane ${version}`;
     find('#reason').textContent = reason ? `There are fewer threads than cores, because ${reason}.` : '';
   } catch (error) {
     find('#runtime').replaceChildren(pill('Not running', 'limited'));

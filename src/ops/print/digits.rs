@@ -17,6 +17,7 @@ struct Big([u32; LIMBS]);
 
 impl Big {
     /// `value * 2^twos * 10^tens`, where a negative power counts as 0.
+    #[inline(never)]
     fn new(value: u64, twos: i32, tens: i32) -> Self {
         let mut big = Self([0; LIMBS]);
         big.0[LIMBS - 2..].copy_from_slice(&[(value >> 32) as u32, value as u32]);

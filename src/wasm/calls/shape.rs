@@ -10,6 +10,7 @@ use crate::shape;
 use crate::wasm::argument::Shape;
 
 /// A table may be long, so it crosses as an array. Its values are within the limit of a size.
+#[inline(never)]
 fn as_array(table: Vec<i64>) -> Result<NDArray> {
     NDArray::build(&[table.len()], DType::Int32, |values: &mut [i32]| {
         values.iter_mut().zip(table).for_each(|(value, entry)| *value = entry as i32);
