@@ -15,9 +15,12 @@ export type Operation =
   | 'argmax'
   | 'std'
   | 'softmax'
+  | 'layerNorm'
+  | 'gelu'
   | 'matmul'
   | 'cdist'
   | 'sort'
+  | 'topk'
   | 'chain'
   | 'slice'
   | 'get'
@@ -59,8 +62,10 @@ export const WINDOW: [[number, number], [number, number]] = [
   [100, 900],
   [200, 800],
 ];
-/** How many matches `search` returns. */
+/** How many matches `search` returns, and how many values `topk` does. */
 export const MATCHES = 10;
+/** What `layerNorm` adds to the variance. */
+export const EPSILON = 1e-5;
 /** `kmeans` starts from the first `CLUSTERS` points and takes `KMEANS_STEPS` steps. */
 export const CLUSTERS = 16;
 export const KMEANS_STEPS = 5;

@@ -1,5 +1,5 @@
 /** The right answer to every case, from plain `float64` loops, flat and in C order. */
-import { type Case, type Input, type Operation, sizeOf, WINDOW } from './case.ts';
+import { type Case, EPSILON, type Input, MATCHES, type Operation, sizeOf, WINDOW } from './case.ts';
 import { frameLoop, kmeansLoop, searchLoop } from './job-loops.ts';
 
 function stridesOf(shape: number[]): number[] {
@@ -66,6 +66,31 @@ function softmax(input: Input): Float64Array {
   return each(input, (value, i) => Math.exp(value) / totals[Math.floor(i / width)]);
 }
 
+function layerNorm([input, scale, bias]: Input[]): Float64Array {
+  const width = input.shape[1];
+  const rows = lanes(input, 1).map((lane) => ({
+    mean: sum(lane) / width,
+    spread: Math.sqrt(std(lane) ** 2 + EPSILON),
+  }));
+  return each(input, (value, i) => {
+    const { mean, spread } = rows[Math.floor(i / width)];
+    return ((value - mean) / spread) * scale.values[i % width] + bias.values[i % width];
+  });
+}
+
+/** By the series of the normal distribution function, for `x` within a few units of 0. */
+function gelu(x: number): number {
+  let series = 1;
+  for (let k = 40; k > 0; k--) series = 1 + (series * x * x) / (2 * k + 1);
+  return x * (0.5 + (x * series * Math.exp((-x * x) / 2)) / Math.sqrt(2 * Math.PI));
+}
+
+function sortRows({ values, shape }: Input): Float64Array {
+  const [result, width] = [new Float64Array(values), shape[shape.length - 1]];
+  for (let start = 0; start < result.length; start += width) result.subarray(start, start + width).sort();
+  return result;
+}
+
 /** Batches of `a` and `b` are equal in shape, and `b` may be a vector. */
 function matmul([a, b]: Input[]): Float64Array {
   const [rows, depth] = a.shape.slice(-2);
@@ -119,9 +144,12 @@ const REFERENCES: Record<Operation, (inputs: Input[], spec: Case) => ArrayLike<n
   argmax: ([a], { axis }) => lanes(a, axis).map((lane) => lane.indexOf(max(lane))),
   std: ([a], { axis }) => lanes(a, axis).map(std),
   softmax: ([a]) => softmax(a),
+  layerNorm,
+  gelu: ([a]) => each(a, gelu),
   matmul,
   cdist,
-  sort: ([a]) => new Float64Array(a.values).sort(),
+  sort: ([a]) => sortRows(a),
+  topk: ([a]) => sortRows(a).slice(-MATCHES).reverse(),
   chain: ([a, b, c]) => each(a, (value, i) => Math.max((value * b.values[i] + c.values[i]) * 2, 0)),
   slice: ([a]) => slice(a),
   get: ([a]) => lanes(a, undefined).map(sum),
@@ -130,7 +158,7 @@ const REFERENCES: Record<Operation, (inputs: Input[], spec: Case) => ArrayLike<n
   kmeans: ([points]) => kmeansLoop(points),
 };
 
-const EXACT: Operation[] = ['transpose', 'cast', 'max', 'argmax', 'sort', 'slice', 'search'];
+const EXACT: Operation[] = ['transpose', 'cast', 'max', 'argmax', 'sort', 'topk', 'slice', 'search'];
 /** Wide enough for a peer that adds a long run of `float32` one by one. */
 const LONG_SUMS: Operation[] = ['sum', 'std'];
 

@@ -215,5 +215,19 @@ const jobs: Case[] = [
   define('k-means', 'kmeans', [[50000, 32]], { spread: 'clustered' }),
 ];
 
-export const SUITES = { core, shapes, sizes, jobs };
+/** What a network does between its products, and sorting, on the short rows that users have. */
+const rows: Case[] = [
+  ...[10, 37, 128, 384].flatMap((width) => {
+    const table = [Math.floor(M / 4 / width), width];
+    return [
+      define('softmax', 'softmax', [table], signed),
+      define('layerNorm', 'layerNorm', [table, [width], [width]], signed),
+      define('sort rows', 'sort', [table], signed),
+    ];
+  }),
+  define('gelu', 'gelu', [[M / 4]], signed),
+  define('topk', 'topk', [[50000]], signed),
+];
+
+export const SUITES = { core, shapes, rows, sizes, jobs };
 export type SuiteName = keyof typeof SUITES;

@@ -5,6 +5,7 @@ import {
   CHANNEL_SCALE,
   CHANNEL_SHIFT,
   CLUSTERS,
+  EPSILON,
   type Input,
   KMEANS_STEPS,
   MATCHES,
@@ -41,6 +42,13 @@ function programs({ numpy: np, nn, lax }: typeof Jax): Partial<Record<Operation,
     argmax: ([a], { axis }) => np.argmax(a, axis),
     std: ([a], { axis }) => np.std(a, axis),
     softmax: ([a]) => nn.softmax(a),
+    layerNorm: ([x, scale, bias]) => nn.standardize(x, -1, { epsilon: EPSILON }).mul(scale).add(bias),
+    gelu: ([a]) => nn.gelu(a, { approximate: false }),
+    topk: ([a]) => {
+      const [values, indices] = lax.topK(a, MATCHES);
+      indices.dispose();
+      return values;
+    },
     matmul: ([a, b]) => np.matmul(a, b),
     cdist: [
       ([a, b]) => np.sqrt(np.square(np.expandDims(a, 1).sub(b)).sum(2)),

@@ -14,8 +14,17 @@ Json = dict[str, Any]
 SAMPLE_SECONDS = 0.002
 # The values of cases/case.ts. A difference would show as a wrong result.
 MATCHES, CLUSTERS, KMEANS_STEPS = 10, 16, 5
+EPSILON = 1e-5
 CHANNEL_MEAN = np.float32([0.485, 0.456, 0.406]).reshape(3, 1, 1)
 CHANNEL_STD = np.float32([0.229, 0.224, 0.225]).reshape(3, 1, 1)
+
+
+def layer_norm(x: Array, scale: Array, bias: Array) -> Array:
+    result = x - x.mean(1, keepdims=True)
+    result /= np.sqrt(np.vecdot(result, result)[:, None] / x.shape[1] + EPSILON)
+    result *= scale
+    result += bias
+    return result
 
 
 def softmax(a: Array) -> Array:
@@ -85,6 +94,8 @@ def bind(spec: Json, inputs: list[Array]) -> Callable[[], Any]:
         "argmax": lambda: a.argmax(axis),
         "std": lambda: a.std(axis),
         "softmax": lambda: softmax(a),
+        "layerNorm": lambda: layer_norm(*inputs),
+        "topk": lambda: np.sort(np.partition(a, -MATCHES)[-MATCHES:])[::-1],
         "matmul": lambda: a @ b,
         "cdist": lambda: cdist(a, b),
         "sort": lambda: np.sort(a),

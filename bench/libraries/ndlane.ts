@@ -63,6 +63,21 @@ const calls: Calls<nd.NDArray> = {
     ([a]) =>
     () =>
       a.softmax(),
+  layerNorm:
+    ([x, scale, bias]) =>
+    () =>
+      x.layerNorm({ scale, bias }),
+  gelu:
+    ([a]) =>
+    () =>
+      a.gelu(),
+  topk:
+    ([a]) =>
+    () => {
+      const { values, indices } = a.topk(MATCHES);
+      indices.dispose();
+      return values;
+    },
   matmul:
     ([a, b]) =>
     () =>

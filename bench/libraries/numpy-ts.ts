@@ -1,6 +1,15 @@
 /** numpy-ts ignores `out`, and is fastest when every result and temporary is disposed. */
 import * as np from 'numpy-ts';
-import { CHANNEL_SCALE, CHANNEL_SHIFT, CLUSTERS, type Input, KMEANS_STEPS, MATCHES, WINDOW } from '../cases/case.ts';
+import {
+  CHANNEL_SCALE,
+  CHANNEL_SHIFT,
+  CLUSTERS,
+  EPSILON,
+  type Input,
+  KMEANS_STEPS,
+  MATCHES,
+  WINDOW,
+} from '../cases/case.ts';
 import { type Calls, eagerLibrary, type Library } from './library.ts';
 
 type NDArray = np.NDArray;
@@ -89,6 +98,14 @@ const calls: Calls<NDArray> = {
     ([a], { axis }) =>
     () =>
       np.std(a, axis) as NDArray,
+  layerNorm: ([x, scale, bias]) =>
+    tidy((t) => {
+      const centred = t(np.subtract(x, t(np.mean(x, 1, true))));
+      const spread = t(np.sqrt(t(np.add(t(np.mean(t(np.square(centred)), 1, true)), EPSILON))));
+      return np.add(t(np.multiply(t(np.divide(centred, spread)), scale)), bias);
+    }),
+  topk: ([a]) =>
+    tidy((t) => t(np.flip(t(np.sort(t(t(np.partition(a, a.size - MATCHES)).slice(`-${MATCHES}:`)))))).copy()),
   softmax: ([a]) =>
     tidy((t) => {
       const powers = t(np.exp(t(np.subtract(a, t(np.max(a, 1, true))))));

@@ -71,7 +71,7 @@ export class Graph {
       initializers: this.#initializers,
       outputs: outputs.map((name) => ({ name })),
     };
-    return Model.encode({ irVersion: 8, graph, opsets: [{ domain: '', version: 18 }] }).finish();
+    return Model.encode({ irVersion: 9, graph, opsets: [{ domain: '', version: 20 }] }).finish();
   }
 
   #newName(): string {

@@ -67,12 +67,15 @@ const models: Partial<Record<Operation, Model>> = {
     return g.node('Sqrt', [reduce(g, 'Mean', g.node('Mul', [gaps, gaps]), axis)]);
   },
   softmax: single('Softmax'),
+  layerNorm: single('LayerNormalization'),
+  gelu: single('Gelu'),
+  topk: (g, [a]) => g.nodeWithOutputs(2, 'TopK', [a, g.integers([MATCHES])])[0],
   matmul: single('MatMul'),
   cdist(g, [a, b]) {
     const squares = g.node('Add', [partialDistances(g, a, b), reduce(g, 'SumSquare', a, 1)]);
     return g.node('Sqrt', [g.node('Relu', [squares])]);
   },
-  sort: (g, [a], { shapes }) => g.nodeWithOutputs(2, 'TopK', [a, g.integers(shapes[0])], { largest: 0 })[0],
+  sort: (g, [a], { shapes }) => g.nodeWithOutputs(2, 'TopK', [a, g.integers(shapes[0].slice(-1))], { largest: 0 })[0],
   chain: (g, [a, b, c]) => g.node('Relu', [g.node('Mul', [g.node('Add', [g.node('Mul', [a, b]), c]), g.floats([2])])]),
   slice: (g, [a]) => slice(g, a, [WINDOW[0][0], WINDOW[1][0]], [WINDOW[0][1], WINDOW[1][1]]),
   frame(g, [frame]) {

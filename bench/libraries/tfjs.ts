@@ -6,6 +6,7 @@ import {
   CHANNEL_SCALE,
   CHANNEL_SHIFT,
   CLUSTERS,
+  EPSILON,
   type Input,
   KMEANS_STEPS,
   MATCHES,
@@ -71,6 +72,13 @@ const calls: Calls<tf.Tensor> = {
     ([a]) =>
     () =>
       tf.softmax(a),
+  layerNorm: ([x, scale, bias]) =>
+    tidy(() => {
+      const { mean, variance } = tf.moments(x, 1, true);
+      return tf.add(tf.mul(tf.mul(tf.sub(x, mean), tf.rsqrt(tf.add(variance, EPSILON))), scale), bias);
+    }),
+  gelu: ([a]) => tidy(() => tf.mul(tf.mul(a, 0.5), tf.add(tf.erf(tf.mul(a, Math.SQRT1_2)), 1))),
+  topk: ([a]) => tidy(() => tf.topk(a, MATCHES).values),
   matmul: ([a, b]) => (b.rank === 1 ? tidy(() => matvec(a, b)) : () => tf.matMul(a, b)),
   // `matMul` leaves XNNPACK when it is asked to transpose, so the transposes here are copies.
   cdist: ([a, b]) =>
@@ -79,7 +87,7 @@ const calls: Calls<tf.Tensor> = {
       const partial = tf.add(products, tf.expandDims(squaredNorms(a), 1));
       return tf.sqrt(tf.relu(tf.add(partial, squaredNorms(b))));
     }),
-  sort: ([a]) => tidy(() => tf.neg(tf.topk(tf.neg(a), a.size).values)),
+  sort: ([a]) => tidy(() => tf.neg(tf.topk(tf.neg(a), a.shape[a.rank - 1]).values)),
   chain: ([a, b, c]) => tidy(() => tf.relu(tf.mul(tf.add(tf.mul(a, b), c), 2))),
   slice([a]) {
     const starts = WINDOW.map(([start]) => start);
