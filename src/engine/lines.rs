@@ -20,8 +20,8 @@ use crate::parallel;
 
 /// The elements in a block of short lines.
 const BLOCK: usize = 4096;
-/// Strided lines are staged this many at a time, so that each cache line is fetched once.
-const STRIDED_LINES: usize = 16;
+/// The lines that a block should have: enough to fill a cache line where they are strided, or a kernel's lanes.
+const FULL_BLOCK: usize = 16;
 /// The most elements in a block of several strided lines.
 const STRIDED_BLOCK: usize = 1 << 17;
 /// The elements of each strided line that are moved in one sweep over a block.
@@ -98,7 +98,8 @@ impl Lines {
         plan::merge(&mut axes);
         let is_strided = |array: &NDArray| array.shape()[axis] > 1 && array.strides()[axis] != 1;
         let longest = arrays.iter().map(|array| array.shape()[axis]).fold(1, usize::max);
-        let least = if arrays.iter().any(is_strided) { STRIDED_LINES.min(STRIDED_BLOCK / longest) } else { 1 };
+        let most = if arrays.iter().any(is_strided) { STRIDED_BLOCK } else { 2 * BLOCK };
+        let least = FULL_BLOCK.min(most / longest);
         let per_block = plan::cut(&mut axes, least.max(BLOCK / longest), usize::MAX);
         let plan = Plan { axes, split: 0, origins };
 

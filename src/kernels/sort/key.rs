@@ -26,6 +26,8 @@ pub(crate) trait Key:
     fn below(a: Self::Vector, b: Self::Vector) -> Self::Vector;
     /// `(key − base) >> shift & mask` of each key.
     fn digits(keys: [Self; 4], base: Self, shift: u32, mask: u32) -> [u32; 4];
+    /// The lesser and the greater of each pair.
+    fn ordered(a: [Self; 4], b: [Self; 4]) -> ([Self; 4], [Self; 4]);
     /// A bit for each key that is at most `bound`.
     fn not_above(keys: &[Self; 16], bound: Self) -> u32;
 
@@ -73,6 +75,17 @@ macro_rules! keys {
                 let vectors: [$vector; 4 / Self::LANES] = bytemuck::cast(keys);
                 let shifted: [Self; 4] = bytemuck::cast(vectors.map(|keys| (keys - base.splat()).cast_unsigned() >> shift));
                 (u32x4::from_array(shifted.map(|key| key as u32)) & u32x4::splat(mask)).to_array()
+            }
+
+            #[inline(always)]
+            fn ordered(a: [Self; 4], b: [Self; 4]) -> ([Self; 4], [Self; 4]) {
+                let [mut low, mut high]: [[$vector; 4 / Self::LANES]; 2] = bytemuck::cast([a, b]);
+                for (low, high) in low.iter_mut().zip(&mut high) {
+                    // There is no instruction for the lesser of 64-bit lanes.
+                    let swap = (*low ^ *high) & high.simd_lt(*low);
+                    (*low, *high) = if Self::LANES == 4 { (<$vector>::min(*low, *high), <$vector>::max(*low, *high)) } else { (*low ^ swap, *high ^ swap) };
+                }
+                (bytemuck::cast(low), bytemuck::cast(high))
             }
 
             #[inline(always)]

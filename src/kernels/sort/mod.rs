@@ -1,13 +1,15 @@
 //! Sorting and selection.
 //!
 //! Elements of every dtype become signed integer keys that have the same order, so there are two sorts, not
-//! thirteen. Long runs go by radix and short ones by counting comparisons in vectors; neither branches on the data.
+//! thirteen. Long runs go by radix, short ones by counting comparisons in vectors, and many short ones by a
+//! network. None of these branches on the data.
 
 mod best;
 mod coding;
 mod digit;
 mod indexed;
 mod key;
+mod network;
 mod radix;
 mod search;
 mod short;
@@ -18,6 +20,7 @@ pub(crate) use best::gather_best;
 pub(crate) use coding::Coding;
 pub(crate) use digit::Table;
 pub(crate) use key::Key;
+pub(crate) use network::{argsort_rows, network_spare, sort_rows};
 pub(crate) use radix::{SHARED_FROM, Sorter};
 pub(crate) use search::{SEARCH_BATCH, gather, search};
 

@@ -2,7 +2,7 @@ use rand_core::{RngCore, SeedableRng};
 use rand_pcg::Pcg64;
 
 use super::best::group_count;
-use super::{Key, Sorter, gather_best};
+use super::{Key, Sorter, gather_best, sort_rows};
 use crate::testing::test;
 
 const LENGTHS: [usize; 12] = [0, 1, 2, 4, 5, 17, 40, 41, 80, 81, 300, 2500];
@@ -76,5 +76,16 @@ fn the_candidates_hold_the_best_keys() {
             assert_eq!(best[..k], stable_order(keys)[..k]);
             assert!(count <= 2 * k + 32 || len < 1000, "{count} candidates for {k} of {len}");
         }
+    }
+}
+
+#[test]
+fn the_network_sorts_rows_of_every_length() {
+    for len in (1..40).chain([64, 65, 200]) {
+        let [mut keys, ..] = samples::<i32>(19 * len);
+        let mut expected = keys.clone();
+        expected.chunks_mut(len).for_each(<[i32]>::sort);
+        sort_rows(&mut keys, len, &mut vec![0; 16 * len]);
+        assert!(keys == expected, "rows of {len}");
     }
 }

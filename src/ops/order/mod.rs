@@ -12,7 +12,7 @@ use crate::array::NDArray;
 use crate::dtype::DType;
 use crate::engine::{Block, Lines};
 use crate::error::{Result, named};
-use crate::kernels::sort::{Coding, Key, SHARED_FROM, Sorter, Table};
+use crate::kernels::sort::{Coding, Key, SHARED_FROM, Sorter, Table, argsort_rows, network_spare, sort_rows};
 use crate::layout::{Order, resolve_axis};
 use crate::parallel;
 
@@ -88,8 +88,17 @@ fn room<T>(count: usize) -> u64 {
 fn sort_lines<K: Key>(array: &NDArray, axis: usize, sorted: &NDArray) -> Result<()> {
     let (dtype, len) = (array.dtype(), array.shape()[axis]);
     let (lines, coding) = (Lines::along(axis, &[(array, dtype), (sorted, dtype)])?, Coding::reversible(dtype));
+    let keys = room::<K>(lines.per_block() * len);
+    if let Some(spare) = network_spare::<K>(lines.per_block(), len) {
+        return with_sorter(&lines, len, SORT_COST / 2, [keys, room::<K>(spare), 0, 0], &|_, block| {
+            let Block { input, outputs: [output, _], scratch: [keys, spare, ..] } = block;
+            let keys = encoded::<K>(coding, input, keys, 1);
+            sort_rows(keys, len, cast_slice_mut(spare));
+            coding.decode(keys, output, 1);
+        });
+    }
     // The output holds the unsorted keys, if it is wide enough.
-    let (keys, is_wide) = (room::<K>(lines.per_block() * len), dtype.itemsize() == size_of::<K>());
+    let is_wide = dtype.itemsize() == size_of::<K>();
     with_sorter(&lines, len, SORT_COST, [keys, if is_wide { 0 } else { keys }, 0, 0], &|sorter, block| {
         let (Block { input, outputs: [output, _], scratch: [sorted, spare, ..] }, threads) =
             (block, sorter.threads_for(len));
@@ -104,7 +113,17 @@ fn sort_lines<K: Key>(array: &NDArray, axis: usize, sorted: &NDArray) -> Result<
 fn argsort_lines<K: Key>(array: &NDArray, axis: usize, indices: &NDArray) -> Result<()> {
     let (dtype, len) = (array.dtype(), array.shape()[axis]);
     let lines = Lines::along(axis, &[(array, dtype), (indices, DType::Int32)])?;
-    let scratch = [room::<K>(lines.per_block() * len), room::<[i64; 2]>(len), 0, 0];
+    let count = lines.per_block() * len;
+    // A narrow key and its index make one wide key.
+    if let Some(spare) = network_spare::<i64>(lines.per_block(), len).filter(|_| size_of::<K>() == 4) {
+        let scratch = [room::<i32>(count), room::<i64>(count), room::<i64>(spare), 0];
+        return with_sorter(&lines, len, SORT_COST, scratch, &|_, block| {
+            let Block { input, outputs: [indices, _], scratch: [keys, packed, spare, ..] } = block;
+            let keys = encoded(Coding::comparing(dtype, false), input, keys, 1);
+            argsort_rows(keys, len, cast_slice_mut(packed), cast_slice_mut(spare), cast_slice_mut(indices));
+        });
+    }
+    let scratch = [room::<K>(count), room::<[i64; 2]>(len), 0, 0];
     with_sorter(&lines, len, SORT_COST, scratch, &|sorter, block| {
         let Block { input, outputs: [indices, _], scratch: [keys, spare, ..] } = block;
         let keys = encoded::<K>(Coding::comparing(dtype, false), input, keys, sorter.threads_for(len));
