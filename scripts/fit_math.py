@@ -111,6 +111,7 @@ def normal_hazard(limit: float, terms: int, bits: int) -> Fit:
 
 FITS: dict[str, Fit] = {
     "single::EXP_TAIL": exp_tail(5, 32),
+    "single::SHORT_EXP_TAIL": exp_tail(4, 32),
     "single::LOG_TAIL": log_tail(3, 32),
     "single::SIN_TAIL": Fit(
         lambda z: (mp.sinc(mp.sqrt(z)) - 1) / z, lambda z: z / mp.sinc(mp.sqrt(z)), 0, 1.573**2, 4

@@ -76,7 +76,7 @@ def kmeans(points: Array) -> Array:
     return centres
 
 
-def bind(spec: Json, inputs: list[Array]) -> Callable[[], Any]:
+def bind(spec: Json, inputs: list[Array]) -> Callable[[], Any] | None:
     a, b = inputs[0], inputs[-1]
     axis, axes = spec.get("axis"), spec.get("axes")
     calls: dict[str, Callable[[], Any]] = {
@@ -106,7 +106,7 @@ def bind(spec: Json, inputs: list[Array]) -> Callable[[], Any]:
         "search": lambda: search(a, b),
         "kmeans": lambda: kmeans(a),
     }
-    return calls[spec["operation"]]
+    return calls.get(spec["operation"])
 
 
 def find_mismatch(result: Array, expected: Array, tolerance: float) -> str | None:
@@ -128,7 +128,10 @@ class Contestant:
         task = options["task"]
         spec = task["spec"]
         files = zip(task["inputFiles"], spec["shapes"])
-        self.call = bind(spec, [np.fromfile(file, spec["dtype"]).reshape(shape) for file, shape in files])
+        call = bind(spec, [np.fromfile(file, spec["dtype"]).reshape(shape) for file, shape in files])
+        if call is None:
+            return {"status": "missing", "note": f"no {spec['operation']}"}
+        self.call = call
         self.calls = 1
         expected = np.fromfile(task["expectedFile"], np.float64)
         if mismatch := find_mismatch(np.ravel(self.call()), expected, task["tolerance"]):

@@ -126,7 +126,8 @@ fn select_from_lines<K: Key>(array: &NDArray, ranks: &[u32], places: &[u32], fou
     let (dtype, len) = (array.dtype(), array.shape()[0]);
     let (lines, coding) = (Lines::along(0, &[(array, dtype), (found, dtype)])?, Coding::reversible(dtype));
     let network = network_spare::<K>(lines.per_block(), len);
-    let scratch = [lines.per_block() * len, network.unwrap_or(len), ranks.len(), lines.per_block() * ranks.len()].map(room::<K>);
+    let scratch =
+        [lines.per_block() * len, network.unwrap_or(len), ranks.len(), lines.per_block() * ranks.len()].map(room::<K>);
     with_sorter(&lines, len, SORT_COST / 2, scratch, &|sorter, block| {
         let Block { input, outputs: [found, _], scratch: [keys, spare, selected, placed, _] } = block;
         let keys = encoded::<K>(coding, input, keys, sorter.threads_for(len));

@@ -81,7 +81,7 @@ fn best_of_lines<K: Key>(
     let cost = SCAN_COST + SORT_COST * (k as u64 + 8) / len as u64;
     with_sorter(&lines, len, cost, scratch, &|sorter, block| {
         let Block { input, outputs: [values, indices], scratch: [keys, spare, candidates, order, _] } = block;
-        let keys = encoded::<K>(Coding::comparing(dtype, largest), input, keys, sorter.threads_for(len));
+        let keys = encoded::<K>(Coding::comparing(dtype, largest), input, keys, 1);
         let (candidates, order): (&mut [i32], &mut [i32]) = (cast_slice_mut(candidates), cast_slice_mut(order));
         let outputs = values.chunks_mut(k * size).zip(cast_slice_mut::<u8, i32>(indices).chunks_mut(k));
         for ((keys, line), (values, indices)) in keys.chunks_mut(len).zip(input.chunks(len * size)).zip(outputs) {

@@ -12,6 +12,8 @@ pub(super) const LN_2_HIGH: f32 = 0.693_145_75;
 pub(super) const LN_2_LOW: f32 = 1.428_606_8e-6;
 /// eʳ = 1 + r + r²·P(r)
 const EXP_TAIL: [f32; 5] = [0.49999994, 0.16666521, 0.041668255, 0.008368675, 0.0013821733];
+/// The same with a term less.
+const SHORT_EXP_TAIL: [f32; 4] = [0.4999923, 0.16667117, 0.041890237, 0.008312323];
 /// Below this eˣ rounds to zero.
 const UNDERFLOW: f32 = -104.0;
 /// Above this eˣ is infinite.
@@ -51,13 +53,13 @@ pub(crate) fn exp(x: f32x4) -> f32x4 {
     (expm1_reduced(r) + splat(1.0)) * f32x4::from_bits(first) * f32x4::from_bits(second)
 }
 
-/// 2⁶⁴·eˣ for x ≤ 0, which is normal wherever eˣ does not round to zero. Far below that it is exactly zero.
+/// 2⁶⁴·eˣ for x ≤ 0, within 2.5 ULP. It is normal wherever eˣ does not round to zero, and zero far below that.
 #[inline(always)]
 pub(crate) fn lifted_exp(x: f32x4) -> f32x4 {
     /// Here the exponent field of the lifted power is 0.
     const VANISHES: f32 = -132.4;
     let (rounded, r) = reduce(x.at_least(splat(VANISHES)), LIFTED_ROUNDER);
-    (expm1_reduced(r) + splat(1.0)) * power_of_two(rounded)
+    (r + r * r * polynomial(r, SHORT_EXP_TAIL) + splat(1.0)) * power_of_two(rounded)
 }
 
 /// 1 / (1 + e⁻ˣ), within 2.5 ULP.

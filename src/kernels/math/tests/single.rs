@@ -3,12 +3,19 @@ use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_PI, FRAC_PI_2};
 use super::{GOLDEN, ROOT_TWO, Worst, scattered};
 use crate::kernels::math::single;
 use crate::simd::f32x4;
+use crate::simd::float::Bounded;
 use crate::testing::test;
 
 type Case = (&'static str, fn(f32x4) -> f32x4, fn(f64) -> f64, f64);
 
-const CASES: [Case; 9] = [
+const CASES: [Case; 10] = [
     ("exp", single::exp, libm::exp, 1.0),
+    (
+        "lifted_exp",
+        |x| single::lifted_exp(-x.abs().at_most(f32x4::splat(104.0))),
+        |x| libm::scalbn(libm::exp(-x.abs().clamp(0.0, 104.0)), 64),
+        2.5,
+    ),
     ("log", single::log, libm::log, 1.1),
     ("sin", single::sin, libm::sin, 2.4),
     ("cos", single::cos, libm::cos, 2.3),
@@ -80,7 +87,7 @@ fn sweep(stride: usize, zeros: u32) {
         }
         worst.is_within(name, bound)
     });
-    assert_eq!(held, [true; 9]);
+    assert_eq!(held, [true; 10]);
 }
 
 fn sweep_power(count: u64) {
