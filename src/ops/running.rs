@@ -5,7 +5,7 @@ use super::elementwise::Output;
 use super::operand::{Form, Operand, common_dtype};
 use crate::array::NDArray;
 use crate::dtype::{DType, Kind};
-use crate::error::{Result, named};
+use crate::error::{Result, ensure, named};
 use crate::kernels::scan::{self, Matrices, Scan};
 use crate::layout::{Dims, Order, resolve_axis};
 use crate::parallel;
@@ -60,6 +60,8 @@ impl NDArray {
         edge[axis] = 1;
         let given = parts.iter().filter(|part| !matches!(part.0, Form::Omitted)).map(|part| {
             let array = part.as_typed().map_or_else(|| part.to_array(dtype), |array| Ok(array.clone()))?;
+            let is_alike = [0, self.ndim()].contains(&array.ndim());
+            ensure!(is_alike, Shape, "cannot extend shape {:?} with shape {:?}", self.shape(), array.shape());
             if array.ndim() == 0 { array.broadcast_to(&edge) } else { Ok(array) }
         });
         let given = given.collect::<Result<Vec<_>>>()?;
