@@ -53,7 +53,7 @@ pub(crate) fn exp(x: f32x4) -> f32x4 {
     (expm1_reduced(r) + splat(1.0)) * f32x4::from_bits(first) * f32x4::from_bits(second)
 }
 
-/// 2⁶⁴·eˣ for x ≤ 0, within 2.5 ULP. It is normal wherever eˣ does not round to zero, and zero far below that.
+/// 2⁶⁴·eˣ for x ≤ 0, within 2.4 ULP. It is normal wherever eˣ does not round to zero, and zero far below that.
 #[inline(always)]
 pub(crate) fn lifted_exp(x: f32x4) -> f32x4 {
     /// Here the exponent field of the lifted power is 0.

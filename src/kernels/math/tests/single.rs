@@ -14,7 +14,7 @@ const CASES: [Case; 10] = [
         "lifted_exp",
         |x| single::lifted_exp(-x.abs().at_most(f32x4::splat(104.0))),
         |x| libm::scalbn(libm::exp(-x.abs().clamp(0.0, 104.0)), 64),
-        2.5,
+        2.4,
     ),
     ("log", single::log, libm::log, 1.1),
     ("sin", single::sin, libm::sin, 2.4),
