@@ -24,7 +24,8 @@ const here = grey.slice(':-3, :-3');
 const dx = grey.slice(':-3, 3:').subtract(here);
 const dy = grey.slice('3:, :-3').subtract(here);
 
-nd.hypot(dx, dy).divide(30).tanh()`,
+dx.square().add(dy.square()).sqrt()
+  .divide(30).tanh()`,
   Sepia: `// One matrix product mixes every pixel.
 const mix = [
   [0.393, 0.349, 0.272],
