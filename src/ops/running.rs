@@ -105,7 +105,7 @@ fn scan_along(scan: Scan, source: &NDArray, axis: usize, target: &NDArray) {
         return;
     }
     let (count, rows, stride) = (shape[..axis].iter().product(), shape[axis], shape[axis + 1..].iter().product());
-    let all = Matrices { source: source.origin(), target: target.origin(), count, rows, cols: stride, stride };
+    let all = &Matrices { source: source.origin(), target: target.origin(), count, rows, cols: stride, stride };
     let threads = parallel::threads_for(source.size() as u64 * 3 * size as u64);
     let per_task = if stride == 1 {
         (TASK / rows).max(1).next_multiple_of(4).min(count.div_ceil(threads))
@@ -114,13 +114,13 @@ fn scan_along(scan: Scan, source: &NDArray, axis: usize, target: &NDArray) {
     };
     let cols = if count < 4 * threads { stride.div_ceil(threads).next_multiple_of(STRIP) } else { stride };
     let strips = stride.div_ceil(cols);
-    parallel::for_each(count.div_ceil(per_task) * strips, threads, |task| {
-        let (all, first, col) = (*&all, task / strips * per_task, task % strips * cols);
+    parallel::for_each(count.div_ceil(per_task) * strips, threads, move |task| {
+        let (first, col) = (task / strips * per_task, task % strips * cols);
         let offset = (first * rows * stride + col) * size;
         let (source, target) = (all.source.wrapping_add(offset), all.target.wrapping_add(offset));
         // SAFETY: each task has matrices or columns of its own, within the arrays.
         unsafe {
-            scan(Matrices { source, target, count: per_task.min(count - first), cols: cols.min(stride - col), ..all })
+            scan(Matrices { source, target, count: per_task.min(count - first), cols: cols.min(stride - col), ..*all })
         }
     });
 }
