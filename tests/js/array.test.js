@@ -215,3 +215,12 @@ test('a join casts to its dtype only within a kind', () => {
   assert.throws(() => nd.stack([[0.5]], { dtype: 'uint8' }), { code: 'dtype', message: /same_kind/ });
   assert.deepEqual(nd.concatenate([[1], Uint16Array.of(2)], { dtype: 'uint8' }).data, Uint8Array.of(1, 2));
 });
+
+test('an operation that takes bool as int8 refuses to compute in bool', () => {
+  const [flags, asBool] = [nd.array([true]), { dtype: 'bool' }];
+  for (const name of ['power', 'rightShift', 'floorDivide']) {
+    assert.equal(flags[name](flags).dtype, 'int8');
+    assert.throws(() => flags[name](flags, asBool), { code: 'dtype' });
+  }
+  assert.throws(() => flags.square(asBool), { code: 'dtype' });
+});

@@ -21,8 +21,9 @@ impl<'a> Step<'a> {
     }
 
     /// The dtype of an operation whose result is at least `int8`.
-    fn numeric_dtype(&self) -> Result<DType> {
+    pub(super) fn numeric_dtype(&self) -> Result<DType> {
         let dtype = self.dtype_or(Term::common(self.terms))?;
+        ensure!(self.asked != Some(DType::Bool), DType, "cannot compute in bool");
         Ok(if dtype == DType::Bool { DType::Int8 } else { dtype })
     }
 }

@@ -101,7 +101,7 @@ impl Step<'_> {
                 self.on_numbers(kernels, dtype, on_bool)
             }
             Rule::Division(kernels) => {
-                let dtype = self.dtype_or(if common == DType::Bool { DType::Int8 } else { common })?;
+                let dtype = self.numeric_dtype()?;
                 self.through(kernels, dtype, division::computed_in(dtype))
             }
             Rule::Quotient(kernels) => self.on_numbers(kernels, self.float_or(common.float_or_double())?, OnBool::Same),
@@ -161,8 +161,10 @@ impl Step<'_> {
     pub(super) fn on_numbers(&mut self, kernels: Kernels, dtype: DType, on_bool: OnBool) -> Result<Value> {
         match on_bool {
             OnBool::Logical(logical) if dtype == DType::Bool => self.follow(Rule::Logical(logical)),
-            OnBool::AsInt8 if dtype == DType::Bool => self.on_numbers(kernels, DType::Int8, on_bool),
-            OnBool::Refused if dtype == DType::Bool => {
+            OnBool::AsInt8 if dtype == DType::Bool && self.asked.is_none() => {
+                self.on_numbers(kernels, DType::Int8, on_bool)
+            }
+            OnBool::AsInt8 | OnBool::Refused if dtype == DType::Bool => {
                 Err(fault!(DType, "is not defined for bool: cast it, or use a logical operation"))
             }
             _ => self.values(self.terms, dtype).map(|operands| self.program.apply(kernels, &operands, dtype)),
