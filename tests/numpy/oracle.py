@@ -8,6 +8,7 @@ import numpy as np
 from call import Call, Function, namesake, require, snake_case
 from operands import BFLOAT16, Array, Values, Weak, cast, is_float
 
+FLOAT64 = np.dtype(np.float64)
 REFUSALS = (ValueError, TypeError, IndexError, OverflowError, ZeroDivisionError)
 
 
@@ -108,18 +109,23 @@ def answer(name: str, call: Call, out: Array | None) -> Any:
 
 def refined(result: Any, call: Call, function: Function, numbers_are_floats: bool) -> Any:
     """Replaces floats, which have NumPy's own rounding errors, with those that extended precision gives."""
+
+    def widely(function: Function, dtype: np.dtype[Any]) -> Any:
+        return Run(call, "float32", numbers_are_floats).evaluate(function, widen_from=dtype)
+
     if not isinstance(result, Answer):
-        return each(lambda leaf: replace(leaf, precision=leaf.values.dtype.name), result)
+        # The parts of a result are taken as they come, in float64.
+        allowed = None if call.cancels is None else np.array(widely(call.cancels, FLOAT64) * np.finfo(FLOAT64).eps)
+        return each(lambda leaf: replace(leaf, precision=leaf.values.dtype.name, slack=allowed), result)
     dtype = result.values.dtype
     if not is_float(dtype):
         return result
 
-    def widely(function: Function) -> Any:
-        return Run(call, "float32", numbers_are_floats).evaluate(function, widen_from=dtype)
-
     epsilon = np.finfo(np.float64 if dtype == np.float64 else np.float32).eps
-    slack = None if call.cancels is None else np.broadcast_to(widely(call.cancels) * epsilon, result.values.shape)
-    return replace(result, values=cast(widely(function), dtype), precision=dtype.name, slack=slack)
+    slack = (
+        None if call.cancels is None else np.broadcast_to(widely(call.cancels, dtype) * epsilon, result.values.shape)
+    )
+    return replace(result, values=cast(widely(function, dtype), dtype), precision=dtype.name, slack=slack)
 
 
 def stored(result: Answer, out: Array, stretches: bool) -> Answer:

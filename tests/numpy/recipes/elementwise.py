@@ -190,7 +190,7 @@ def clip(draw: Draw, name: str) -> Call:
     def numpy(x: Values, low: Any, high: Any) -> Any:
         # NumPy drops an integer bound that is past the range of `x`, even where the result has a wider one.
         common = np.result_type(x, *(bound for bound in (low, high) if bound is not None))
-        return np.clip(x.astype(common), low, high)
+        return x.copy() if low is None and high is None else np.clip(x.astype(common), low, high)
 
     array = draw.array()
     bounds = [None if draw.chance(0.15) else draw.partner(array) for _ in range(2)]

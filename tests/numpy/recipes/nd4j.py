@@ -214,9 +214,8 @@ def stats(draw: Draw, name: str) -> Call:
             for key, value in (figures | {key: mask.sum() for key, mask in masks.items()}).items()
         }
 
-    # Sums of these values are exact, so only the last steps round.
     array = draw.array(dtype=draw.dtype(["float64", "int32", "uint8", "int64"]), spread="ties")
-    return Call([array], numpy=numpy, ulps=16, any_zero=True, gives_scalar=True)
+    return Call([array], numpy=numpy, ulps=2, cancels=lambda x: 16, any_zero=True, gives_scalar=True)
 
 
 @recipe("setIdentity")

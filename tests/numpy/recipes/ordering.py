@@ -106,14 +106,17 @@ def interpolated(x: Values, *_: Any, **options: Any) -> Any:
     return 4 * np.max(abs(x), initial=0, where=np.isfinite(x))
 
 
+def over_one_axis_if_empty(call: Call) -> Call:
+    """NumPy fails to merge the axes of an empty array."""
+    if call.arguments[0].size == 0 and isinstance(call.options.get("axis"), tuple):
+        call.options["axis"] = 0
+    return call
+
+
 @recipe("median")
 def median(draw: Draw, name: str) -> Call:
     array = draw.array(spread=draw.choice(["tame", "ties"]))
-    call = reduction(draw, array, ulps=1, any_zero=True)
-    if array.size == 0 and isinstance(call.options.get("axis"), tuple):
-        # NumPy fails to merge the axes of an empty array.
-        call.options["axis"] = 0
-    return call
+    return over_one_axis_if_empty(reduction(draw, array, ulps=1, any_zero=True))
 
 
 @recipe("quantile")
@@ -126,4 +129,4 @@ def quantile(draw: Draw, name: str) -> Call:
     array.buffer[np.isinf(array.buffer)] = np.nan if is_float(array.dtype) else 0
     call = reduction(draw, array, numpy=numpy, ulps=1, cancels=interpolated, any_zero=True, axis_alone=False)
     call.arguments.append(draw.choice([0, 1, 0.5, 0.25, draw.random(), draw.random(), 1.5, (0.1, 0.75), (0.9,)]))
-    return call
+    return over_one_axis_if_empty(call)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from call import Call, Function, recipe
-from draw import Draw
+from draw import Draw, Spread
 from operands import Array, Shape, is_float
 
 
@@ -17,11 +17,11 @@ def extents(draw: Draw, count: int, per_operand: int = 2) -> list[int]:
     ]
 
 
-def operands(draw: Draw, *shapes: Shape) -> list[Any]:
+def operands(draw: Draw, *shapes: Shape, floats: Spread = "tame") -> list[Any]:
     first = draw.dtype()
     dtypes = [first if draw.chance(0.75) else draw.dtype() for _ in shapes]
     exact = not any(map(is_float, dtypes)) and "uint64" not in dtypes
-    arrays = [draw.array(shape, dtype, "wild" if exact else "tame") for shape, dtype in zip(shapes, dtypes)]
+    arrays = [draw.array(shape, dtype, "wild" if exact else floats) for shape, dtype in zip(shapes, dtypes)]
     if len(arrays) == 2 and arrays[1].ndim > 0 and 0 < arrays[1].size <= 64 and draw.chance(0.15):
         return [arrays[0], draw.nested(shapes[1], dtypes[0])]
     return arrays
@@ -115,7 +115,8 @@ def einsum(draw: Draw, name: str) -> Call:
         used = sorted({letter for letter in spec if letter.isalpha()})
         kept = draw.sample(used, draw.randint(0, len(used))) + ["..."] * ("..." in spec and draw.chance(0.95))
         spec += "->" + "".join(draw.sample(kept, len(kept)))
-    return product([spec, *operands(draw, *shapes)], {}, numpy)
+    # An axis of one operand alone is summed before it is multiplied, which shows beside an infinity.
+    return product([spec, *operands(draw, *shapes, floats="finite")], {}, numpy)
 
 
 @recipe("trace")

@@ -79,7 +79,7 @@ def spread(draw: Draw, name: str) -> Call:
 
     def cancels(x: Values, **options: Any) -> Any:
         # Rounding the mean shifts every deviation alike, which only shows where they are about as small.
-        spread, blur = function(x, **options), np.nanmax(abs(x), initial=0)
+        spread, blur = function(x, **options), np.max(abs(x), initial=0, where=np.isfinite(x))
         return 2 * SUM_ERROR * spread + (blur**2 * 1e-6 if "var" in name else 2 * blur * (spread < blur * 1e-3))
 
     options = wider_dtype(draw, array, mean_dtypes(array)) | draw.options(ddof=draw.choice([1, 1, 2]))
