@@ -54,7 +54,7 @@ async fn locate(reader: &mut Reader<'_>) -> Result<(u64, u64, u64)> {
     };
     let found = tail.windows(END_LEN).enumerate().rfind(is_end);
     let (end_start, end) = found.ok_or_else(|| fault!(Format, "the ZIP archive is truncated: it has no end record"))?;
-    ensure!(field(end, 4, 2) % 0xffff == 0, Format, "the ZIP archive is split over several files");
+    ensure!(matches!(field(end, 4, 2), 0 | 0xffff), Format, "the ZIP archive is split over several files");
 
     let locator = tail[..end_start].last_chunk::<LOCATOR_LEN>().filter(|record| field(*record, 0, 4) == END_64_LOCATOR);
     let (start, len, count) = if let Some(locator) = locator {
