@@ -12,6 +12,9 @@ const LOOKUP_WORK: u64 = 24;
 /// The fewest bytes of a row that one thread should write.
 const LEAST_RUN: usize = 1024;
 const TASKS_PER_THREAD: usize = 8;
+/// The most elements in a row that cost less than starting it does.
+const SHORT_ROW: usize = 4;
+const BLOCK_ROWS: usize = 256;
 
 /// Elements of an array: from each of `starts`, so many `positions` on, along an axis of `extent` and `stride`.
 pub(crate) struct Indexed<'a> {
@@ -79,8 +82,15 @@ pub(crate) unsafe fn transfer(how: Transfer, indexed: &Indexed<'_>, values: &NDA
         let first = walk.first.moved(steps[axis], span.start as usize);
         let (rows, cols) = (steps[rank - 2], steps[rank - 1]);
         // SAFETY: the caller's, and tasks write different elements.
-        visit(first, &steps[..rank - 2], &|first| unsafe {
-            kernel(&Rectangle { first, rows, cols, stride, owned: owned.clone() })
+        let run = |first, rows, cols| unsafe { kernel(&Rectangle { first, rows, cols, stride, owned: owned.clone() }) };
+        visit(first, &steps[..rank - 2], &|first| {
+            if how != Transfer::Load || moves_rows || cols.len > SHORT_ROW {
+                return run(first, rows, cols);
+            }
+            // Reads have no order, so short rows go column by column, a block at a time.
+            for start in (0..rows.len).step_by(BLOCK_ROWS) {
+                run(first.moved(rows, start), cols, Step { len: BLOCK_ROWS.min(rows.len - start), ..rows });
+            }
         });
     });
 }

@@ -109,19 +109,28 @@ impl Rectangle {
     unsafe fn visit<T>(&self, each: impl Fn(*mut T, *mut T), run: impl Fn(*mut T, *mut T, usize)) {
         let Self { first, rows, cols, stride, .. } = *self;
         let size = size_of::<T>() as isize;
-        let place =
-            |Cursor([start, position, _]): Cursor| start.offset(*position.cast::<i32>() as isize * stride).cast();
-        for mut cursor in (0..rows.len).map(|row| first.moved(rows, row)) {
-            if cols.strides[1] == 0 && !self.owned.contains(&*cursor.0[1].cast()) {
-                continue;
+        let rows = (0..rows.len).map(|row| first.moved(rows, row).0);
+        let [lane_step, position_step, value_step] = cols.strides;
+        if position_step != 0 {
+            for [mut lane, mut position, mut value] in rows {
+                let end = position.wrapping_offset(position_step * cols.len as isize);
+                while position != end {
+                    each(lane.offset(*position.cast::<i32>() as isize * stride).cast(), value.cast());
+                    lane = lane.wrapping_offset(lane_step);
+                    (position, value) = (position.wrapping_offset(position_step), value.wrapping_offset(value_step));
+                }
             }
-            if cols.strides == [size, 0, size] {
-                run(place(cursor), cursor.0[2].cast(), cols.len);
-                continue;
-            }
-            for _ in 0..cols.len {
-                each(place(cursor), cursor.0[2].cast());
-                cursor = cursor.moved(cols, 1);
+            return;
+        }
+        let owned = self.owned.clone();
+        for [lane, position, value] in rows.filter(|[_, position, _]| owned.contains(&*position.cast())) {
+            let place = lane.offset(*position.cast::<i32>() as isize * stride);
+            if lane_step == size && value_step == size {
+                run(place.cast(), value.cast(), cols.len);
+            } else {
+                for col in 0..cols.len as isize {
+                    each(place.offset(col * lane_step).cast(), value.offset(col * value_step).cast());
+                }
             }
         }
     }
