@@ -52,12 +52,12 @@ def total(draw: Draw, name: str) -> Call:
 
 
 def factors(draw: Draw) -> Array:
-    """Floats near 1, so that no order of multiplying them overflows."""
+    """Floats near 1, which no order of multiplying overflows. They differ, so their rounding errors do too."""
     array = summable(draw)
     if not is_float(array.dtype):
         return array
     values = array.over(array.buffer).astype(np.float64)
-    near_one = np.copysign(1 + np.sin(values * 99) / max(array.size, 2) ** 0.5, values)
+    near_one = np.copysign(1 + draw.bulk.uniform(-1, 1, array.shape) / max(array.size, 2) ** 0.5, values)
     return draw.laid_out(cast(np.where(np.isfinite(values), near_one, values), array.dtype))
 
 
