@@ -18,11 +18,11 @@ export type Recipes = Record<string, string>;
 export const PHOTO_RECIPES: Recipes = {
   Edges: `// The gradient of the brightness.
 const grey = a.slice('..., :3')
-  .mean({ axis: -1, dtype: 'float32' });
+  .astype('float32').mean(-1);
 
-const here = grey.slice(':-3, :-3');
-const dx = grey.slice(':-3, 3:').subtract(here);
-const dy = grey.slice('3:, :-3').subtract(here);
+const at = grey.slice(':-3, :-3');
+const dx = grey.slice(':-3, 3:').sub(at);
+const dy = grey.slice('3:, :-3').sub(at);
 
 dx.square().add(dy.square()).sqrt()
   .divide(30).tanh()`,
