@@ -4,14 +4,14 @@ import { existsSync } from 'node:fs';
 import { build } from './lib/build.ts';
 import { inRoot, installPackages, main, run, runPackage } from './lib/shell.ts';
 import { nativeEnv, rustPath, targetFolder, WASM_TARGET } from './lib/toolchain.ts';
-import { builtWasm, CARGO_SETTINGS } from './lib/wasm.ts';
+import { builtWasm, SIMD } from './lib/wasm.ts';
 
 async function lintJs(): Promise<void> {
   await runPackage('@biomejs/biome/bin/biome', ['check', '--error-on-warnings']);
   // The sources use the types of the wasm's exports, of the package itself, and of the benchmark's peers.
   await build(existsSync(builtWasm('threaded')) ? { js: true } : { quick: true });
   await installPackages('bench');
-  await runPackage('typescript/bin/tsc', ['--project', inRoot()]);
+  for (const project of ['.', 'bench']) await runPackage('typescript/bin/tsc', ['--project', inRoot(project)]);
 }
 
 async function lintRust(): Promise<void> {
@@ -21,7 +21,7 @@ async function lintRust(): Promise<void> {
   await run('cargo', [...clippy, ...strictly], { env: await nativeEnv() });
   const wasm = ['--features=bindings', `--target=${WASM_TARGET}`, `--target-dir=${targetFolder('wasm-lint')}`];
   await run('cargo', [...clippy, ...wasm, ...strictly], {
-    env: { ...CARGO_SETTINGS.unshared.env, PATH: await rustPath() },
+    env: { RUSTFLAGS: SIMD, PATH: await rustPath() },
   });
 }
 

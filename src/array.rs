@@ -143,7 +143,7 @@ impl NDArray {
     }
 
     /// Whether the elements are adjacent in C order.
-    #[inline]
+    #[inline(always)]
     pub fn is_c_contiguous(&self) -> bool {
         self.0.layout.is_contiguous(Order::C)
     }

@@ -12,7 +12,7 @@ use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicUsize};
 /// The most threads that work on one job.
 pub(crate) const MAX_THREADS: usize = 64;
 /// The least work, in the units of [`threads_for`], that repays one more thread.
-const WORK_PER_THREAD: usize = 192 * 1024;
+const WORK_PER_THREAD: usize = 160 * 1024;
 /// How often an idle thread looks at the board before it sleeps: a few hundred microseconds.
 const PATIENCE: usize = if cfg!(target_arch = "wasm32") { 400_000 } else { 8_000 };
 

@@ -8,18 +8,19 @@ import { launchBrowser } from '../../scripts/lib/browser.ts';
 import { serve } from '../../scripts/lib/server.ts';
 import { inRoot, root } from '../../scripts/lib/shell.ts';
 import { PACKAGE_URL } from '../driver/bundle.ts';
-import { LOOPS, type Outcome } from './loops.ts';
+import type { Outcome } from './loops.ts';
 
 type Measured = Outcome & { peakKiB: number };
 
-const BUNDLE = 'bench/build/memory/loops.js';
+const bundlePath = (platform: string): string => `bench/build/memory-${platform}/loops.js`;
+const NODE_BUNDLE = pathToFileURL(inRoot(bundlePath('node'))).href;
 const args = process.argv.slice(2);
 const inChromium = args.includes('--chromium');
 const words = args.filter((arg) => !arg.startsWith('--'));
 
 function inNode(name: string): Measured {
   const script = `
-    const { LOOPS } = await import(${JSON.stringify(pathToFileURL(inRoot(BUNDLE)))});
+    const { LOOPS } = await import(${JSON.stringify(NODE_BUNDLE)});
     const outcome = await LOOPS[${JSON.stringify(name)}]();
     console.log(JSON.stringify({ ...outcome, peakKiB: process.resourceUsage().maxRSS }));`;
   return JSON.parse(execFileSync(process.execPath, ['--input-type=module', '--eval', script], { encoding: 'utf8' }));
@@ -31,7 +32,7 @@ async function inPage(name: string): Promise<Measured> {
   try {
     const [page] = await browser.pages();
     await page.goto(server.url);
-    const outcome = await page.evaluate(`import('/${BUNDLE}').then(({ LOOPS }) => LOOPS[${JSON.stringify(name)}]())`);
+    const outcome = await page.evaluate(`import('/${bundlePath('browser')}').then(({ LOOPS }) => LOOPS[${JSON.stringify(name)}]())`);
     const { processInfo } = await (await browser.target().createCDPSession()).send('SystemInfo.getProcessInfo');
     const peaks = processInfo
       .filter(({ type }) => type === 'renderer' && process.platform === 'linux')
@@ -42,19 +43,23 @@ async function inPage(name: string): Promise<Measured> {
   }
 }
 
-const path = inChromium ? '/dist/index.js' : PACKAGE_URL;
-await esbuild.build({
-  entryPoints: [inRoot('bench/memory/loops.ts')],
-  outdir: inRoot(BUNDLE, '..'),
-  bundle: true,
-  splitting: true,
-  format: 'esm',
-  logLevel: 'error',
-  external: ['node:*'],
-  platform: inChromium ? 'browser' : 'node',
-  plugins: [{ name: 'ndlane', setup: (on) => on.onResolve({ filter: /^ndlane$/ }, () => ({ path, external: true })) }],
-});
+async function bundle(platform: 'node' | 'browser'): Promise<void> {
+  const path = platform === 'node' ? PACKAGE_URL : '/dist/index.js';
+  await esbuild.build({
+    entryPoints: [inRoot('bench/memory/loops.ts')],
+    outdir: inRoot(bundlePath(platform), '..'),
+    bundle: true,
+    splitting: true,
+    format: 'esm',
+    logLevel: 'error',
+    external: ['node:*'],
+    platform,
+    plugins: [{ name: 'ndlane', setup: (on) => on.onResolve({ filter: /^ndlane$/ }, () => ({ path, external: true })) }],
+  });
+}
 
+await Promise.all([bundle('node'), inChromium && bundle('browser')]);
+const { LOOPS } = await import(NODE_BUNDLE);
 console.log('| Loop | µs a round | Peak RSS, MB | |\n| --- | --: | --: | --- |');
 for (const name of Object.keys(LOOPS).filter((name) => words.every((word) => name.includes(word)))) {
   const { microseconds, peakKiB, note } = inChromium ? await inPage(name) : inNode(name);

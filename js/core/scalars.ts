@@ -1,22 +1,26 @@
 /** Reads single elements without a call into Rust. */
 
-import { DTYPES, ITEMSIZES, isBigInteger } from '../dtypes.js';
+import { ITEMSIZES, isBigInteger } from '../dtypes.js';
 import { descriptorOf, type NDArray } from '../ndarray.js';
 import type { Descriptor } from '../runtime/descriptor.js';
 import { WeakArray } from '../runtime/frame.js';
 import { heapDoubles, heapSingles, typedViews } from '../runtime/views.js';
 import type { Scalar } from '../types.js';
 
-const [BOOL, FLOAT16, BFLOAT16, FLOAT32, FLOAT64] = (
-  ['bool', 'float16', 'bfloat16', 'float32', 'float64'] as const
-).map((dtype) => DTYPES.indexOf(dtype));
+// Places in `DTYPES`, as literals so that the bundle has them as constants.
+const BOOL = 0;
+const FLOAT16 = 9;
+const BFLOAT16 = 10;
+const FLOAT32 = 11;
+const FLOAT64 = 12;
 
-/** The element at `offset` in the buffer, unless that is spilled, or of a half type, which only Rust converts. */
-export function peek({ cell: { address }, dtype }: Descriptor, offset: number): Scalar | undefined {
-  if (address === 0) return undefined;
+/** False if the buffer is spilled, or of a half type, which only Rust converts. */
+export const canPeek = ({ cell, dtype }: Descriptor): boolean => cell.address !== 0 && dtype !== FLOAT16 && dtype !== BFLOAT16;
+
+/** The element at `offset` in the buffer. */
+export function peek({ cell: { address }, dtype }: Descriptor, offset: number): Scalar {
   if (dtype === FLOAT32) return heapSingles[(address >>> 2) + offset];
   if (dtype === FLOAT64) return heapDoubles[(address >>> 3) + offset];
-  if (dtype === FLOAT16 || dtype === BFLOAT16) return undefined;
   const value = typedViews[dtype][address / ITEMSIZES[dtype] + offset];
   return dtype === BOOL ? value !== 0 : value;
 }
@@ -48,7 +52,7 @@ function isBig(operand: unknown): boolean {
 /** The value of a new 0-d `result`, which is disposed. It is a bigint only if one of the `inputs` has such too. */
 export function toScalar(result: NDArray, ...inputs: unknown[]): Scalar {
   const descriptor = descriptorOf(result) as Descriptor;
-  const value = peek(descriptor, descriptor.offset) ?? result.item();
+  const value = canPeek(descriptor) ? peek(descriptor, descriptor.offset) : result.item();
   result.dispose();
   return typeof value === 'bigint' && !inputs.some(isBig) ? Number(value) : value;
 }

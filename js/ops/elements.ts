@@ -2,7 +2,7 @@
 
 import { install, method } from '../core/operation.js';
 import { during, fault } from '../core/running.js';
-import { peek, poke } from '../core/scalars.js';
+import { canPeek, peek, poke } from '../core/scalars.js';
 import { descriptorOf, type NDArray } from '../ndarray.js';
 import { type Descriptor, WRITABLE } from '../runtime/descriptor.js';
 import { Remote } from '../runtime/remote.js';
@@ -70,7 +70,7 @@ function bare<Signature>(fn: (this: unknown, ...args: unknown[]) => unknown, nam
 export const get: Reads<number[]> = bare(function (...indices) {
   const descriptor = descriptorOf(this);
   const offset = descriptor ? locate(descriptor, indices, indices.length) : -1;
-  return (offset < 0 ? undefined : peek(descriptor as Descriptor, offset)) ?? getSlowly(this, ...indices);
+  return offset >= 0 && canPeek(descriptor as Descriptor) ? peek(descriptor as Descriptor, offset) : getSlowly(this, ...indices);
 }, 'get');
 
 /**

@@ -235,7 +235,7 @@ export function read(): unknown {
 
 /** Passes over a reply that is the `out` which the caller has already. */
 export function skip(): void {
-  if (heapDoubles[at] === Tag.Array) core().exports.buffer_release(heapDoubles[at + 1]);
+  if (heapDoubles[at] === Tag.Array) core().exports.buffer_release(heapDoubles[at + 1] | 0);
 }
 
 export interface Failure {

@@ -26,6 +26,9 @@ const COMMON = {
   absWorkingDir: root,
   bundle: true,
   target: 'es2022',
+  minify: true,
+  // Node prints the line that an uncaught error came from.
+  lineLimit: 200,
   logLevel: 'warning',
   // The package as a whole has no side effects, but its modules install methods.
   ignoreAnnotations: true,
@@ -34,7 +37,7 @@ const COMMON = {
 
 async function bundleWorker(): Promise<string> {
   const entryPoints = ['js/runtime/worker.ts'];
-  await esbuild.build({ ...COMMON, entryPoints, format: 'iife', minify: true, outfile: 'dist/ndlane-worker.js' });
+  await esbuild.build({ ...COMMON, entryPoints, format: 'iife', outfile: 'dist/ndlane-worker.js' });
   return readFileSync(inRoot('dist/ndlane-worker.js'), 'utf8');
 }
 

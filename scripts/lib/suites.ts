@@ -40,7 +40,7 @@ export async function wasm(filters: string[]): Promise<void> {
   const capabilities = { 'goog:chromeOptions': { binary: findBrowser(), args: CHROMIUM_FLAGS } };
   writeFileSync(inRoot('webdriver.json'), JSON.stringify(capabilities));
   const browser = ['--headless', '--chrome', '--chromedriver', findChromedriver()];
-  await run('wasm-pack', ['test', '--mode', 'no-install', ...browser, '--', '--tests', '--', ...filters], {
+  await run('wasm-pack', ['test', '--mode', 'no-install', ...browser, '--', '--', ...filters], {
     env: {
       PATH: await wasmPackPath(),
       CARGO_TARGET_DIR: targetFolder('wasm-test'),

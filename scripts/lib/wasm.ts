@@ -20,33 +20,47 @@ const link = (...args: string[]) => args.map((arg) => `-Clink-arg=${arg}`);
 // The host makes the memory, and so chooses its maximum.
 const IMPORTED_MEMORY = link('--import-memory', `--max-memory=${2 ** 32}`);
 
-/** What cargo needs to compile each variant. */
-export const CARGO_SETTINGS: Record<Variant, { args: string[]; env: NodeJS.ProcessEnv }> = {
-  threaded: {
-    // The standard library ships without atomics, and rebuilding it is an unstable feature.
-    args: ['-Zbuild-std=std,panic_abort'],
-    env: {
-      RUSTC_BOOTSTRAP: '1',
-      RUSTFLAGS: [
-        '-Ctarget-feature=+simd128,+atomics,+bulk-memory',
-        ...IMPORTED_MEMORY,
-        ...link('--shared-memory', ...THREAD_SYMBOLS.map((symbol) => `--export=${symbol}`)),
-      ].join(' '),
-    },
-  },
-  unshared: { args: [], env: { RUSTFLAGS: ['-Ctarget-feature=+simd128', ...IMPORTED_MEMORY].join(' ') } },
+/** A panic is a trap, which JavaScript reports, so its message would only add to the download. */
+const TRAP_ON_PANIC = ['-Zunstable-options', '-Cpanic=immediate-abort'];
+const THREADS = link('--shared-memory', ...THREAD_SYMBOLS.map((symbol) => `--export=${symbol}`));
+export const SIMD = '-Ctarget-feature=+simd128';
+
+const RUSTFLAGS: Record<Variant, string[]> = {
+  threaded: [`${SIMD},+atomics,+bulk-memory`, ...TRAP_ON_PANIC, ...IMPORTED_MEMORY, ...THREADS],
+  unshared: [SIMD, ...TRAP_ON_PANIC, ...IMPORTED_MEMORY],
 };
+
+/**
+ * LLVM copies code freely, which costs a quarter of the download and gains little: the kernels say what is to be
+ * inlined and vectorised, and the host unrolls loops itself. Strength reduction keeps offsets out of the loads.
+ */
+const FRUGAL_CODE = [
+  '-Zinline-mir=no',
+  '-Cno-vectorize-loops',
+  ...[
+    'inline-threshold=20',
+    'inlinehint-threshold=60',
+    'unroll-runtime=false',
+    'unroll-allow-partial=false',
+    'unroll-allow-peeling=false',
+    'enable-nontrivial-unswitch=false',
+    'jump-threading-threshold=2',
+    'tail-dup-size=1',
+    'disable-lsr',
+  ].map((option) => `-Cllvm-args=-${option}`),
+];
 
 const WASM_FEATURES = ['simd', 'threads', 'bulk-memory', 'nontrapping-float-to-int', 'reference-types', 'multivalue'];
 
 export const builtWasm = (variant: Variant): string => inRoot('build', variant, 'ndlane_bg.wasm');
 
 async function compile(variant: Variant, profile: string): Promise<string> {
-  const { args, env } = CARGO_SETTINGS[variant];
   const target = targetFolder(variant);
   const what = ['--lib', '--crate-type=cdylib', '--features=bindings', `--profile=${profile}`];
-  await run('cargo', ['rustc', ...what, `--target=${WASM_TARGET}`, `--target-dir=${target}`, ...args], {
-    env: { ...env, PATH: await rustPath() },
+  // The standard library ships without atomics, and rebuilding it is an unstable feature.
+  const how = [`--target=${WASM_TARGET}`, `--target-dir=${target}`, '-Zbuild-std=std,panic_abort'];
+  await run('cargo', ['rustc', ...what, ...how, '--', ...(profile === 'release' ? FRUGAL_CODE : [])], {
+    env: { RUSTC_BOOTSTRAP: '1', RUSTFLAGS: RUSTFLAGS[variant].join(' '), PATH: await rustPath() },
   });
   return join(target, WASM_TARGET, profile, 'ndlane.wasm');
 }
@@ -73,8 +87,9 @@ export async function buildWasm(variant: Variant, { quick = false, names = false
   await run('wasm-bindgen', [compiled, ...bindgen], { env: { PATH: await bindgenPath() } });
   exportInitialPages(folder);
   if (!quick) {
-    console.error(`Optimising the ${variant} module`);
-    const flags = ['-O3', names ? '--debuginfo' : '--strip-debug', ...WASM_FEATURES.map((name) => `--enable-${name}`)];
+    // Like functions compress best side by side. wasm-opt's -O levels make the gzipped file larger, and with them
+    // a pool's start can hang in Node 20's baseline compiler.
+    const flags = ['--reorder-functions-by-name', names ? '--debuginfo' : '--strip-debug', ...WASM_FEATURES.map((name) => `--enable-${name}`)];
     await runPackage('binaryen/bin/wasm-opt', [builtWasm(variant), ...flags, '-o', builtWasm(variant)]);
   }
   writeFileSync(stampFile, stamp);

@@ -18,7 +18,11 @@ use crate::parallel;
 /// The work in a task, in the units of [`parallel::threads_for`].
 const TASK_WORK: usize = 128 * 1024;
 /// The bytes that a tile takes from each run of an operand whose fastest axis is not the output's.
-const TRANSPOSED_RUN: usize = 256;
+const TRANSPOSED_RUN: usize = 1024;
+/// The bytes in a tile of a plain copy.
+const COPIED_TILE: usize = 64 * 1024;
+/// Tiles are this many times larger where both their sides have to be long enough for memory to stream.
+const TRANSPOSED_GROWTH: usize = 4;
 
 /// Writes `value` to `output`, which has its width, and to whose shape every input broadcasts.
 ///
@@ -58,7 +62,9 @@ pub(crate) fn map(program: &mut Program, mut value: Value, output: &NDArray) -> 
         if is_final {
             break;
         }
-        limit = if schedule.is_copy() { 32 * 1024 / itemsize } else { staged_limit };
+        let is_wide = transposed_rows.is_some() && plan.axes.iter().rev().take(2).all(|axis| axis.len >= LONG_ROW);
+        limit = if schedule.is_copy() { COPIED_TILE / itemsize } else { staged_limit };
+        limit *= if is_wide { TRANSPOSED_GROWTH } else { 1 };
     }
 
     let cost = schedule.cost().max(2 * itemsize) + if access == Access::Staged { 2 * itemsize } else { 0 };
@@ -92,6 +98,7 @@ pub(crate) fn map(program: &mut Program, mut value: Value, output: &NDArray) -> 
 }
 
 /// An operand of [`map_run`].
+#[derive(Clone, Copy)]
 pub(crate) enum RunOperand<'a> {
     Array(&'a NDArray),
     Constant(u64, DType),

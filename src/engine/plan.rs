@@ -185,8 +185,13 @@ impl Tile {
 
     /// The address of `operand`'s first element.
     pub(super) fn address(&self, plan: &Plan, operand: usize) -> *mut u8 {
-        let offsets = self.spans.iter().zip(&plan.axes).map(|(span, axis)| span.0 as isize * axis.strides[operand]);
-        plan.origins[operand].wrapping_offset(offsets.sum())
+        let mut address = (*plan.origins)[operand];
+        for (&(first, _), axis) in self.spans.iter().zip(plan.axes.iter()) {
+            if first > 0 {
+                address = address.wrapping_offset(first as isize * (*axis.strides)[operand]);
+            }
+        }
+        address
     }
 
     /// The extents of a copy along `axes`, between an operand and a contiguous block or between two operands.

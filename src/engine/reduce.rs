@@ -84,6 +84,10 @@ fn reduce_into(
     for _ in 0..2 {
         cut(&mut plan, limit, along_rows, fold, long_row);
         limit = schedule.arrange(&plan, long_row, false);
+        if !along_rows && plan.tile_len(plan.col_axes()) >= LONG_ROW {
+            // Memory streams only along whole, long rows, which matters more than the size of the staging.
+            limit = limit.max(ROWS_PER_PASS * MAX_RESULTS);
+        }
     }
 
     let (kept, reduced) =

@@ -1,4 +1,4 @@
-//! Computes a program one tile at a time, through staging blocks that stay in the first-level cache.
+//! Computes a program one tile at a time, through staging blocks that stay in cache.
 
 use std::mem::MaybeUninit;
 
@@ -14,7 +14,7 @@ use crate::kernels::strided;
 use crate::layout::MAX_RANK;
 
 /// The bytes that the staging blocks of a tile should take together.
-const STAGING_BYTES: usize = 16 * 1024;
+const STAGING_BYTES: usize = 32 * 1024;
 /// The elements in a tile that needs no staging.
 const UNSTAGED_TILE: usize = 32 * 1024;
 /// Rows of this many elements are worth a kernel call each.
@@ -103,34 +103,35 @@ impl Schedule {
         let last = self.slots.len() - 1;
         self.staging = 0;
         for index in 0..=last {
-            let Slot { itemsize, action, .. } = &mut self.slots[index];
-            let (itemsize, mut reusable) = (*itemsize, None);
-            match action {
-                Action::Fetch(operand, access) => {
-                    *access = match plan.access(*operand, itemsize, long_row) {
+            let Slot { itemsize, action, .. } = self.slots[index];
+            let reusable = match action {
+                Action::Fetch(operand, _) => {
+                    let access = match plan.access(operand, itemsize, long_row) {
                         Access::Repeated(_) if index == last => Access::Staged,
                         access => access,
                     };
-                    if *access != Access::Staged {
+                    self.slots[index].action = Action::Fetch(operand, access);
+                    if access != Access::Staged {
                         continue;
                     }
+                    None
                 }
                 Action::Constant(_) => continue,
                 Action::Run(..) if stored && index == last => continue,
-                Action::Run(..) => reusable = free.iter().position(|&(_, size)| size == itemsize),
-            }
+                Action::Run(_, operands, arity) => {
+                    // A step may overwrite an operand, but no fetched block, as the next tile may want the same values.
+                    for (position, &operand) in operands[..arity].iter().enumerate() {
+                        let used = &self.slots[operand];
+                        let is_done = used.last_use == index && !operands[..position].contains(&operand);
+                        if is_done && matches!(used.action, Action::Run(..)) {
+                            free.push((used.block, used.itemsize));
+                        }
+                    }
+                    free.iter().rposition(|&(_, size)| size == itemsize)
+                }
+            };
             self.slots[index].block = reusable.map_or(self.staging, |place| free.swap_remove(place).0);
             self.staging += if reusable.is_none() { itemsize } else { 0 };
-            // A fetched block is not reused, as the next tile may want the same values.
-            if let Action::Run(_, operands, arity) = self.slots[index].action {
-                for (position, &operand) in operands[..arity].iter().enumerate() {
-                    let used = &self.slots[operand];
-                    let is_done = used.last_use == index && !operands[..position].contains(&operand);
-                    if is_done && matches!(used.action, Action::Run(..)) {
-                        free.push((used.block, used.itemsize));
-                    }
-                }
-            }
         }
         STAGING_BYTES.checked_div(self.staging).map_or(UNSTAGED_TILE, |len| len.max(4 * CHUNK))
     }
@@ -195,7 +196,7 @@ impl Schedule {
                 Action::Run(kernel, operands, arity) => {
                     let inputs = operands.map(|operand| held[operand].rows);
                     let target = output.filter(|_| index + 1 == self.slots.len()).unwrap_or(block);
-                    // SAFETY: `Program::step` checked the widths, and no operand shares the step's block.
+                    // SAFETY: `Program::step` checked the widths, and an operand that shares the step's block has its width.
                     unsafe { kernel.run(&inputs[..*arity], target, rows, cols) };
                     target
                 }

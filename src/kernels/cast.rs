@@ -8,7 +8,8 @@ use num_traits::AsPrimitive;
 use super::kernel::{CHUNK, Kernel};
 use super::math::half;
 use crate::dtype::{DType, with_number, with_width};
-use crate::simd::{Number, Vector, f32x4, i8x16, i16x8, i32x4, u8x16, u16x8};
+use crate::simd::float::{demote, promote};
+use crate::simd::{Number, Vector, f32x4, f64x2, i8x16, i16x8, i32x4, u8x16, u16x8, unrolled};
 
 /// How to get from one dtype to another.
 pub(crate) enum Cast {
@@ -27,16 +28,44 @@ pub(crate) fn between(from: DType, to: DType) -> Cast {
         _ if from.is_integer() && to.is_integer() && from.itemsize() == to.itemsize() => return Cast::Same,
         (Bool, UInt8) => truth(UInt8),
         (Bool, _) => return Cast::Through(UInt8),
-        (Float16, Float32) => from_half(half::f16_to_f32),
-        (BFloat16, Float32) => from_half(half::bf16_to_f32),
+        (Float16, Float32) => from_half(
+            #[inline(always)]
+            |x| half::f16_to_f32(x),
+        ),
+        (BFloat16, Float32) => from_half(
+            #[inline(always)]
+            |x| half::bf16_to_f32(x),
+        ),
         (Float16 | BFloat16, _) => return Cast::Through(Float32),
         (_, Bool) => truth(from),
-        (Float32, Float16) => to_half(|values: [f32; CHUNK]| values, half::f32_to_f16),
-        (Float32, BFloat16) => to_half(|values: [f32; CHUNK]| values, half::f32_to_bf16),
-        (Float64, Float16) => to_half(|values| values.map(half::round_to_odd_f32), half::f32_to_f16),
-        (Float64, BFloat16) => to_half(|values| values.map(half::round_to_odd_f32), half::f32_to_bf16),
+        (Float32, Float16) => to_half(
+            |values: [f32; CHUNK]| values,
+            #[inline(always)]
+            |x| half::f32_to_f16(x),
+        ),
+        (Float32, BFloat16) => to_half(
+            |values: [f32; CHUNK]| values,
+            #[inline(always)]
+            |x| half::f32_to_bf16(x),
+        ),
+        (Float64, Float16) => to_half(
+            |values| values.map(half::round_to_odd_f32),
+            #[inline(always)]
+            |x| half::f32_to_f16(x),
+        ),
+        (Float64, BFloat16) => to_half(
+            |values| values.map(half::round_to_odd_f32),
+            #[inline(always)]
+            |x| half::f32_to_bf16(x),
+        ),
         (_, Float16 | BFloat16) => return Cast::Through(if is_short_integer(from) { Float32 } else { Float64 }),
         (Float32, Int32) => Kernel::chunks(|values| cast::<_, [i32; CHUNK]>(truncate(values))),
+        (Float32, Float64) => {
+            Kernel::chunks(|values: [f32; CHUNK]| -> [f64; CHUNK] { cast(cast::<_, [f32x4; 4]>(values).map(promote)) })
+        }
+        (Float64, Float32) => Kernel::chunks(|values: [f64; CHUNK]| -> [f32; CHUNK] {
+            cast(cast::<_, [[f64x2; 2]; 4]>(values).map(demote))
+        }),
         (Float32, Int8) => saturating::<f32, i8>(),
         (Float32, UInt8) => saturating::<f32, u8>(),
         (Float32, Int16) => saturating::<f32, i16>(),
@@ -111,13 +140,27 @@ fn truncate(values: [f32; CHUNK]) -> [i32x4; 4] {
     cast::<_, [f32x4; 4]>(values).map(f32x4::trunc_int)
 }
 
+/// Truncates to a range within ±2²². This costs half of what wasm's saturating conversion does.
+#[inline(always)]
+fn truncate_within(x: f32x4, least: f32, greatest: f32) -> i32x4 {
+    // Adding this leaves a small whole number in the low bits.
+    let aligner = f32x4::splat((3 << 22) as f32);
+    let bounded = (x & x.equal(x)).fast_max(f32x4::splat(least)).fast_min(f32x4::splat(greatest));
+    cast::<_, i32x4>(bounded.trunc() + aligner) - cast::<_, i32x4>(aligner)
+}
+
 /// From a float to an integer of one or two bytes.
 fn saturating<From: Pod + AsPrimitive<i32>, To: Number + Into<i32>>() -> Kernel {
     Kernel::chunks(|values: [From; CHUNK]| -> [To; CHUNK] {
-        let words = if size_of::<From>() == 4 { truncate(cast(values)) } else { cast(values.map(AsPrimitive::as_)) };
-        let (least, greatest) = (i32x4::splat(To::LEAST.into()), i32x4::splat(To::GREATEST.into()));
+        let (least, greatest): (i32, i32) = (To::LEAST.into(), To::GREATEST.into());
+        let words: [i32x4; 4] = if size_of::<From>() == 4 {
+            let floats: [f32x4; 4] = cast(values);
+            unrolled(|part| truncate_within(floats[part], least as f32, greatest as f32))
+        } else {
+            cast(unrolled::<i32, CHUNK>(|lane| values[lane].as_().max(least).min(greatest)))
+        };
         // Sign-extending the low half makes the saturating narrowing below keep exactly those bits.
-        let [a, b, c, d] = words.map(|words: i32x4| (words.max(least).min(greatest) << 16) >> 16);
+        let [a, b, c, d] = unrolled(|part| if greatest > 1 << 15 { (words[part] << 16) >> 16 } else { words[part] });
         let [low, high] = [[a, b], [c, d]].map(|pair| i16x8::from_i32x8_saturate(cast(pair)));
         match (size_of::<To>(), To::LEAST.into()) {
             (2, _) => cast([low, high]),
@@ -128,14 +171,20 @@ fn saturating<From: Pod + AsPrimitive<i32>, To: Number + Into<i32>>() -> Kernel 
 }
 
 fn from_half(widen: impl Fn(u16x8) -> [f32x4; 2] + Copy + Sync + 'static) -> Kernel {
-    Kernel::chunks(move |bits: [u16; CHUNK]| -> [f32; CHUNK] { cast(cast::<_, [u16x8; 2]>(bits).map(widen)) })
-        .costing(12)
+    Kernel::chunks(move |bits: [u16; CHUNK]| -> [f32; CHUNK] {
+        let [low, high]: [u16x8; 2] = cast(bits);
+        cast([widen(low), widen(high)])
+    })
+    .costing(12)
 }
 
 fn to_half<From: Pod>(
     to_single: impl Fn([From; CHUNK]) -> [f32; CHUNK] + Sync + 'static,
     narrow: impl Fn([f32x4; 2]) -> u16x8 + Copy + Sync + 'static,
 ) -> Kernel {
-    Kernel::chunks(move |values| -> [u16; CHUNK] { cast(cast::<_, [[f32x4; 2]; 2]>(to_single(values)).map(narrow)) })
-        .costing(16)
+    Kernel::chunks(move |values| -> [u16; CHUNK] {
+        let [low, high]: [[f32x4; 2]; 2] = cast(to_single(values));
+        cast([narrow(low), narrow(high)])
+    })
+    .costing(16)
 }

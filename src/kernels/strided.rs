@@ -1,13 +1,18 @@
 //! Copies a rectangle of elements between any two pairs of strides.
 
 use std::array::from_fn;
+use std::mem::MaybeUninit;
 
-use crate::simd::{Vector, swizzle, transpose, u8x16, u16x8, u32x4, u64x2};
+use crate::simd::{Vector, swizzle, transpose, u8x16, u16x8, u32x4, u64x2, unrolled};
 
 /// From this many bytes up, the host's own copy repays the call to it.
 const HOST_COPY_FROM: usize = 1024;
 /// The fewest elements in a row that repay the tables of [`Rectangle::gather_close`].
 const GATHER_FROM: usize = 48;
+
+/// Rows this many bytes apart, or a multiple, compete for a few sets of the first-level cache.
+const COLLIDING_STRIDE: isize = 1024;
+const CACHE_WAYS: usize = 8;
 
 /// One axis of a copy, with strides in bytes.
 #[derive(Clone, Copy)]
@@ -40,7 +45,13 @@ pub(crate) unsafe fn copy_bytes(target: *mut u8, source: *const u8, len: usize) 
             4..8 => [0, len - 4].into_iter().for_each(|offset| copy_at::<u32>(target, source, offset)),
             8..16 => [0, len - 8].into_iter().for_each(|offset| copy_at::<u64>(target, source, offset)),
             16..HOST_COPY_FROM => {
-                (0..(len - 1) / 16).for_each(|index| copy_at::<u8x16>(target, source, index * 16));
+                let groups = len / 64;
+                for group in 0..groups {
+                    copy_at::<[u8x16; 4]>(target, source, group * 64);
+                }
+                for index in 4 * groups..len / 16 {
+                    copy_at::<u8x16>(target, source, index * 16);
+                }
                 copy_at::<u8x16>(target, source, len - 16);
             }
             _ => target.copy_from_nonoverlapping(source, len),
@@ -76,6 +87,12 @@ pub(crate) unsafe fn copy(size: usize, target: *mut u8, source: *const u8, exten
             _ => rectangle.copy::<u64x2, 2>(),
         }
     }
+}
+
+/// Where pieces of `step` start that cover `len`. The last steps back, so some elements are copied twice.
+#[inline(always)]
+fn covering_starts(len: usize, step: usize) -> impl Iterator<Item = usize> {
+    (0..len.div_ceil(step)).map(move |index| (index * step).min(len - step))
 }
 
 /// Elements that meet the conditions of [`copy`], which is the safety of every method.
@@ -189,35 +206,94 @@ impl Rectangle {
     /// For a source whose fastest axis is the target's slowest: square by square, in registers.
     unsafe fn transpose<V: Vector, const LANES: usize>(self) -> Self {
         let Self { rows, cols, .. } = self;
-        let square = |row: usize, col: usize, row_count: usize, col_count: usize| {
-            let (target, source) = self.at(row, col);
-            let read = |index: usize| V::read(source.offset(index.min(col_count - 1) as isize * cols.source));
-            for (index, vector) in transpose::<V, LANES>(from_fn(read)).into_iter().enumerate() {
-                if index < row_count {
-                    vector.write(target.offset(index as isize * rows.target));
-                }
-            }
-        };
         if rows.len >= LANES && cols.len >= LANES {
-            // The last square of each axis steps back, and writes some elements twice.
-            for row in (0..rows.len.div_ceil(LANES)).map(|index| (index * LANES).min(rows.len - LANES)) {
-                for col in (0..cols.len.div_ceil(LANES)).map(|index| (index * LANES).min(cols.len - LANES)) {
-                    square(row, col, LANES, LANES);
-                }
+            let collides = |stride: isize| stride % COLLIDING_STRIDE == 0;
+            match (collides(cols.source) && cols.len > CACHE_WAYS, collides(rows.target) && rows.len > CACHE_WAYS) {
+                // Wider squares use enough of each line at once.
+                (true, true) if LANES == 2 => self.transpose_by_way_of_block::<V, LANES>(),
+                (true, false) => self.transpose_squares::<V, LANES>(true),
+                _ => self.transpose_squares::<V, LANES>(false),
             }
             self.from(rows.len, 0)
         } else if rows.len < LANES && cols.source >= rows.len as isize * rows.source {
             // Short columns are read past their end, which the last few do not allow.
             let squares = cols.len.saturating_sub((LANES - 1) / rows.len) / LANES;
-            (0..squares).for_each(|index| square(0, index * LANES, rows.len, LANES));
+            let (mut target, mut source) = self.at(0, 0);
+            for _ in 0..squares {
+                self.square::<V, LANES>(target, source, rows.len, LANES);
+                (target, source) = (target.add(16), source.wrapping_offset(LANES as isize * cols.source));
+            }
             self.from(0, squares * LANES)
         } else if cols.len < LANES && self.target_is_dense() {
             // Short rows are written past their end, likewise.
             let squares = rows.len.saturating_sub((LANES - 1) / cols.len) / LANES;
-            (0..squares).for_each(|index| square(index * LANES, 0, LANES, cols.len));
+            let (mut target, mut source) = self.at(0, 0);
+            for _ in 0..squares {
+                self.square::<V, LANES>(target, source, LANES, cols.len);
+                (target, source) = (target.wrapping_offset(LANES as isize * rows.target), source.add(16));
+            }
             self.from(squares * LANES, 0)
         } else {
             self
+        }
+    }
+
+    /// Transposes one square, of which only the first `rows` and `cols` are there.
+    #[inline(always)]
+    unsafe fn square<V: Vector, const LANES: usize>(
+        &self,
+        target: *mut u8,
+        source: *const u8,
+        rows: usize,
+        cols: usize,
+    ) {
+        let vectors = transpose::<V, LANES>(unrolled(
+            #[inline(always)]
+            |col| V::read(source.offset(col.min(cols - 1) as isize * self.cols.source)),
+        ));
+        #[allow(clippy::needless_range_loop)]
+        for row in 0..LANES {
+            if row < rows {
+                vectors[row].write(target.offset(row as isize * self.rows.target));
+            }
+        }
+    }
+
+    /// Finishes the source's cache lines first if it goes `along_source`, and otherwise the target's.
+    #[inline(never)]
+    unsafe fn transpose_squares<V: Vector, const LANES: usize>(self, along_source: bool) {
+        let (outer, inner) = if along_source { (self.cols, self.rows) } else { (self.rows, self.cols) };
+        let walk = Self { rows: outer, cols: inner, ..self };
+        for line in covering_starts(outer.len, LANES) {
+            let ((mut target, mut source), last) = (walk.at(line, 0), walk.at(line, inner.len - LANES));
+            for _ in 1..inner.len.div_ceil(LANES) {
+                self.square::<V, LANES>(target, source, LANES, LANES);
+                target = target.offset(LANES as isize * inner.target);
+                source = source.offset(LANES as isize * inner.source);
+            }
+            self.square::<V, LANES>(last.0, last.1, LANES, LANES);
+        }
+    }
+
+    /// Where the lines of both sides would evict each other half used, a compact block stands between them.
+    #[inline(never)]
+    unsafe fn transpose_by_way_of_block<V: Vector, const LANES: usize>(self) {
+        const BLOCK_BYTES: usize = 16 * 1024;
+        const BLOCK_ROW_BYTES: usize = 512;
+        let mut block = MaybeUninit::<[u8x16; BLOCK_BYTES / 16]>::uninit();
+        let (block, size) = (block.as_mut_ptr().cast::<u8>(), size_of::<V::Lane>());
+        let block_cols = self.cols.len.min(BLOCK_ROW_BYTES / size);
+        let block_rows = self.rows.len.min(BLOCK_BYTES / (block_cols * size));
+        let row_bytes = block_cols * size;
+        for row in covering_starts(self.rows.len, block_rows) {
+            for col in covering_starts(self.cols.len, block_cols) {
+                let (target, source) = self.at(row, col);
+                let (rows, cols) = (Extent { len: block_rows, ..self.rows }, Extent { len: block_cols, ..self.cols });
+                let into_block = Extent { target: row_bytes as isize, ..rows };
+                Self { target: block, source, rows: into_block, cols }.transpose_squares::<V, LANES>(true);
+                Self { target, source: block, rows: Extent { source: row_bytes as isize, ..rows }, cols }
+                    .copy_rows(row_bytes);
+            }
         }
     }
 
@@ -238,7 +314,11 @@ impl Rectangle {
                 for index in 0..vectors {
                     let source = source.offset(lowest + (index * lanes) as isize * stride);
                     let pick = |load: usize| swizzle(u8x16::read(source.add(16 * load)), tables[load]);
-                    (1..loads).fold(pick(0), |vector, load| vector | pick(load)).write(target.add(16 * index));
+                    let mut vector = pick(0);
+                    for load in 1..loads {
+                        vector |= pick(load);
+                    }
+                    vector.write(target.add(16 * index));
                 }
             };
             match stride.unsigned_abs() / size {

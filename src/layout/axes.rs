@@ -53,10 +53,6 @@ impl AxisSet {
         Self((1 << rank) - 1)
     }
 
-    pub(crate) fn single(axis: usize) -> Self {
-        Self(1 << axis)
-    }
-
     pub(crate) fn resolve(axes: &[isize], rank: usize) -> Result<Self> {
         ensure!(rank <= super::MAX_RANK, Shape, "{rank} axes are more than the limit of {}", super::MAX_RANK);
         let mut set = Self::default();

@@ -16,7 +16,7 @@ pub(crate) use parts::{resolve_place, shift_along};
 pub use slice::Slice;
 
 use crate::buffer::check_headroom;
-use crate::error::{Result, ensure, fault};
+use crate::error::{Result, ensure};
 
 /// The most axes that an array has.
 pub const MAX_RANK: usize = 32;
@@ -24,7 +24,26 @@ pub const MAX_RANK: usize = 32;
 pub const MAX_SIZE: usize = i32::MAX as usize;
 
 /// One value for each axis.
-pub(crate) type Dims<T> = SmallVec<[T; 6]>;
+pub(crate) type Dims<T> = SmallVec<[T; INLINE_RANK]>;
+const INLINE_RANK: usize = 6;
+
+/// `value(axis)` for each axis. In wasm a fill or a copy of a few bytes is a call to the host, which this avoids.
+#[inline(always)]
+pub(crate) fn dims_from<T: Copy + Default>(rank: usize, value: impl Fn(usize) -> T) -> Dims<T> {
+    let mut dims = Dims::from_buf_and_len([T::default(); INLINE_RANK], rank.min(INLINE_RANK));
+    if rank > INLINE_RANK {
+        dims = Dims::from_elem(T::default(), rank);
+    }
+    for (axis, place) in dims.iter_mut().enumerate() {
+        *place = value(axis);
+    }
+    dims
+}
+
+#[inline(always)]
+fn dims_of<T: Copy + Default>(values: &[T]) -> Dims<T> {
+    dims_from(values.len(), |axis| values[axis])
+}
 
 /// The order in which a walk visits elements.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -59,12 +78,14 @@ pub(crate) struct Layout {
     capacity: usize,
     size: usize,
     order: Order,
+    /// Whether the elements are adjacent in C order, and in F order.
+    contiguous: [bool; 2],
 }
 
 impl Clone for Layout {
     #[inline]
     fn clone(&self) -> Self {
-        Self { shape: Dims::from_slice(&self.shape), strides: Dims::from_slice(&self.strides), ..*self }
+        Self { shape: dims_of(&self.shape), strides: dims_of(&self.strides), ..*self }
     }
 }
 
@@ -74,26 +95,51 @@ pub(crate) fn checked_size(shape: &[usize]) -> Result<usize> {
     // Whatever makes arrays in any number comes by here for each.
     check_headroom()?;
     ensure!(shape.len() <= MAX_RANK, Shape, "{} axes are more than the limit of {MAX_RANK}", shape.len());
-    let product = shape.iter().try_fold(1_u64, |product, &extent| {
-        let within = |count: u64| count <= MAX_SIZE as u64;
-        within(extent as u64).then(|| product * extent.max(1) as u64).filter(|&product| within(product))
-    });
-    match product {
-        Some(product) => Ok(if shape.contains(&0) { 0 } else { product as usize }),
-        None => Err(fault!(Shape, "shape {shape:?} asks for more than the limit of {MAX_SIZE} elements")),
+    let (mut product, mut is_empty) = (1, false);
+    for &extent in shape {
+        product *= extent.clamp(1, MAX_SIZE + 1) as u64;
+        is_empty |= extent == 0;
+        ensure!(
+            product <= MAX_SIZE as u64,
+            Shape,
+            "shape {shape:?} asks for more than the limit of {MAX_SIZE} elements"
+        );
     }
+    Ok(if is_empty { 0 } else { product as usize })
 }
 
 /// The strides of a contiguous array, whose shape is within the limits.
 #[inline]
 pub(crate) fn contiguous_strides(shape: &[usize], order: Order) -> Dims<isize> {
-    let mut strides = Dims::from_elem(0, shape.len());
+    let mut strides = dims_from(shape.len(), |_| 0);
     let mut step = 1;
     for axis in order.fastest_first(shape.len()) {
         strides[axis] = step;
         step *= shape[axis].max(1) as isize;
     }
     strides
+}
+
+fn reach(shape: &[usize], strides: &[isize]) -> (i64, i64) {
+    shape.iter().zip(strides).fold((0, 0), |(before, after), (&extent, &stride)| {
+        let span = (extent as i64 - 1) * stride as i64;
+        (before - span.min(0), after + span.max(0))
+    })
+}
+
+fn step(shape: &[usize], strides: &[isize], order: Order) -> Option<isize> {
+    let (mut step, mut walked) = (1, 1);
+    for axis in order.fastest_first(shape.len()) {
+        if shape[axis] > 1 {
+            if walked == 1 {
+                step = strides[axis];
+            } else if strides[axis] as i64 != step as i64 * walked {
+                return None;
+            }
+            walked *= shape[axis] as i64;
+        }
+    }
+    Some(step)
 }
 
 impl Layout {
@@ -110,31 +156,39 @@ impl Layout {
         let size = checked_size(&shape)?;
         let fits = |stride: &isize| stride.unsigned_abs() <= MAX_SIZE;
         ensure!(strides.iter().all(fits), Shape, "strides {strides:?} are past the limit of {MAX_SIZE}");
-        let mut layout = Self { shape, strides, offset: 0, capacity, size, order };
+        let contiguous = [Order::C, Order::F].map(|order| size <= 1 || step(&shape, &strides, order) == Some(1));
         if size > 0 {
-            let (before, after) = layout.reach();
-            let inside = offset >= before && offset < capacity as i64 - after;
-            let Self { shape, strides, .. } = &layout;
+            let (before, after) = if contiguous == [false; 2] { reach(&shape, &strides) } else { (0, size as i64 - 1) };
             ensure!(
-                inside,
+                offset >= before && offset < capacity as i64 - after,
                 Index,
                 "shape {shape:?} with strides {strides:?} at offset {offset} reaches outside a buffer of {capacity} elements"
             );
-            layout.offset = offset as usize;
         }
-        let other = if order == Order::C { Order::F } else { Order::C };
-        if !layout.is_contiguous(order) && layout.is_contiguous(other) {
-            layout.order = other;
-        }
-        Ok(layout)
+        let order = match contiguous {
+            [true, false] => Order::C,
+            [false, true] => Order::F,
+            _ => order,
+        };
+        Ok(Self {
+            shape,
+            strides,
+            offset: if size > 0 { offset as usize } else { 0 },
+            capacity,
+            size,
+            order,
+            contiguous,
+        })
     }
 
     /// The layout of a new array, which fills its buffer.
     #[inline]
     pub(crate) fn contiguous(shape: &[usize], order: Order) -> Result<Self> {
         let size = checked_size(shape)?;
+        let is_line = size <= 1 || shape.contains(&size);
+        let contiguous = [is_line || order == Order::C, is_line || order == Order::F];
         let strides = contiguous_strides(shape, order);
-        Ok(Self { shape: Dims::from_slice(shape), strides, offset: 0, capacity: size, size, order })
+        Ok(Self { shape: dims_of(shape), strides, offset: 0, capacity: size, size, order, contiguous })
     }
 
     /// Another layout in the same buffer, whose first element is `shift` past this one's.
@@ -175,36 +229,19 @@ impl Layout {
     }
 
     /// How far the elements of a non-empty layout lie before and after its first.
-    #[inline]
     pub(crate) fn reach(&self) -> (i64, i64) {
-        self.shape.iter().zip(&self.strides).fold((0, 0), |(before, after), (&extent, &stride)| {
-            let span = (extent as i64 - 1) * stride as i64;
-            (before - span.min(0), after + span.max(0))
-        })
+        reach(&self.shape, &self.strides)
     }
 
     /// The constant step of a walk in `order`, if there is one.
-    #[inline(never)]
+    #[inline]
     pub(crate) fn step(&self, order: Order) -> Option<isize> {
-        if self.size <= 1 {
-            return Some(1);
-        }
-        let (shape, strides) = (self.shape(), self.strides());
-        let (mut step, mut walked) = (1, 1);
-        for axis in order.fastest_first(shape.len()).filter(|&axis| shape[axis] > 1) {
-            if walked == 1 {
-                step = strides[axis];
-            } else if strides[axis] as i64 != step as i64 * walked {
-                return None;
-            }
-            walked *= shape[axis] as i64;
-        }
-        Some(step)
+        if self.is_contiguous(order) { Some(1) } else { step(&self.shape, &self.strides, order) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn is_contiguous(&self, order: Order) -> bool {
-        self.step(order) == Some(1)
+        self.contiguous[order as usize]
     }
 
     /// Where the element at `indices` lies. Negative indices count from the end.

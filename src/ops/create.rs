@@ -7,6 +7,7 @@ use crate::dtype::{DType, Element, Scalar};
 use crate::error::{Result, ensure, fault, named};
 use crate::layout::{Layout, MAX_SIZE, Order, checked_size};
 use crate::parallel;
+use crate::simd::unrolled;
 
 impl NDArray {
     /// A copy of `values`, read in C order, with `shape`.
@@ -91,7 +92,12 @@ pub(crate) fn tabulate<T: bytemuck::Pod + Send>(
         let threads = parallel::threads_for(count as u64 * 12);
         parallel::for_each_chunk(values, CHUNK_LEN, threads, |chunk, values| {
             let first = (chunk * CHUNK_LEN) as i32;
-            values.iter_mut().enumerate().for_each(|(index, value)| *value = value_at(first + index as i32));
+            let (groups, rest) = values.as_chunks_mut::<8>();
+            let rest_start = first + 8 * groups.len() as i32;
+            for (start, group) in (first..).step_by(8).zip(groups) {
+                *group = unrolled(|lane| value_at(start + lane as i32));
+            }
+            rest.iter_mut().zip(rest_start..).for_each(|(value, index)| *value = value_at(index));
         });
         Ok(())
     })

@@ -17,6 +17,7 @@ pub struct Operand(pub(crate) Form);
 pub(crate) enum Form {
     Typed(NDArray),
     /// A JavaScript list, in the dtype that it takes on its own.
+    #[cfg_attr(not(all(target_arch = "wasm32", feature = "bindings")), allow(dead_code))]
     List(NDArray, Kind),
     /// A value, and the dtype that it takes on its own.
     Value(Scalar, DType),

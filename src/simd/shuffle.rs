@@ -1,16 +1,28 @@
 //! Moves between lanes.
 
-use std::array::from_fn;
-
-use bytemuck::cast;
+use bytemuck::{Zeroable, cast};
 
 use super::{Vector, i8x16, u8x16, u64x2};
+
+/// [`std::array::from_fn`], but sure to be inlined, so that the items stay in registers.
+#[inline(always)]
+pub(crate) fn unrolled<T: Zeroable + Copy, const N: usize>(item: impl Fn(usize) -> T) -> [T; N] {
+    let mut items = [T::zeroed(); N];
+    #[allow(clippy::needless_range_loop)]
+    for index in 0..N {
+        items[index] = item(index);
+    }
+    items
+}
 
 /// Transposes a square of `N` vectors of `N` lanes.
 #[inline(always)]
 pub(crate) fn transpose<V: Vector, const N: usize>(mut rows: [V; N]) -> [V; N] {
     for _ in 0..N.ilog2() {
-        rows = from_fn(|row| rows[row / 2].interleave(rows[row / 2 + N / 2])[row % 2]);
+        rows = unrolled(
+            #[inline(always)]
+            |row| rows[row / 2].interleave(rows[row / 2 + N / 2])[row % 2],
+        );
     }
     rows
 }

@@ -7,10 +7,17 @@ use crate::array::NDArray;
 use crate::buffer::{Buffer, try_with_capacity};
 use crate::dtype::{DType, Kind, Scalar};
 use crate::error::{Error, ErrorKind, Result, fault};
-use crate::layout::{Axes, Dims, Layout, MAX_RANK, MAX_SIZE, Order};
+use crate::layout::{Axes, Dims, Layout, MAX_RANK, MAX_SIZE, Order, dims_from};
 use crate::ops::operand::{Form, Operand};
 
 const MAX_SAFE_INTEGER: f64 = ((1_u64 << 53) - 1) as f64;
+
+/// A slot in which the host has put a 32-bit integer. wasm's own conversions check the range, at several times the cost.
+#[inline(always)]
+fn small(slot: f64) -> usize {
+    // Adding this leaves a whole number, wrapped to 32 bits, in the low half of a double.
+    (slot + (3_u64 << 51) as f64).to_bits() as usize
+}
 
 /// Why an argument cannot be used.
 pub(super) enum Refusal {
@@ -46,7 +53,7 @@ pub(super) struct Reader<'a> {
 impl<'a> Reader<'a> {
     /// `slots` start with the number of those that follow.
     pub(super) fn new(slots: &'a [f64], culprit: &'a mut Option<usize>) -> Self {
-        Self { slots: &slots[1..][..slots[0] as usize], taken: 0, culprit }
+        Self { slots: &slots[1..][..small(slots[0])], taken: 0, culprit }
     }
 
     /// The next argument, which errors call `name`.
@@ -68,20 +75,20 @@ impl<'a> Reader<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn take(&mut self, count: usize) -> &'a [f64] {
         let (taken, rest) = self.slots.split_at(count);
         self.slots = rest;
         taken
     }
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> f64 {
         self.take(1)[0]
     }
 
     /// Steps over the next tag if it is `tag`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn accept(&mut self, tag: Tag) -> bool {
         match self.slots {
             [next, rest @ ..] if *next == f64::from(tag as u8) => {
@@ -95,13 +102,13 @@ impl<'a> Reader<'a> {
 
     /// The number of items, if a list comes next.
     pub(super) fn list(&mut self) -> Option<usize> {
-        self.accept(Tag::List).then(|| self.next() as usize)
+        self.accept(Tag::List).then(|| small(self.next()))
     }
 
     /// The code units, if a text comes next.
     pub(super) fn text(&mut self) -> Option<&'a [f64]> {
         self.accept(Tag::Text).then(|| {
-            let len = self.next() as usize;
+            let len = small(self.next());
             self.take(len)
         })
     }
@@ -145,13 +152,14 @@ impl<'a> Reader<'a> {
     fn array(&mut self) -> Result<NDArray> {
         let &[handle, dtype, flags, offset, rank] = self.take(5) else { unreachable!() };
         // SAFETY: the host has a hold on each buffer that it passes, and keeps it.
-        let buffer = Buffer::clone(&ManuallyDrop::new(unsafe { Buffer::from_handle(handle as u32) }));
-        let (dtype, flags, rank) = (DType::ALL[dtype as usize], flags as u32, rank as usize);
-        let (mut shape, mut strides) = (Dims::from_elem(0, rank), Dims::from_elem(0, rank));
-        shape.iter_mut().zip(self.take(rank)).for_each(|(extent, &slot)| *extent = slot as usize);
-        strides.iter_mut().zip(self.take(rank)).for_each(|(stride, &slot)| *stride = slot as isize);
+        let buffer = Buffer::clone(&ManuallyDrop::new(unsafe { Buffer::from_handle(small(handle) as u32) }));
+        let (dtype, flags, rank) = (DType::ALL[small(dtype)], small(flags) as u32, small(rank));
+        let (shape, strides) = self.take(2 * rank).split_at(rank);
+        let shape = dims_from(rank, |axis| small(shape[axis]));
+        let strides = dims_from(rank, |axis| small(strides[axis]) as isize);
         let order = if flags & flags::F_ORDER == 0 { Order::C } else { Order::F };
-        let layout = Layout::new(shape, strides, offset as i64, buffer.len() >> dtype.itemsize().ilog2(), order)?;
+        let layout =
+            Layout::new(shape, strides, small(offset) as i64, buffer.len() >> dtype.itemsize().ilog2(), order)?;
         Ok(NDArray::from_parts(buffer, layout, dtype, flags & flags::WRITABLE != 0))
     }
 

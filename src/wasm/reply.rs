@@ -9,22 +9,23 @@ use crate::dtype::{DType, Scalar};
 use crate::layout::{Dims, Order};
 
 /// Fills slots in order.
-pub(super) struct Writer<'a>(std::slice::IterMut<'a, f64>);
+pub(super) struct Writer<'a>(&'a mut [f64]);
 
 impl<'a> Writer<'a> {
     pub(super) fn new(slots: &'a mut [f64]) -> Self {
-        Self(slots.iter_mut())
+        Self(slots)
     }
 
-    #[inline]
-    fn extend(&mut self, values: impl Iterator<Item = f64>) {
-        values.zip(&mut self.0).for_each(|(value, slot)| *slot = value);
+    #[inline(always)]
+    fn take(&mut self, count: usize) -> &'a mut [f64] {
+        let (taken, rest) = std::mem::take(&mut self.0).split_at_mut(count);
+        self.0 = rest;
+        taken
     }
 
-    #[inline]
     pub(super) fn tagged(&mut self, tag: Tag, values: &[f64]) {
-        self.extend(std::iter::once(f64::from(tag as u8)));
-        self.extend(values.iter().copied());
+        self.take(1)[0] = f64::from(tag as u8);
+        values.iter().for_each(|&value| self.take(1)[0] = value);
     }
 }
 
@@ -78,13 +79,29 @@ impl Reply for NDArray {
             | (u32::from(self.is_f_contiguous()) * flags::F_CONTIGUOUS);
         let may_be_known = self.is_shared();
         let handle = ManuallyDrop::new(buffer.clone()).handle();
-        let of_buffer = [handle, may_be_known.into(), buffer.start().addr() as u32, buffer.len() as u32];
-        let of_array = [self.dtype() as u32, flags, layout.offset() as u32, layout.size() as u32];
-        writer.tagged(Tag::Array, &of_buffer.map(f64::from));
-        writer.extend(of_array.into_iter().map(f64::from));
-        writer.extend([self.ews() as f64, self.ndim() as f64].into_iter());
-        writer.extend(self.shape().iter().map(|&extent| extent as f64));
-        writer.extend(self.strides().iter().map(|&stride| stride as f64));
+        let (shape, strides) = (self.shape(), self.strides());
+        let (head, axes) = writer.take(11 + 2 * shape.len()).split_at_mut(11);
+        head[0] = f64::from(Tag::Array as u8);
+        // The host reads the handle and the address as unsigned.
+        head[1..].copy_from_slice(
+            &[
+                handle as i32,
+                may_be_known.into(),
+                buffer.start().addr() as i32,
+                buffer.len() as i32,
+                self.dtype() as i32,
+                flags as i32,
+                layout.offset() as i32,
+                layout.size() as i32,
+                self.ews() as i32,
+                shape.len() as i32,
+            ]
+            .map(f64::from),
+        );
+        for axis in 0..shape.len() {
+            axes[axis] = (shape[axis] as i32).into();
+            axes[shape.len() + axis] = (strides[axis] as i32).into();
+        }
     }
 }
 
@@ -95,7 +112,7 @@ impl Reply for str {
 
     fn write(&self, writer: &mut Writer<'_>) {
         writer.tagged(Tag::Text, &[self.encode_utf16().count() as f64]);
-        writer.extend(self.encode_utf16().map(f64::from));
+        self.encode_utf16().for_each(|unit| writer.take(1)[0] = unit.into());
     }
 }
 

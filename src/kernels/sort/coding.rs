@@ -36,7 +36,11 @@ bits!(i8, i16, i32, i64);
 
 #[inline(always)]
 fn convert<A: Copy, B>(from: &[A], to: &mut [B], each: impl Fn(A) -> B) {
-    to.iter_mut().zip(from).for_each(|(to, &from)| *to = each(from));
+    // The compiler makes vectors of whole groups.
+    let len = from.len().min(to.len());
+    let ((from, from_rest), (to, to_rest)) = (from[..len].as_chunks::<8>(), to[..len].as_chunks_mut::<8>());
+    to.iter_mut().zip(from).for_each(|(to, from)| *to = from.map(&each));
+    to_rest.iter_mut().zip(from_rest).for_each(|(to, &from)| *to = each(from));
 }
 
 /// All ones for a negative key, else zero.

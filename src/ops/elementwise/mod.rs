@@ -92,9 +92,9 @@ impl Elementwise {
         let Some((kernel, result_dtype)) = self.rule().direct_kernel(dtype).filter(|_| is_plain) else {
             return Ok(None);
         };
-        let mut runs = SmallVec::<[RunOperand<'_>; MAX_ARITY]>::new();
-        for operand in operands {
-            runs.push(match &operand.0 {
+        let mut runs = [RunOperand::Array(first); MAX_ARITY];
+        for (run, operand) in runs.iter_mut().zip(operands) {
+            *run = match &operand.0 {
                 Form::Typed(array) if array.dtype() == dtype && array.size() == first.size() => {
                     RunOperand::Array(array)
                 }
@@ -102,7 +102,7 @@ impl Elementwise {
                     RunOperand::Constant(value.to_bits(dtype), dtype)
                 }
                 _ => return Ok(None),
-            });
+            };
         }
         let result = match output.out {
             Some(out) if out.dtype() != result_dtype || check_out(out, first.shape(), result_dtype).is_err() => {
@@ -111,7 +111,7 @@ impl Elementwise {
             Some(out) => out.clone(),
             None => NDArray::unwritten(first.shape(), result_dtype, Order::C)?,
         };
-        Ok(map_run(kernel, &runs, &result).then_some(result))
+        Ok(map_run(kernel, &runs[..operands.len()], &result).then_some(result))
     }
 }
 
