@@ -32,7 +32,9 @@ async function inPage(name: string): Promise<Measured> {
   try {
     const [page] = await browser.pages();
     await page.goto(server.url);
-    const outcome = await page.evaluate(`import('/${bundlePath('browser')}').then(({ LOOPS }) => LOOPS[${JSON.stringify(name)}]())`);
+    const outcome = await page.evaluate(
+      `import('/${bundlePath('browser')}').then(({ LOOPS }) => LOOPS[${JSON.stringify(name)}]())`,
+    );
     const { processInfo } = await (await browser.target().createCDPSession()).send('SystemInfo.getProcessInfo');
     const peaks = processInfo
       .filter(({ type }) => type === 'renderer' && process.platform === 'linux')
@@ -54,7 +56,9 @@ async function bundle(platform: 'node' | 'browser'): Promise<void> {
     logLevel: 'error',
     external: ['node:*'],
     platform,
-    plugins: [{ name: 'ndlane', setup: (on) => on.onResolve({ filter: /^ndlane$/ }, () => ({ path, external: true })) }],
+    plugins: [
+      { name: 'ndlane', setup: (on) => on.onResolve({ filter: /^ndlane$/ }, () => ({ path, external: true })) },
+    ],
   });
 }
 

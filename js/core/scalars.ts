@@ -15,7 +15,8 @@ const FLOAT32 = 11;
 const FLOAT64 = 12;
 
 /** False if the buffer is spilled, or of a half type, which only Rust converts. */
-export const canPeek = ({ cell, dtype }: Descriptor): boolean => cell.address !== 0 && dtype !== FLOAT16 && dtype !== BFLOAT16;
+export const canPeek = ({ cell, dtype }: Descriptor): boolean =>
+  cell.address !== 0 && dtype !== FLOAT16 && dtype !== BFLOAT16;
 
 /** The element at `offset` in the buffer. */
 export function peek({ cell: { address }, dtype }: Descriptor, offset: number): Scalar {

@@ -70,7 +70,9 @@ function bare<Signature>(fn: (this: unknown, ...args: unknown[]) => unknown, nam
 export const get: Reads<number[]> = bare(function (...indices) {
   const descriptor = descriptorOf(this);
   const offset = descriptor ? locate(descriptor, indices, indices.length) : -1;
-  return offset >= 0 && canPeek(descriptor as Descriptor) ? peek(descriptor as Descriptor, offset) : getSlowly(this, ...indices);
+  return offset >= 0 && canPeek(descriptor as Descriptor)
+    ? peek(descriptor as Descriptor, offset)
+    : getSlowly(this, ...indices);
 }, 'get');
 
 /**

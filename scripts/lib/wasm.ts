@@ -89,7 +89,11 @@ export async function buildWasm(variant: Variant, { quick = false, names = false
   if (!quick) {
     // Like functions compress best side by side. wasm-opt's -O levels make the gzipped file larger, and with them
     // a pool's start can hang in Node 20's baseline compiler.
-    const flags = ['--reorder-functions-by-name', names ? '--debuginfo' : '--strip-debug', ...WASM_FEATURES.map((name) => `--enable-${name}`)];
+    const flags = [
+      '--reorder-functions-by-name',
+      names ? '--debuginfo' : '--strip-debug',
+      ...WASM_FEATURES.map((name) => `--enable-${name}`),
+    ];
     await runPackage('binaryen/bin/wasm-opt', [builtWasm(variant), ...flags, '-o', builtWasm(variant)]);
   }
   writeFileSync(stampFile, stamp);

@@ -20,6 +20,8 @@ pub(crate) enum Cast {
     Through(DType),
 }
 
+// A closure can be told to inline, which the call of a function item cannot.
+#[allow(clippy::redundant_closure)]
 pub(crate) fn between(from: DType, to: DType) -> Cast {
     use DType::{BFloat16, Bool, Float16, Float32, Float64, Int8, Int16, Int32, UInt8, UInt16};
     let is_short_integer = |dtype: DType| dtype.is_integer() && dtype.itemsize() <= 2;
