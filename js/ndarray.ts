@@ -56,8 +56,15 @@ export class NDArray<D extends DType = DType> {
   readonly #descriptor: Descriptor;
 
   static {
-    descriptorOf = (value) =>
-      typeof value === 'object' && value !== null && #descriptor in value ? value.#descriptor : undefined;
+    descriptorOf = (value) => {
+      // V8 compiles this to a few instructions, and `#descriptor in value` to a call.
+      if (!(value instanceof NDArray)) return undefined;
+      try {
+        return value.#descriptor;
+      } catch {
+        return undefined;
+      }
+    };
     wrap = (descriptor) => new NDArray(descriptor);
   }
 

@@ -2,6 +2,7 @@
 
 import type { NDArray } from '../ndarray.js';
 import { Remote } from '../runtime/remote.js';
+import { shortcut } from '../runtime/shortcut.js';
 import { operand, optionalOperand } from './operand.js';
 import { method } from './operation.js';
 import { readAxisOptions, readOptions } from './options.js';
@@ -22,6 +23,8 @@ export function unary<Signature>(name: string, extras: readonly string[] = []): 
   const remote = new Remote(name);
   const keys = [...extras, ...OUTPUT];
   return method(name, (a, options) => {
+    const quick = options === undefined && extras.length === 0 && shortcut(remote, a, 0);
+    if (quick) return quick;
     const given = readOptions(options, keys);
     const args = [given.out, given.dtype, operand(a)];
     for (const key of extras) args.push(optionalOperand(given[key]));
@@ -33,6 +36,8 @@ export function unary<Signature>(name: string, extras: readonly string[] = []): 
 export function binary<Signature>(name: string, remoteName: string = name): Signature {
   const remote = new Remote(remoteName);
   return method(name, (a, b, options) => {
+    const quick = options === undefined && shortcut(remote, a, b);
+    if (quick) return quick;
     const { out, dtype } = readOptions(options, OUTPUT);
     return applyElementwise(remote, [out, dtype, operand(a), operand(b)]);
   });

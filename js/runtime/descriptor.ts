@@ -11,6 +11,7 @@ export const WRITABLE = 1;
 export const F_ORDER = 2;
 export const C_CONTIGUOUS = 4;
 export const F_CONTIGUOUS = 8;
+export const PLAIN = 16;
 
 /** The cell of an array that has no elements to reach. */
 const NOWHERE = new Cell(0);

@@ -14,14 +14,19 @@ const CODES: readonly ErrorCode[] = ['shape', 'dtype', 'index', 'argument', 'mem
 /** The call that gives the numbers of the others. */
 const FIND = 0;
 
+/** The error for a trap. It also puts the runtime back in order. */
+export function trapped(cause: unknown): NdError {
+  core().exports.frame_recover();
+  refreshViews();
+  return fault('internal', `stopped by a fault in ndlane itself: ${messageOf(cause)}`, { cause });
+}
+
 function cross(number: number): number {
   const { exports } = core();
   try {
     return exports.frame_call(number);
   } catch (cause) {
-    exports.frame_recover();
-    refreshViews();
-    throw fault('internal', `stopped by a fault in ndlane itself: ${messageOf(cause)}`, { cause });
+    throw trapped(cause);
   }
 }
 
@@ -51,8 +56,12 @@ export class Remote<Result = NDArray> {
     const out = startsWithOut ? (args[0] ?? undefined) : undefined;
     if (out !== undefined && !descriptorOf(out))
       throw fault('argument', `out must be an NDArray, not ${describe(out)}`);
+    return this.#perform(this.number, args, out) as Result;
+  }
+
+  get number(): number {
     if (this.#number === FIND) this.#number = this.#perform(FIND, [this.name], undefined) as number;
-    return this.#perform(this.#number, args, out) as Result;
+    return this.#number;
   }
 
   #perform(number: number, args: readonly unknown[], out: unknown): unknown {

@@ -121,6 +121,12 @@ impl Plan {
         self.axes[axes].iter().map(|axis| axis.tile).product()
     }
 
+    /// In a tile of one row, the outermost axis that it spans, and the elements within each step along that.
+    pub(super) fn repeating_axis(&self) -> Option<(&Axis, usize)> {
+        let outermost = self.axes.iter().position(|axis| axis.tile > 1).filter(|&axis| axis >= self.split)?;
+        Some((&self.axes[outermost], self.tile_len(outermost + 1..self.axes.len())))
+    }
+
     /// The constant step of `operand` through a tile's `axes`, if it has one.
     fn step(&self, operand: usize, axes: Range<usize>, when_single: isize) -> Option<isize> {
         let mut spanned = self.axes[axes].iter().rev().filter(|axis| axis.tile > 1);

@@ -1,11 +1,13 @@
 //! What to compute for each element: inputs, constants, and kernels applied to them.
 
+use std::ptr::fn_addr_eq;
+
 use smallvec::SmallVec;
 
 use crate::array::NDArray;
 use crate::dtype::{DType, Scalar};
 use crate::kernels::cast::{self, Cast};
-use crate::kernels::elementwise::logic;
+use crate::kernels::elementwise::{arithmetic, logic};
 use crate::kernels::kernel::{Kernel, MAX_ARITY};
 
 /// A node of a program, read as `dtype`.
@@ -33,6 +35,8 @@ pub(super) enum Node {
 #[derive(Default)]
 pub(crate) struct Program {
     pub(super) nodes: SmallVec<[Node; 4]>,
+    /// The latest product of two floats, and its factors.
+    product: Option<[Value; 3]>,
 }
 
 impl Program {
@@ -60,7 +64,18 @@ impl Program {
 
     /// Applies the kernel that `kernel_for` has for the type that `dtype` computes in, and rounds to `dtype`.
     pub(crate) fn apply(&mut self, kernel_for: fn(DType) -> Kernel, operands: &[Value], dtype: DType) -> Value {
+        let is = |known: fn(DType) -> Kernel| fn_addr_eq(kernel_for, known);
+        let is_plain = matches!(dtype, DType::Float32 | DType::Float64) && operands.iter().all(|x| x.dtype == dtype);
+        // The commonest pair of steps takes one pass. A product that nothing else uses is never computed.
+        if let (Some([product, a, b]), &[x, y]) = (self.product.filter(|_| is_plain && is(arithmetic::add)), operands)
+            && (x == product || y == product)
+        {
+            return self.step(arithmetic::multiply_add(dtype), &[a, b, if x == product { y } else { x }], dtype);
+        }
         let computed = self.compute(kernel_for, operands, dtype.computed_as(), dtype.computed_as());
+        if is_plain && is(arithmetic::multiply) {
+            self.product = Some([computed, operands[0], operands[1]]);
+        }
         if dtype == DType::Bool { computed.reinterpreted(dtype) } else { self.cast(computed, dtype) }
     }
 

@@ -17,6 +17,8 @@ use crate::layout::MAX_RANK;
 const STAGING_BYTES: usize = 32 * 1024;
 /// The elements in a tile that needs no staging.
 const UNSTAGED_TILE: usize = 32 * 1024;
+/// A short operand is read as this many elements or more, which are few enough to stay in the first-level cache.
+const LEAST_PERIOD: usize = 1024;
 /// Rows of this many elements are worth a kernel call each.
 pub(super) const LONG_ROW: usize = 256;
 
@@ -36,6 +38,8 @@ struct Slot {
     last_use: usize,
     /// Where its staging block starts, in bytes for each element of a tile.
     block: usize,
+    /// Whether its values repeat within a tile, after [`Schedule::period`] of them.
+    is_periodic: bool,
 }
 
 /// The nodes that a value depends on, with the value last.
@@ -43,6 +47,7 @@ pub(super) struct Schedule {
     slots: SmallVec<[Slot; 4]>,
     /// The staging bytes for each element of a tile.
     staging: usize,
+    period: usize,
 }
 
 impl Schedule {
@@ -75,9 +80,9 @@ impl Schedule {
                     Action::Run(*kernel, used, operands.len())
                 }
             };
-            slots.push(Slot { action, itemsize: itemsizes[index], last_use: usize::MAX, block: 0 });
+            slots.push(Slot { action, itemsize: itemsizes[index], last_use: usize::MAX, block: 0, is_periodic: false });
         }
-        (Self { slots, staging: 0 }, inputs)
+        (Self { slots, staging: 0, period: 0 }, inputs)
     }
 
     /// Whether the result is an input as it stands.
@@ -101,6 +106,9 @@ impl Schedule {
     pub(super) fn arrange(&mut self, plan: &Plan, long_row: usize, stored: bool) -> usize {
         let mut free: SmallVec<[(usize, usize); 4]> = SmallVec::new();
         let last = self.slots.len() - 1;
+        let repeating = plan.repeating_axis();
+        self.period = repeating.map_or(0, |(_, len)| (CHUNK * len) >> len.trailing_zeros().min(CHUNK.ilog2()));
+        self.period *= LEAST_PERIOD.div_ceil(self.period.max(1));
         self.staging = 0;
         for index in 0..=last {
             let Slot { itemsize, action, .. } = self.slots[index];
@@ -111,6 +119,8 @@ impl Schedule {
                         access => access,
                     };
                     self.slots[index].action = Action::Fetch(operand, access);
+                    self.slots[index].is_periodic =
+                        access == Access::Staged && repeating.is_some_and(|(axis, _)| axis.strides[operand] == 0);
                     if access != Access::Staged {
                         continue;
                     }
@@ -195,9 +205,16 @@ impl Schedule {
                 }
                 Action::Run(kernel, operands, arity) => {
                     let inputs = operands.map(|operand| held[operand].rows);
+                    let periodic = operands.map(|operand| self.slots[operand].is_periodic);
                     let target = output.filter(|_| index + 1 == self.slots.len()).unwrap_or(block);
-                    // SAFETY: `Program::step` checked the widths, and an operand that shares the step's block has its width.
-                    unsafe { kernel.run(&inputs[..*arity], target, rows, cols) };
+                    // SAFETY: `Program::step` checked the widths, and the step's block is an operand's only at its width.
+                    unsafe {
+                        if periodic[..*arity].contains(&true) {
+                            kernel.run_in_periods(&inputs[..*arity], periodic, target, cols, self.period);
+                        } else {
+                            kernel.run(&inputs[..*arity], target, rows, cols);
+                        }
+                    }
                     target
                 }
             };

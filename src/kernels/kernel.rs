@@ -196,6 +196,32 @@ impl Kernel {
         }
     }
 
+    /// Computes one row of `cols`, of which the inputs that are `periodic` are read only up to `period`, again and again.
+    ///
+    /// # Safety
+    /// As for [`run`](Self::run).
+    pub(crate) unsafe fn run_in_periods(
+        &self,
+        inputs: &[Rows],
+        periodic: [bool; MAX_ARITY],
+        output: Rows,
+        cols: usize,
+        period: usize,
+    ) {
+        let (mut whole, mut rest, periods) = ([Rows::NONE; MAX_ARITY], [Rows::NONE; MAX_ARITY], cols / period);
+        for (index, input) in inputs.iter().enumerate() {
+            let step = if periodic[index] || input.repeated { 0 } else { usize::from(self.input_sizes[index]) };
+            whole[index] = Rows { stride: (period * step) as isize, ..*input };
+            rest[index] = Rows { start: whole[index].row(periods), ..*input };
+        }
+        let output = Rows::new(output.start, (period * usize::from(self.output_size)) as isize);
+        // SAFETY: the caller's, as the two parts make up the row.
+        unsafe {
+            self.run(&whole[..inputs.len()], output, periods, period);
+            self.run(&rest[..inputs.len()], Rows::new(output.row(periods), 0), 1, cols % period);
+        }
+    }
+
     /// Computes the elements past the last whole chunk, on padded copies.
     unsafe fn run_tail(&self, mut cursors: [Cursor; MAX_ARITY], output: *mut u8, cols: usize) {
         let (chunks, left) = (cols / CHUNK, cols % CHUNK);

@@ -244,6 +244,14 @@ impl Layout {
         self.contiguous[order as usize]
     }
 
+    /// Whether this has the order and all the strides of a new array of its shape.
+    #[cfg(all(target_arch = "wasm32", feature = "bindings"))]
+    pub(crate) fn is_plain(&self) -> bool {
+        let mut axes = self.shape.iter().zip(&self.strides).rev();
+        let walked = axes.try_fold(1, |step, (&extent, &stride)| (stride == step).then(|| step * extent as isize));
+        self.order == Order::C && self.size > 0 && walked.is_some()
+    }
+
     /// Where the element at `indices` lies. Negative indices count from the end.
     pub(crate) fn locate(&self, indices: &[isize]) -> Result<usize> {
         let rank = self.shape.len();

@@ -184,6 +184,8 @@ pub(super) mod flags {
     pub(in crate::wasm) const F_ORDER: u32 = 2;
     pub(in crate::wasm) const C_CONTIGUOUS: u32 = 4;
     pub(in crate::wasm) const F_CONTIGUOUS: u32 = 8;
+    /// It has the strides and the order of a new array.
+    pub(in crate::wasm) const PLAIN: u32 = 16;
 }
 
 /// Whether the code units `text` are those of the ASCII `name`.

@@ -6,3 +6,4 @@ mod frame;
 pub(crate) mod heap;
 mod pool;
 mod reply;
+mod shortcut;

@@ -76,7 +76,8 @@ impl Reply for NDArray {
         let flags = (u32::from(self.is_writable()) * flags::WRITABLE)
             | (u32::from(self.order() == Order::F) * flags::F_ORDER)
             | (u32::from(self.is_c_contiguous()) * flags::C_CONTIGUOUS)
-            | (u32::from(self.is_f_contiguous()) * flags::F_CONTIGUOUS);
+            | (u32::from(self.is_f_contiguous()) * flags::F_CONTIGUOUS)
+            | (u32::from(layout.is_plain()) * flags::PLAIN);
         let may_be_known = self.is_shared();
         let handle = ManuallyDrop::new(buffer.clone()).handle();
         let (shape, strides) = (self.shape(), self.strides());

@@ -156,6 +156,29 @@ test('scalars and lists are weak, and typed arrays are not', () => {
   assert.deepEqual(bytes.divide(4, { dtype: 'float32' }).data, Float32Array.of(0.25, 0.25));
 });
 
+test('small plain arrays give what the general path gives', () => {
+  const outcome = (call) => {
+    try {
+      const { dtype, shape, strides, order, ews, isFContiguous, writable } = call();
+      return [dtype, shape, strides, order, ews, isFContiguous, writable, call().tolist()];
+    } catch (error) {
+      return error.message;
+    }
+  };
+  for (const dtype of DTYPES) {
+    const rows = nd.arange(24).astype(dtype).reshape([4, 6]);
+    for (const a of [rows, rows.slice('2:'), rows.slice('1:2').T, rows.broadcastTo([4, 6]), rows.slice(1, 1)]) {
+      for (const name of ['add', 'divide', 'maximum', 'power', 'less', 'bitwiseXor']) {
+        for (const b of [a, a.flip().copy(), 0.1, 3, 300]) {
+          // Options, even none, take the general path.
+          assert.deepEqual(outcome(() => a[name](b)), outcome(() => a[name](b, {})));
+        }
+      }
+      for (const name of ['negative', 'sqrt', 'floor']) assert.deepEqual(outcome(() => a[name]()), outcome(() => a[name]({})));
+    }
+  }
+});
+
 test('out is returned, and may be a view', () => {
   const a = nd.zeros([2, 2]);
   const column = a.slice(':, 1');

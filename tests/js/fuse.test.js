@@ -24,6 +24,13 @@ test('a fused chain has the bits of the separate calls, across dtypes and broadc
   }
 });
 
+test('a product and a sum in one pass are each rounded, also where the product is used again', () => {
+  for (const chain of [(a, b) => b.add(a.multiply(b)), (a, b) => ((p) => p.add(p).subtract(p))(a.multiply(b))]) {
+    const inputs = [waves([1001, 3], 'float32'), waves([3], 'float32').add(0.3)];
+    alike(nd.fuse(chain)(...inputs), chain(...inputs));
+  }
+});
+
 test('a fused call allocates only its result, and with out nothing', () => {
   const x = waves([1 << 21], 'float32');
   const step = nd.fuse((a, b) => a.multiply(b).add(a).square().relu());

@@ -39,6 +39,18 @@ test('init after first use still limits the threads', async () => {
   assert.equal(threads, 1);
 });
 
+test('pool after pool starts, whichever of the caller and the worker comes first', async () => {
+  const threads = await inFreshNode(async () => {
+    const counts = [];
+    for (let copy = 0; copy < 20; copy++) {
+      const nd = await import(`${import.meta.resolve('ndlane')}?${copy}`);
+      counts.push((await nd.init({ threads: 2, maxMemory: 2 ** 26 })).threads);
+    }
+    return counts;
+  });
+  assert.deepEqual(threads, Array(20).fill(2));
+});
+
 test('an idle pool uses no CPU', async () => {
   const idleMicroseconds = await inFreshNode(async (nd) => {
     await nd.init({ threads: 3 });
@@ -183,7 +195,7 @@ test("the library runs, with its pool, inside the user's worker thread", async (
 });
 
 for (const where of ['caller', 'worker']) {
-  test(`a trap in the ${where} throws code internal, and later calls do not hang`, async () => {
+  test(`a trap in the ${where} throws code internal, and later calls work`, async () => {
     const codes = await inFreshNode(async (nd, where) => {
       // `unreachable` and two `nop`s take the place of each `f32x4.sqrt`.
       const sound = (await import('node:fs')).readFileSync('dist/ndlane.wasm', 'latin1');
@@ -203,8 +215,8 @@ for (const where of ['caller', 'worker']) {
       };
       let code;
       while (!code) code = attempt(() => x.sqrt({ out: x }));
-      return [code, attempt(() => x.add(x)) ?? 'internal'];
+      return [code, x.add(x).max()];
     }, where);
-    assert.deepEqual(codes, ['internal', 'internal']);
+    assert.deepEqual(codes, ['internal', 2]);
   });
 }

@@ -1,7 +1,7 @@
 //! Arithmetic on every number type.
 
 use super::{kernels, with_wrapping};
-use crate::dtype::{DType, with_number};
+use crate::dtype::{DType, with_float, with_number};
 use crate::kernels::kernel::Kernel;
 use crate::simd::{Number, Vector};
 
@@ -12,6 +12,11 @@ kernels! { with_wrapping, vectors;
     negative(x) = x.negative();
     square(x) = x * x;
     squared_difference(a, b) = (a - b) * (a - b);
+}
+
+kernels! { with_float, vectors;
+    /// Rounds the product too, as two steps would.
+    multiply_add(a, b, c) = a * b + c;
 }
 
 kernels! { with_number, vectors;

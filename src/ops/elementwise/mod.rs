@@ -83,6 +83,12 @@ impl Elementwise {
         Ok(fusion.reduce(holds, Reduction::All, &Reduce::ALL)?.item()? == Scalar::Bool(true))
     }
 
+    /// The kernel that turns operands which are all of `dtype` into a result of it, if one does.
+    #[cfg(all(target_arch = "wasm32", feature = "bindings"))]
+    pub(crate) fn kernel_within(self, dtype: DType) -> Option<crate::kernels::kernel::Kernel> {
+        self.rule().direct_kernel(dtype).filter(|&(_, result)| result == dtype).map(|(kernel, _)| kernel)
+    }
+
     /// Skips the planning, which would cost a small array more than the work, where nothing needs a cast.
     #[inline]
     fn apply_to_runs(self, operands: &[Operand], output: Output<'_>) -> Result<Option<NDArray>> {

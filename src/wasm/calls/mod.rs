@@ -60,11 +60,15 @@ const ELEMENTWISE: u32 = 1;
 const REDUCTIONS: u32 = 2;
 const FIRST_FAMILY: u32 = 3;
 
+pub(super) fn elementwise_of(number: u32) -> Elementwise {
+    Elementwise::ALL[(number - ELEMENTWISE * GROUP) as usize]
+}
+
 pub(super) fn run(number: u32, frame: &mut Frame) -> Result<()> {
     let place = (number % GROUP) as usize;
     match number / GROUP {
         FIND => find(frame),
-        ELEMENTWISE => engine::elementwise(Elementwise::ALL[place], frame),
+        ELEMENTWISE => engine::elementwise(elementwise_of(number), frame),
         REDUCTIONS => engine::reduction(Reduction::EACH[place], frame),
         group => FAMILIES[(group - FIRST_FAMILY) as usize][place].1(frame),
     }
