@@ -21,6 +21,8 @@ Runs the cases whose names contain a PATTERN: "bias", "matmul large", "[1024]".
       --slice MS        each library's time in a round. Default: 20
       --chromium        runs the libraries in Chromium, not Node
       --model           runs examples/embeddings beside onnxruntime-web instead. It takes --threads and --rounds
+      --memory          runs loops that forget their arrays instead. It takes --chromium and patterns
+      --load            measures the peak memory of loading 1 GB files instead
       --no-build        measures dist/ as it is
       --footprint       measures the download size and start-up time also when cases are filtered
       --list            names the cases and runs nothing

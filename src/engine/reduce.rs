@@ -18,9 +18,10 @@ use crate::dtype::DType;
 use crate::error::Result;
 use crate::kernels::fold::Fold;
 use crate::kernels::kernel::{CHUNK, Rows};
-use crate::kernels::{locate, strided};
+use crate::kernels::{locate, spread, strided};
 use crate::layout::{AxisSet, MAX_RANK, Order};
 use crate::parallel;
+use crate::simd::{f32x4, f64x2};
 
 /// The most values that a kernel folds along one row.
 const MAX_RUN: usize = 4096;
@@ -93,7 +94,9 @@ fn reduce_into(
     let (kept, reduced) =
         if along_rows { (plan.row_axes(), plan.col_axes()) } else { (plan.col_axes(), plan.row_axes()) };
     let partials_bytes = (plan.tile_len(kept.clone()) * fold.partial_size()).next_multiple_of(64);
-    let job = Job { plan, schedule, fold, along_rows, kept, reduced, partials_bytes, result_size };
+    let is_spread = !along_rows && fold.is_sum() && program.squared_difference == Some(value);
+    let spread = schedule.direct_pair().filter(|[_, centres]| is_spread && centres.1 == 0);
+    let job = Job { plan, schedule, spread, fold, along_rows, kept, reduced, partials_bytes, result_size };
     job.run(axes.span(shape) as u64 * result.size() as u64)
 }
 
@@ -143,6 +146,8 @@ fn cut(plan: &mut Plan, limit: usize, along_rows: bool, fold: &dyn Fold, long_ro
 struct Job<'a> {
     plan: Plan,
     schedule: Schedule,
+    /// The values and the centres, if this sums squared differences from a row.
+    spread: Option<[(usize, isize); 2]>,
     fold: &'a dyn Fold,
     along_rows: bool,
     kept: Range<usize>,
@@ -217,8 +222,18 @@ impl Job<'_> {
                 return self.fold.merge(partials, later, workspace.tile.len(self.kept.clone()));
             }
             workspace.tile.seek(plan, self.reduced.clone(), tiles.start);
-            let mut values = self.schedule.evaluate(plan, workspace, None);
             let (mut rows, cols) = (workspace.tile.len(plan.row_axes()), workspace.tile.len(plan.col_axes()));
+            if let Some(pair) = self.spread.filter(|_| rows <= 2 * ROWS_PER_PASS) {
+                let [values, centres] =
+                    pair.map(|(input, stride)| Rows::new(workspace.tile.address(plan, input), stride));
+                let kernel = if self.fold.value_size() == 4 {
+                    spread::down_columns::<f32x4>
+                } else {
+                    spread::down_columns::<f64x2>
+                };
+                return kernel(partials, values, centres.start, rows, cols);
+            }
+            let mut values = self.schedule.evaluate(plan, workspace, None);
             let first = workspace.tile.first_index(plan, self.reduced.clone());
             if self.along_rows {
                 return self.fold.along_rows(partials, values, rows, cols, first);

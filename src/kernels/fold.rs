@@ -1,5 +1,6 @@
 //! Reduces a rectangle of values along its rows or down its columns.
 
+use std::any::TypeId;
 use std::array::from_fn;
 use std::marker::PhantomData;
 
@@ -30,6 +31,11 @@ pub(crate) trait Fold: Sync {
     /// Whether the values have to come in C order.
     fn counts_places(&self) -> bool {
         !self.is_plain()
+    }
+
+    /// Whether this is a plain sum.
+    fn is_sum(&self) -> bool {
+        false
     }
 
     /// Gives a partial result for each row.
@@ -111,6 +117,10 @@ impl<V: Vector, C: Combine> Fold for Plain<V, C> {
 
     fn is_plain(&self) -> bool {
         true
+    }
+
+    fn is_sum(&self) -> bool {
+        TypeId::of::<C>() == TypeId::of::<Sum>()
     }
 
     unsafe fn along_rows(&self, partials: *mut u8, values: Rows, rows: usize, cols: usize, _: usize) {

@@ -14,5 +14,6 @@ pub(crate) mod nonzero;
 pub(crate) mod normalise;
 pub(crate) mod scan;
 pub(crate) mod sort;
+pub(crate) mod spread;
 pub(crate) mod strided;
 pub(crate) mod summary;

@@ -171,10 +171,17 @@ test('small plain arrays give what the general path gives', () => {
       for (const name of ['add', 'divide', 'maximum', 'power', 'less', 'bitwiseXor']) {
         for (const b of [a, a.flip().copy(), 0.1, 3, 300]) {
           // Options, even none, take the general path.
-          assert.deepEqual(outcome(() => a[name](b)), outcome(() => a[name](b, {})));
+          assert.deepEqual(
+            outcome(() => a[name](b)),
+            outcome(() => a[name](b, {})),
+          );
         }
       }
-      for (const name of ['negative', 'sqrt', 'floor']) assert.deepEqual(outcome(() => a[name]()), outcome(() => a[name]({})));
+      for (const name of ['negative', 'sqrt', 'floor'])
+        assert.deepEqual(
+          outcome(() => a[name]()),
+          outcome(() => a[name]({})),
+        );
     }
   }
 });

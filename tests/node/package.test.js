@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { test } from 'node:test';
+import { gzipSync } from 'node:zlib';
 import * as esbuild from 'esbuild';
-import { runPackage } from '../../scripts/lib/shell.ts';
+import { inRoot, runPackage } from '../../scripts/lib/shell.ts';
 import { consumer, expected, printing } from '../support/consumer.js';
 import { output } from '../support/node.js';
 
@@ -19,6 +20,13 @@ test('the package holds only its build, and brings no dependency or install scri
     Object.keys(scripts).filter((name) => name.endsWith('install')),
     [],
   );
+});
+
+test('a page downloads under 400 KB gzipped', () => {
+  const sizes = ['index.js', 'ndlane.wasm'].map(
+    (file) => gzipSync(readFileSync(inRoot('dist', file)), { level: 9 }).length,
+  );
+  assert.ok(sizes[0] + sizes[1] < 400_000, sizes.join(' + '));
 });
 
 test('it runs by import', async () => {
