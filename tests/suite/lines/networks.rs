@@ -135,7 +135,7 @@ fn out_may_have_any_layout_and_overlap_the_operands() {
 fn empty_arrays_pass_and_bad_arguments_do_not() {
     let (empty, x) = (NDArray::zeros(&[2, 0], Float32, Order::C).unwrap(), noise(&[2, 3], 1.0, Float32));
     assert_eq!(empty.softmax(1, Output::NEW).unwrap().shape(), [2, 0]);
-    assert_eq!(plain_layer_norm(&empty), []);
+    assert!(plain_layer_norm(&empty).is_empty());
     assert_eq!(values(&empty.logsumexp(1).unwrap()), [-INF, -INF]);
     let refusals = [
         (x.softmax(2, Output::NEW), ErrorKind::Index),

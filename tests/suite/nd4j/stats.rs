@@ -84,5 +84,5 @@ fn equal_values_have_their_own_mean_and_no_deviation() {
 
 #[test]
 fn the_squares_of_float32_do_not_overflow() {
-    assert_eq!(NDArray::from_slice(&[f32::MAX, f32::MIN], &[2]).unwrap().stats().unwrap().std, f32::MAX.into());
+    assert_eq!(NDArray::from_slice(&[f32::MAX, f32::MIN], &[2]).unwrap().stats().unwrap().std, f64::from(f32::MAX));
 }
