@@ -46,6 +46,7 @@ pub enum Contents {
 }
 
 /// Reads a file of any format, or of the `expected` one only.
+#[cfg_attr(target_arch = "wasm32", allow(dead_code))]
 pub(crate) async fn read(
     source: &mut dyn Source,
     expected: Option<FileFormat>,

@@ -14,10 +14,11 @@ fn fingerprint() -> Result<u32> {
 }
 
 /// `tests/js/determinism.test.js` has the same number, which ties every host to the native build.
+/// A change to the tiles changes it: take the new one from a native run.
 #[test]
 fn one_thread_and_many_give_the_same_bits_on_every_target() {
     for threads in [1, 2, usize::MAX] {
         set_threads(threads);
-        assert_eq!(fingerprint().unwrap(), 3_530_049_892);
+        assert_eq!(fingerprint().unwrap(), 3_424_579_161);
     }
 }
