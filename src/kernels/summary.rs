@@ -13,6 +13,8 @@ use crate::simd::{Vector, f64x2, i64x2};
 /// The vectors that a round of a loop takes, to hide the latency of an addition.
 const STREAMS: usize = 2;
 const ROUND: usize = STREAMS * 2;
+/// The rounds that are summed in a row before the sum is set aside, which bounds rounding drift.
+const RUN_OF_ROUNDS: usize = 32;
 
 /// What is known of some values. All but the last three counts is of the finite ones.
 #[derive(Clone, Copy)]
@@ -104,12 +106,16 @@ impl Summary {
         // The bounds keep the pivot finite if the sum overflowed, and exact if all values are equal.
         let pivot = f64x2::splat(total(sums) / f64::from(finite)).at_most(max).at_least(min).lane(0);
         let (mut distances, mut squares) = ([f64x2::ZERO; STREAMS], [f64x2::ZERO; STREAMS]);
-        for round in rounds {
-            for (stream, x) in load(round).into_iter().enumerate() {
-                let distance = if_finite(x, x - f64x2::splat(pivot), f64x2::ZERO);
-                distances[stream] += distance;
-                squares[stream] += distance * distance;
+        for run in rounds.chunks(RUN_OF_ROUNDS) {
+            let mut of_run = [f64x2::ZERO; STREAMS];
+            for round in run {
+                for (stream, x) in load(round).into_iter().enumerate() {
+                    let distance = if_finite(x, x - f64x2::splat(pivot), f64x2::ZERO);
+                    distances[stream] += distance;
+                    of_run[stream] += distance * distance;
+                }
             }
+            squares = [squares[0] + of_run[0], squares[1] + of_run[1]];
         }
         let excess = total(distances) / f64::from(finite);
         // An overflowed sum of squares stays infinite, where its correction would make it NaN.
