@@ -177,6 +177,8 @@ impl Kernel {
         if rows > 1 && inputs.iter().zip(sizes).chain([(&output, self.output_size.into())]).all(is_one_run) {
             (rows, cols) = (1, rows * cols);
         }
+        // The last chunk may then compute some elements a second time.
+        let can_step_back = cols > CHUNK && inputs.iter().all(|input| input.start != output.start);
         let mut spares = [Spare::uninit(); MAX_ARITY];
         let mut cursors = [Cursor { at: std::ptr::null(), step: 0 }; MAX_ARITY];
         for row in 0..rows {
@@ -189,7 +191,14 @@ impl Kernel {
                 }
             }
             (self.body)(&cursors, output.row(row), cols / CHUNK);
-            if !cols.is_multiple_of(CHUNK) {
+            if cols.is_multiple_of(CHUNK) {
+                continue;
+            }
+            if can_step_back {
+                let last = cursors
+                    .map(|Cursor { at, step }| Cursor { at: at.wrapping_add((cols - CHUNK) * (step / CHUNK)), step });
+                (self.body)(&last, output.row(row).wrapping_add((cols - CHUNK) * usize::from(self.output_size)), 1);
+            } else {
                 // SAFETY: the cursors and the output have `cols` elements.
                 unsafe { self.run_tail(cursors, output.row(row), cols) };
             }

@@ -4,12 +4,16 @@ mod transpose;
 
 use std::array::from_fn;
 
+use crate::dtype::with_width;
 use crate::simd::{Vector, swizzle, u8x16, u16x8, u32x4, u64x2};
 
 /// From this many bytes up, the host's own copy repays the call to it.
 const HOST_COPY_FROM: usize = 1024;
 /// The fewest elements in a row that repay the tables of [`Rectangle::gather_close`].
 const GATHER_FROM: usize = 48;
+
+/// The most elements in a matrix that is not worth a transpose of its own.
+const SMALL_MATRIX: usize = 64;
 
 /// One axis of a copy, with strides in bytes.
 #[derive(Clone, Copy)]
@@ -66,6 +70,18 @@ pub(crate) unsafe fn copy(size: usize, target: *mut u8, source: *const u8, exten
         [] => (Extent::UNIT, Extent::UNIT),
         [cols] => (Extent::UNIT, cols),
         [rows, cols] => (rows, cols),
+        [outer, rows, cols] if rows.len * cols.len <= SMALL_MATRIX && cols.source.unsigned_abs() > size => {
+            // Each small matrix would cost more to set up than to move, so the loop runs across a batch of them.
+            let matrices = Rectangle { target, source, rows: outer, cols: rows };
+            for first in (0..outer.len).step_by(SMALL_MATRIX) {
+                let batch = Extent { len: SMALL_MATRIX.min(outer.len - first), ..outer };
+                for (target, source) in (0..rows.len).map(|row| matrices.at(first, row)) {
+                    // SAFETY: this is a part of the caller's elements.
+                    with_width!(size, T => unsafe { Rectangle { target, source, rows: cols, cols: batch }.copy_each::<T>() });
+                }
+            }
+            return;
+        }
         [outer, ref inner @ ..] => {
             for index in 0..outer.len as isize {
                 // SAFETY: this is a part of the caller's elements.
