@@ -7,7 +7,7 @@ use std::marker::PhantomData;
 use super::kernel::Rows;
 use crate::dtype::{DType, with_number};
 use crate::kernels::elementwise::with_wrapping;
-use crate::simd::{Number, Vector, fold_lanes};
+use crate::simd::{Number, Vector, fold_lanes, unrolled};
 
 /// Independent accumulators, to hide the latency of an addition.
 const STREAMS: usize = 4;
@@ -55,10 +55,16 @@ pub(crate) trait Fold: Sync {
 pub(crate) trait Combine: Sync + 'static {
     fn identity<T: Number>() -> T;
     fn combine<V: Vector>(a: V, b: V) -> V;
+
+    /// For an extreme, a quicker `combine` that overlooks a NaN in `b`.
+    #[inline(always)]
+    fn pick<V: Vector>(_a: V, _b: V) -> Option<V> {
+        None
+    }
 }
 
 macro_rules! folds {
-    ($($name:ident, $type:ident, $with:ident: $identity:expr, |$a:ident, $b:ident| $combine:expr;)+) => {$(
+    ($($name:ident, $type:ident, $with:ident: $identity:expr, |$a:ident, $b:ident| $combine:expr $(, $pick:expr)?;)+) => {$(
         pub(crate) struct $type;
 
         impl Combine for $type {
@@ -71,6 +77,11 @@ macro_rules! folds {
             fn combine<V: Vector>($a: V, $b: V) -> V {
                 $combine
             }
+
+            $(#[inline(always)]
+            fn pick<V: Vector>($a: V, $b: V) -> Option<V> {
+                Some($pick)
+            })?
         }
 
         pub(crate) fn $name(dtype: DType) -> &'static dyn Fold {
@@ -82,17 +93,15 @@ macro_rules! folds {
 folds! {
     sum, Sum, with_wrapping: T::from_small(0), |a, b| a + b;
     product, Product, with_wrapping: T::from_small(1), |a, b| a * b;
-    maximum, Maximum, with_number: T::LEAST, |a, b| a.maximum(b);
-    minimum, Minimum, with_number: T::GREATEST, |a, b| a.minimum(b);
+    maximum, Maximum, with_number: T::LEAST, |a, b| a.maximum(b), a.greater_of(b);
+    minimum, Minimum, with_number: T::GREATEST, |a, b| a.minimum(b), a.lesser_of(b);
 }
 
 struct Plain<V, C>(PhantomData<(V, C)>);
 
-/// Combines all of `values`.
 #[inline(always)]
-pub(crate) fn fold_run<V: Vector, C: Combine>(values: &[V::Lane]) -> V::Lane {
+fn fold_groups<V: Vector, C: Combine>(grouped: &[V::Lane]) -> V {
     let identity = V::splat(C::identity());
-    let (grouped, rest) = values.split_at(values.len() - values.len() % (STREAMS * V::LANES));
     let mut total = identity;
     for run in grouped.chunks(RUN_OF_VECTORS * STREAMS * V::LANES) {
         let [a, b, c, d] = run.chunks_exact(STREAMS * V::LANES).fold([identity; STREAMS], |streams, group| {
@@ -100,6 +109,30 @@ pub(crate) fn fold_run<V: Vector, C: Combine>(values: &[V::Lane]) -> V::Lane {
         });
         total = C::combine(total, C::combine(C::combine(a, b), C::combine(c, d)));
     }
+    total
+}
+
+/// The extremes of the lanes, if `C` is one. A sum watches for NaN, on units that the comparisons leave idle.
+#[inline(always)]
+fn pick_from_groups<V: Vector, C: Combine>(grouped: &[V::Lane]) -> Option<V> {
+    let identity = V::splat(C::identity());
+    let (mut streams, mut sum) = ([C::pick(identity, identity)?; STREAMS], V::zeroed());
+    for group in grouped.chunks_exact(STREAMS * V::LANES) {
+        let [a, b, c, d]: [V; STREAMS] = unrolled(|stream| V::load(&group[stream * V::LANES..]));
+        streams = [C::pick(streams[0], a)?, C::pick(streams[1], b)?, C::pick(streams[2], c)?, C::pick(streams[3], d)?];
+        sum = sum + ((a + b) + (c + d));
+    }
+    let extremes = C::pick(C::pick(streams[0], streams[1])?, C::pick(streams[2], streams[3])?)?;
+    // Opposite infinities make the sum NaN too, so the values have the last word.
+    let suspects = if sum.nan_mask().first_set().is_some() { grouped } else { &[] };
+    Some(suspects.chunks_exact(V::LANES).fold(extremes, |extremes, lanes| extremes | V::load(lanes).nan_mask()))
+}
+
+/// Combines all of `values`.
+#[inline(always)]
+pub(crate) fn fold_run<V: Vector, C: Combine>(values: &[V::Lane]) -> V::Lane {
+    let (grouped, rest) = values.split_at(values.len() - values.len() % (STREAMS * V::LANES));
+    let total = pick_from_groups::<V, C>(grouped).unwrap_or_else(|| fold_groups::<V, C>(grouped));
     let vectors = rest.chunks_exact(V::LANES);
     let lanes = vectors.remainder();
     let total = V::splat(fold_lanes(vectors.map(V::load).fold(total, C::combine), C::combine));

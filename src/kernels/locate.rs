@@ -10,7 +10,7 @@ use crate::simd::{Number, Vector};
 /// The most rows of [`Fold::down_columns`]: their numbers have to fit a lane of any type.
 pub(crate) const MAX_ROWS: usize = 127;
 /// A row is searched in blocks of this many vectors, and only the best block is read twice.
-const BLOCK_OF_VECTORS: usize = 32;
+const BLOCK_OF_VECTORS: usize = 64;
 
 pub(crate) fn maximum(dtype: DType) -> &'static dyn Fold {
     with_number!(dtype, T => &Locate::<<T as Number>::Vector, Maximum>(PhantomData))

@@ -37,14 +37,26 @@ pub(crate) trait Vector:
     fn equal(self, other: Self) -> Self;
     fn less(self, other: Self) -> Self;
     fn less_equal(self, other: Self) -> Self;
-    /// The greater of each pair, and NaN where either is.
-    fn maximum(self, other: Self) -> Self;
-    /// The lesser of each pair, and NaN where either is.
-    fn minimum(self, other: Self) -> Self;
+    /// The greater of each pair, and this one where `other` is NaN.
+    fn greater_of(self, other: Self) -> Self;
+    /// The lesser of each pair, and this one where `other` is NaN.
+    fn lesser_of(self, other: Self) -> Self;
     fn negative(self) -> Self;
     fn absolute(self) -> Self;
     fn nan_mask(self) -> Self;
     fn interleave(self, other: Self) -> [Self; 2];
+
+    /// The greater of each pair, and NaN where either is.
+    #[inline(always)]
+    fn maximum(self, other: Self) -> Self {
+        self.greater_of(other) | other.nan_mask()
+    }
+
+    /// The lesser of each pair, and NaN where either is.
+    #[inline(always)]
+    fn minimum(self, other: Self) -> Self {
+        self.lesser_of(other) | other.nan_mask()
+    }
 
     /// `chosen` where this mask is set, and `other` elsewhere.
     #[inline(always)]
@@ -128,11 +140,11 @@ macro_rules! vectors {
 macro_rules! integer_methods {
     () => {
         #[inline(always)]
-        fn maximum(self, other: Self) -> Self {
+        fn greater_of(self, other: Self) -> Self {
             self.max(other)
         }
         #[inline(always)]
-        fn minimum(self, other: Self) -> Self {
+        fn lesser_of(self, other: Self) -> Self {
             self.min(other)
         }
         #[inline(always)]
@@ -150,19 +162,17 @@ macro_rules! integer_methods {
     };
 }
 
-// wasm's `pmax` and `pmin` are one instruction and keep a NaN on the left; the mask adds one on the right.
-// Other targets spell them out, as their own instructions treat NaN and signed zeros otherwise.
+// wasm's `pmax` and `pmin` are one instruction each. Other targets spell them out, as their own instructions treat
+// NaN and signed zeros otherwise.
 macro_rules! float_methods {
     () => {
         #[inline(always)]
-        fn maximum(self, other: Self) -> Self {
-            let wasm = cfg!(target_arch = "wasm32");
-            (if wasm { self.fast_max(other) } else { self.less(other).choose(other, self) }) | other.nan_mask()
+        fn greater_of(self, other: Self) -> Self {
+            if cfg!(target_arch = "wasm32") { self.fast_max(other) } else { self.less(other).choose(other, self) }
         }
         #[inline(always)]
-        fn minimum(self, other: Self) -> Self {
-            let wasm = cfg!(target_arch = "wasm32");
-            (if wasm { self.fast_min(other) } else { other.less(self).choose(other, self) }) | other.nan_mask()
+        fn lesser_of(self, other: Self) -> Self {
+            if cfg!(target_arch = "wasm32") { self.fast_min(other) } else { other.less(self).choose(other, self) }
         }
         #[inline(always)]
         fn negative(self) -> Self {

@@ -81,6 +81,14 @@ fn an_extreme_finds_a_nan_in_any_lane_and_in_the_tail() {
 }
 
 #[test]
+fn opposite_infinities_are_not_taken_for_nan() {
+    let array = NDArray::zeros(&[100], DType::Float32, Order::C).unwrap();
+    array.set(&[3], f64::INFINITY).and(array.set(&[7], f64::NEG_INFINITY)).unwrap();
+    let found = [array.max(0), array.min(0), array.argmax(0), array.argmin(0)].map(|one| values(&one.unwrap())[0]);
+    assert_eq!(found, [f64::INFINITY, f64::NEG_INFINITY, 3.0, 7.0]);
+}
+
+#[test]
 fn a_long_sum_does_not_drift_along_either_axis() {
     let tenths = NDArray::full(&[1 << 18, 2], 0.1, DType::Float32, Order::C).unwrap();
     for means in [tenths.mean(0), tenths.mean(..), tenths.t().unwrap().copy().unwrap().mean(1)] {
