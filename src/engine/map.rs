@@ -65,6 +65,9 @@ pub(crate) fn map(program: &mut Program, mut value: Value, output: &NDArray) -> 
         let is_wide = transposed_rows.is_some() && plan.axes.iter().rev().take(2).all(|axis| axis.len >= LONG_ROW);
         limit = if schedule.is_copy() { COPIED_TILE / itemsize } else { staged_limit };
         limit *= if is_wide { TRANSPOSED_GROWTH } else { 1 };
+        if let threads @ 2.. = parallel::threads_for(output.size() as u64 * schedule.cost() as u64) {
+            limit = limit.min(output.size() / (2 * threads)).max(LONG_ROW);
+        }
     }
 
     let cost = schedule.cost().max(2 * itemsize) + if access == Access::Staged { 2 * itemsize } else { 0 };

@@ -207,7 +207,7 @@ impl Tile {
         axes: Range<usize>,
         [target, source]: [Side; 2],
         list: &'a mut ExtentList,
-    ) -> &'a [Extent] {
+    ) -> &'a mut [Extent] {
         let (mut first, mut inner_len) = (MAX_RANK, 1);
         for axis in axes.rev().filter(|&axis| self.spans[axis].1 > 1) {
             let stride = |side| match side {
@@ -219,7 +219,7 @@ impl Tile {
             inner_len *= self.spans[axis].1;
         }
         // SAFETY: these were just written.
-        unsafe { list[first..].assume_init_ref() }
+        unsafe { list[first..].assume_init_mut() }
     }
 }
 

@@ -129,8 +129,9 @@ impl Schedule {
                         access => access,
                     };
                     self.slots[index].action = Action::Fetch(operand, access);
-                    self.slots[index].is_periodic =
-                        access == Access::Staged && repeating.is_some_and(|(axis, _)| axis.strides[operand] == 0);
+                    self.slots[index].is_periodic = access == Access::Staged
+                        && index < last
+                        && repeating.is_some_and(|(axis, _)| axis.strides[operand] == 0);
                     if access != Access::Staged {
                         continue;
                     }
@@ -153,7 +154,11 @@ impl Schedule {
             self.slots[index].block = reusable.map_or(self.staging, |place| free.swap_remove(place).0);
             self.staging += if reusable.is_none() { itemsize } else { 0 };
         }
-        STAGING_BYTES.checked_div(self.staging).map_or(UNSTAGED_TILE, |len| len.max(4 * CHUNK))
+        let periodic: usize = self.slots.iter().filter(|slot| slot.is_periodic).map(|slot| slot.itemsize).sum();
+        let is_short = stored && self.period <= 4 * LEAST_PERIOD;
+        STAGING_BYTES
+            .checked_div(self.staging - if is_short { periodic } else { 0 })
+            .map_or(UNSTAGED_TILE, |len| len.max(4 * CHUNK))
     }
 
     /// What each of `threads` needs to run this schedule under `plan`, with `spare` more bytes for its own use.
@@ -208,6 +213,10 @@ impl Schedule {
                         let mut list = [MaybeUninit::uninit(); MAX_RANK];
                         let sides = [Side::Block(slot.itemsize), Side::Operand(operand)];
                         let extents = tile.extents(plan, 0..plan.axes.len(), sides, &mut list);
+                        if slot.is_periodic && cols > self.period {
+                            let within_step = cols / extents[0].len;
+                            extents[0].len = self.period.div_ceil(within_step).min(extents[0].len);
+                        }
                         // SAFETY: the tile lies within the operand's layout, and the block holds a tile.
                         unsafe { strided::copy(slot.itemsize, block.start, source.0, extents) };
                     }
