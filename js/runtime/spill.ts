@@ -1,10 +1,12 @@
 /** Keeps the bytes of buffers outside the heap, in ordinary `ArrayBuffer`s, which the collector frees even in a loop. */
 
+import { isServer } from './host.js';
 import { heapBytes, heapWords } from './views.js';
 
 /** Buffers up to this size share slabs: an `ArrayBuffer` each would cost more than they do. */
 const SMALL_BYTES = 1024;
 const SLAB_BYTES = 32 * 1024;
+const BYTES_PER_LITTER = 2 ** 19;
 
 /** The bytes of a slab that are still wanted. It outlives the slab, to tell how many were forgotten. */
 interface Tally {
@@ -14,6 +16,8 @@ interface Tally {
 export interface Slab {
   readonly words: Int32Array;
   readonly tally: Tally;
+  /** Dies with the slab. Only a full collection frees what a finalizer watches, so it must not watch the bytes. */
+  readonly token: object;
 }
 
 /** What spilling needs of a buffer. */
@@ -35,11 +39,17 @@ const collected = new FinalizationRegistry<Tally>((tally) => {
 });
 let open: Slab | undefined;
 let openWords = 0;
+const litter = { paidUpTo: 0, latest: [] as number[] };
 
 function slabOf(words: Int32Array): Slab {
-  const slab = { words, tally: { bytes: 0 } };
-  collected.register(slab, slab.tally);
+  const slab = { words, tally: { bytes: 0 }, token: {} };
+  collected.register(slab.token, slab.tally);
   return slab;
+}
+
+/** Buffers alone bring on a browser's collection only after hundreds of megabytes. Ordinary garbage does so sooner. */
+function nudgeCollector(): void {
+  for (; litter.paidUpTo < everSpilled; litter.paidUpTo += BYTES_PER_LITTER) litter.latest = new Array(8192).fill(0);
 }
 
 /** Lets the slab that is being filled be collected. */
@@ -73,6 +83,7 @@ export function copyOut(buffer: Spillable): boolean {
   buffer.slab.tally.bytes += buffer.bytes;
   spilledBytes += buffer.bytes;
   everSpilled += buffer.bytes;
+  if (!isServer) nudgeCollector();
   return true;
 }
 
