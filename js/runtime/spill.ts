@@ -6,7 +6,7 @@ import { heapBytes, heapWords } from './views.js';
 /** Buffers up to this size share slabs: an `ArrayBuffer` each would cost more than they do. */
 const SMALL_BYTES = 1024;
 const SLAB_BYTES = 32 * 1024;
-const BYTES_PER_LITTER = 2 ** 19;
+const BYTES_PER_LITTER = 2 ** 20;
 
 /** The bytes of a slab that are still wanted. It outlives the slab, to tell how many were forgotten. */
 interface Tally {
@@ -49,7 +49,7 @@ function slabOf(words: Int32Array): Slab {
 
 /** Buffers alone bring on a browser's collection only after hundreds of megabytes. Ordinary garbage does so sooner. */
 function nudgeCollector(): void {
-  for (; litter.paidUpTo < everSpilled; litter.paidUpTo += BYTES_PER_LITTER) litter.latest = new Array(8192).fill(0);
+  for (; litter.paidUpTo < everSpilled; litter.paidUpTo += BYTES_PER_LITTER) litter.latest = new Array(8192);
 }
 
 /** Lets the slab that is being filled be collected. */
