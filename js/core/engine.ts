@@ -5,7 +5,7 @@ import { Remote } from '../runtime/remote.js';
 import { shortcut } from '../runtime/shortcut.js';
 import { operand, optionalOperand } from './operand.js';
 import { method } from './operation.js';
-import { readAxisOptions, readOptions } from './options.js';
+import { isAbsent, readAxisOptions, readOptions } from './options.js';
 import { toScalar } from './scalars.js';
 import { isTraced, recordReduction, recordStep, tracing } from './trace.js';
 
@@ -42,8 +42,6 @@ export function binary<Signature>(name: string, remoteName: string = name): Sign
     return applyElementwise(remote, [out, dtype, operand(a), operand(b)]);
   });
 }
-
-const isAbsent = (option: unknown): boolean => option === undefined || option === null;
 
 /** Whether a reduction with these options gives a JavaScript value, and not an array. */
 export const givesScalar = (axis: unknown, keepdims: unknown, out: unknown): boolean =>

@@ -5,7 +5,7 @@ import { WeakKind } from '../runtime/frame.js';
 import { allocating } from './bytes.js';
 import { describe, fault } from './running.js';
 
-const MAX_RANK = 32;
+export const MAX_RANK = 32;
 /** As many `float64` as a buffer holds. */
 const MAX_VALUES = 2 ** 28;
 

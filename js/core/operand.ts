@@ -9,6 +9,7 @@ import { Remote } from '../runtime/remote.js';
 import type { Scalar } from '../types.js';
 import { arrayOfBytes, bytesOf } from './bytes.js';
 import { flattenList, inNestedList } from './lists.js';
+import { isAbsent } from './options.js';
 import { describe, fault, temporary } from './running.js';
 
 export type Converted = NDArray | WeakArray | Scalar;
@@ -26,7 +27,7 @@ export function operand(value: unknown): Converted {
 
 /** As {@link operand}, but passes `undefined` and `null` on. */
 export const optionalOperand = (value: unknown): Converted | undefined =>
-  value === undefined || value === null ? undefined : operand(value);
+  isAbsent(value) ? undefined : operand(value);
 
 /** A list of operands. An array stands for the list of its rows. */
 export function operands(value: unknown): Converted[] {

@@ -6,6 +6,9 @@ export type Options<Key extends string> = { readonly [K in Key]?: unknown };
 
 const NONE = Object.freeze({});
 
+/** Whether an optional argument was left out. */
+export const isAbsent = (value: unknown): value is undefined | null => value === undefined || value === null;
+
 /** Whether `value` is an object of no special kind, from any realm. */
 export function isPlainObject(value: unknown): value is Record<string, unknown> {
   if (typeof value !== 'object' || value === null) return false;
@@ -35,7 +38,7 @@ function unknownKey(key: string, keys: readonly string[]): Error {
 
 /** The trailing options of a call, which has only the listed `keys`. */
 export function readOptions<Key extends string>(value: unknown, keys: readonly Key[]): Options<Key> {
-  if (value === undefined || value === null) return NONE;
+  if (isAbsent(value)) return NONE;
   if (!isPlainObject(value)) {
     throw fault('argument', `expected options such as { ${keys.join(', ')} }, not ${describe(value)}`);
   }

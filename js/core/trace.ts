@@ -5,6 +5,7 @@ import { descriptorOf, type NDArray, wrap } from '../ndarray.js';
 import { Descriptor, type Trace } from '../runtime/descriptor.js';
 import { WeakArray } from '../runtime/frame.js';
 import { Remote } from '../runtime/remote.js';
+import { isAbsent } from './options.js';
 import { during, fault } from './running.js';
 
 const describeTraced = new Remote<[number[], DType]>('describeTraced', true);
@@ -92,8 +93,7 @@ export function standIn(node: Node): NDArray {
 }
 
 function refuseOut(out: unknown): void {
-  if (out !== undefined && out !== null)
-    throw fault('argument', 'cannot write inside fuse: pass { out } to the fused function');
+  if (!isAbsent(out)) throw fault('argument', 'cannot write inside fuse: pass { out } to the fused function');
 }
 
 export function recordStep(

@@ -3,7 +3,7 @@
 import { allocating, arrayOfBytes, borrowBytes, bytesOf } from '../core/bytes.js';
 import { operand } from '../core/operand.js';
 import { method, operation } from '../core/operation.js';
-import { readOptions } from '../core/options.js';
+import { isAbsent, readOptions } from '../core/options.js';
 import { describe, fault, temporary } from '../core/running.js';
 import { dtypeOfTypedArray } from '../dtypes.js';
 import type { NDArray } from '../ndarray.js';
@@ -54,7 +54,7 @@ export const fromImageData: <Out extends NDArray = NDArray<'uint8'>>(
   const { out } = readOptions(options, ['out']);
   const { bytes, height, width } = readPixels(image, 'image');
   const pixels = arrayOfBytes(bytes, [height, width, 4], 'uint8');
-  return out === undefined || out === null ? pixels : remoteFrom.into(out, temporary(pixels));
+  return isAbsent(out) ? pixels : remoteFrom.into(out, temporary(pixels));
 });
 
 /**
@@ -71,7 +71,7 @@ export const toImageData: {
   const { out } = readOptions(options, ['out']);
   const rgba = temporary(remoteTo.call(operand(a)));
   const [height, width] = rgba.shape;
-  if (out === undefined || out === null) {
+  if (isAbsent(out)) {
     const data = allocating(rgba.size, () => new Uint8ClampedArray(rgba.size));
     new Uint8Array(data.buffer).set(borrowBytes(rgba));
     return typeof ImageData === 'function' ? new ImageData(data, width, height) : { data, width, height };

@@ -1,6 +1,7 @@
 /** Arrays as JSON. Users store this format, so every later release reads it: `docs/files.md` defines it. */
 
 import { allocating, arrayOfBytes, bytesOf } from '../core/bytes.js';
+import { MAX_RANK } from '../core/lists.js';
 import { target } from '../core/operand.js';
 import { method, operation } from '../core/operation.js';
 import { describe, fault, temporary } from '../core/running.js';
@@ -21,7 +22,6 @@ export interface ArrayJSON<D extends DType = DType> {
 
 const VERSION = 1;
 const SPELLED = ['NaN', 'Infinity', '-Infinity', '-0'];
-const MAX_RANK = 32;
 const MAX_SIZE = 2 ** 31 - 1;
 
 function encode(value: Scalar): number | string | boolean {

@@ -2,7 +2,7 @@
 
 import { operand, operands } from '../core/operand.js';
 import { method, operation } from '../core/operation.js';
-import { readAxisOptions, readOptions } from '../core/options.js';
+import { isAbsent, readAxisOptions, readOptions } from '../core/options.js';
 import { fault } from '../core/running.js';
 import { isTraced, recordStep } from '../core/trace.js';
 import type { DType } from '../dtypes.js';
@@ -41,7 +41,7 @@ export const astype: {
   '~method'<D extends DType>(dtype: D, options?: { order?: Order }): NDArray<D>;
 } = method('astype', (a, dtype, options) => {
   const { order } = readOptions(options, ORDER);
-  if (dtype === undefined || dtype === null) throw fault('dtype', 'needs a dtype');
+  if (isAbsent(dtype)) throw fault('dtype', 'needs a dtype');
   if (order === undefined && isTraced([a])) return recordStep(undefined, undefined, dtype, [a]);
   return remoteAstype.call(operand(a), dtype, order);
 });

@@ -3,7 +3,7 @@
 import { arrayOfBytes, bytesOf } from '../core/bytes.js';
 import { asArray, copyIn, isScalar, operand } from '../core/operand.js';
 import { method, operation } from '../core/operation.js';
-import { isPlainObject, readOptions } from '../core/options.js';
+import { isAbsent, isPlainObject, readOptions } from '../core/options.js';
 import { fault, temporary } from '../core/running.js';
 import { DTYPES, type DType, ITEMSIZES } from '../dtypes.js';
 import type { DTypeOfForeign, Foreign } from '../io/foreign.js';
@@ -60,7 +60,7 @@ export const array: FromData<'dtype' | 'shape' | 'order'> = operation('array', (
   const isShared = descriptorOf(data) !== undefined;
   const source = isShared || isScalar(data) ? data : copyIn(data, temporary);
   const copy = (isShared ? remoteAstype : remoteAsarray).call(source, dtype, order ?? 'C');
-  return shape === undefined || shape === null ? copy : remoteReshape.call(temporary(copy), shape, order);
+  return isAbsent(shape) ? copy : remoteReshape.call(temporary(copy), shape, order);
 });
 
 /**

@@ -2,7 +2,7 @@
 
 import { isScalar, operand } from '../core/operand.js';
 import { operation } from '../core/operation.js';
-import { isPlainObject, readOptions } from '../core/options.js';
+import { isAbsent, isPlainObject, readOptions } from '../core/options.js';
 import { describe, fault, outside } from '../core/running.js';
 import { toScalar } from '../core/scalars.js';
 import { isTraced, type Node, nodeOf, recordStep, standIn, toNode, withTracing } from '../core/trace.js';
@@ -36,7 +36,7 @@ function run(result: unknown, out: unknown): NDArray | Scalar {
   const { name, options, givesScalar } = node.closing;
   const [input] = node.operands as Node[];
   const reduced = runReduction.into(out, input.steps(), name, ...options);
-  if (!givesScalar || (out !== undefined && out !== null)) return reduced;
+  if (!givesScalar || !isAbsent(out)) return reduced;
   return toScalar(reduced, standIn(input));
 }
 

@@ -2,7 +2,7 @@
 
 import { isScalar, operand, optionalOperand } from '../core/operand.js';
 import { operation } from '../core/operation.js';
-import { readOptions } from '../core/options.js';
+import { isAbsent, readOptions } from '../core/options.js';
 import { describe, fault, temporary } from '../core/running.js';
 import type { DType } from '../dtypes.js';
 import type { NDArray } from '../ndarray.js';
@@ -124,7 +124,7 @@ function generatorOf(seeded: State): Generator {
     normal: scaled('normal', remoteNormal),
     integers: operation('integers', (low, high, shape, options) => {
       const { dtype, endpoint } = readOptions(options, ['dtype', 'endpoint']);
-      const bounds = high === undefined || high === null ? [0, low] : [low, high];
+      const bounds = isAbsent(high) ? [0, low] : [low, high];
       return drawShaped(remoteIntegers, shape, ...bounds, dtype, endpoint);
     }),
     permutation: operation('permutation', (a) =>
@@ -150,7 +150,7 @@ export const random: {
   readonly defaultRng: (seed?: Seed | null) => Generator;
 } = Object.freeze({
   defaultRng: operation<(seed?: Seed | null) => Generator>('defaultRng', (seed) => {
-    if (seed === undefined || seed === null) return generatorOf(remoteDefaultRng.call());
+    if (isAbsent(seed)) return generatorOf(remoteDefaultRng.call());
     const words = Array.from(Array.isArray(seed) ? seed : [seed], wordsOf).flat();
     return generatorOf(remoteDefaultRng.call(operand(Uint32Array.from(words))));
   }),

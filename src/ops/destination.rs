@@ -30,7 +30,6 @@ pub(crate) fn store(program: &mut Program, value: Value, shape: &[usize], out: O
 ///
 /// That is `out` itself where it can be, and otherwise a new array, which is then cast into `out` if there is
 /// one. `write` does all that can fail before it writes.
-#[allow(dead_code)]
 pub(crate) fn write_contiguous(
     shape: &[usize],
     dtype: DType,

@@ -2,7 +2,7 @@
 
 import { operand } from '../../core/operand.js';
 import { method } from '../../core/operation.js';
-import { isPlainObject, readOptions } from '../../core/options.js';
+import { isAbsent, isPlainObject, readOptions } from '../../core/options.js';
 import { toScalar } from '../../core/scalars.js';
 import type { NDArray } from '../../ndarray.js';
 import { Remote } from '../../runtime/remote.js';
@@ -66,7 +66,7 @@ function search(name: string): Searches {
     const [value, options] = isPlainObject(third) && fourth === undefined ? [undefined, third] : [third, fourth];
     const { axis, eps } = readOptions(options, ['axis', 'eps']);
     const places = remote.call(operand(a), condition, value, axis, eps);
-    return axis === undefined || axis === null ? toScalar(places) : places;
+    return isAbsent(axis) ? toScalar(places) : places;
   });
 }
 
