@@ -6,6 +6,8 @@ import { heapBytes, heapWords } from './views.js';
 /** Buffers up to this size share slabs: an `ArrayBuffer` each would cost more than they do. */
 const SMALL_BYTES = 1024;
 const SLAB_BYTES = 32 * 1024;
+/** Chromium maps fresh pages for every `ArrayBuffer` over 960 KiB, and reuses some of those of smaller ones. */
+const PIECE_WORDS = (896 * 1024) / 4;
 const BYTES_PER_LITTER = 2 ** 20;
 
 /** The bytes of a slab that are still wanted. It outlives the slab, to tell how many were forgotten. */
@@ -14,7 +16,8 @@ interface Tally {
 }
 
 export interface Slab {
-  readonly words: Int32Array;
+  /** All but the last have `PIECE_WORDS`. */
+  readonly pieces: readonly Int32Array[];
   readonly tally: Tally;
   /** Dies with the slab. Only a full collection frees what a finalizer watches, so it must not watch the bytes. */
   readonly token: object;
@@ -41,8 +44,8 @@ let open: Slab | undefined;
 let openWords = 0;
 const litter = { paidUpTo: 0, latest: [] as number[] };
 
-function slabOf(words: Int32Array): Slab {
-  const slab = { words, tally: { bytes: 0 }, token: {} };
+function slabOf(pieces: Int32Array[]): Slab {
+  const slab = { pieces, tally: { bytes: 0 }, token: {} };
   collected.register(slab.token, slab.tally);
   return slab;
 }
@@ -64,14 +67,17 @@ export function copyOut(buffer: Spillable): boolean {
   const count = Math.ceil(buffer.bytes / 4);
   try {
     if (buffer.bytes > SMALL_BYTES) {
-      buffer.slab = slabOf(new Int32Array(heapWords.subarray(first, first + count)));
+      const words = heapWords.subarray(first, first + count);
+      const pieces: Int32Array[] = [];
+      for (let at = 0; at < count; at += PIECE_WORDS) pieces.push(new Int32Array(words.subarray(at, at + PIECE_WORDS)));
+      buffer.slab = slabOf(pieces);
       buffer.slabOffset = 0;
     } else {
-      if (!open || openWords + count > open.words.length) {
-        open = slabOf(new Int32Array(SLAB_BYTES / 4));
+      if (!open || openWords + count > SLAB_BYTES / 4) {
+        open = slabOf([new Int32Array(SLAB_BYTES / 4)]);
         openWords = 0;
       }
-      const { words } = open;
+      const [words] = open.pieces;
       for (let word = 0; word < count; word++) words[openWords + word] = heapWords[first + word];
       buffer.slab = open;
       buffer.slabOffset = openWords;
@@ -91,7 +97,10 @@ export function copyOut(buffer: Spillable): boolean {
 export function takeBack(buffer: Spillable): void {
   const { slab, bytes, address } = buffer;
   if (!slab) return;
-  if (address !== 0) heapBytes.set(new Uint8Array(slab.words.buffer, 4 * buffer.slabOffset, bytes), address);
+  for (let at = 0; at < bytes && address !== 0; at += 4 * PIECE_WORDS) {
+    const piece = slab.pieces[at / (4 * PIECE_WORDS)].buffer;
+    heapBytes.set(new Uint8Array(piece, 4 * buffer.slabOffset, Math.min(bytes - at, 4 * PIECE_WORDS)), address + at);
+  }
   slab.tally.bytes -= bytes;
   spilledBytes -= bytes;
   buffer.slab = undefined;
