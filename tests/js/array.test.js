@@ -1,8 +1,7 @@
 import * as nd from 'ndlane';
-import { assert, test } from './harness.js';
+import { DTYPES } from './arrays.js';
+import { assert, refusal, test } from './harness.js';
 
-const DTYPES = 'bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 bfloat16 float32 float64'.split(' ');
-const refused = (code, message) => ({ name: 'NdError', code, message });
 const element = (dtype, value) => (dtype === 'bool' ? value !== 0 : /int64/.test(dtype) ? BigInt(value) : value);
 
 test('every dtype goes in and comes out, by list, element and bytes', () => {
@@ -66,16 +65,16 @@ test('ragged, cyclic and foreign lists are refused', () => {
   cyclic.push(cyclic);
   mixed.push(mixed);
   for (const list of [[[1], [2, 3]], [[1], 2], [1, [2]], cyclic, mixed]) {
-    assert.throws(() => nd.array(list), refused('shape', /^array: /));
+    assert.throws(() => nd.array(list), refusal('shape', /^array: /));
   }
-  assert.throws(() => nd.array([1, '2']), refused('dtype', /not '2'/));
-  assert.throws(() => nd.array([300], { dtype: 'uint8' }), refused('dtype', /300 is out of range for uint8/));
+  assert.throws(() => nd.array([1, '2']), refusal('dtype', /not '2'/));
+  assert.throws(() => nd.array([300], { dtype: 'uint8' }), refusal('dtype', /300 is out of range for uint8/));
 });
 
 test('ranks 0 and 32 and empty arrays work', () => {
   assert.deepEqual([nd.array(3).add(1).tolist(), nd.array(3).shape], [4, []]);
   assert.equal(nd.ones(Array(32).fill(1)).add(1).sum(), 2);
-  assert.throws(() => nd.ones(Array(33).fill(1)), refused('shape', /33 axes/));
+  assert.throws(() => nd.ones(Array(33).fill(1)), refusal('shape', /33 axes/));
   const empty = nd.zeros([0, 3]);
   assert.deepEqual([empty.add([1, 2, 3]).shape, empty.data.length, empty.T.tolist()], [[0, 3], 0, [[], [], []]]);
 });
@@ -94,7 +93,7 @@ test('data and strided show the elements in place, both ways', () => {
   const a = nd.zeros([3, 2], { dtype: 'float32' });
   a.slice('1:').data.set([1, 2, 3, 4]);
   assert.deepEqual(a.addi(1).data, Float32Array.of(1, 1, 2, 3, 4, 5));
-  assert.throws(() => a.T.data, refused('argument', /strided\(\).*toTypedArray\(\)/));
+  assert.throws(() => a.T.data, refusal('argument', /strided\(\).*toTypedArray\(\)/));
   const { data, shape, stride, offset } = a.slice('::-1, 1').strided();
   assert.deepEqual([shape, stride, data[offset], data[offset + 2 * stride[0]]], [[3], [-2], 5, 1]);
 });
@@ -119,22 +118,22 @@ test('slices take integers, null, lists and strings', () => {
     [0, 12],
   );
   for (const spec of [2, 0.5, undefined, [0, 1, 1, 1]])
-    assert.throws(() => a.slice(spec), refused('index', /^slice: /));
+    assert.throws(() => a.slice(spec), refusal('index', /^slice: /));
 });
 
 test('a bad index or value is refused, and nothing is written', () => {
   const a = nd.zeros([2, 2], { dtype: 'uint8' });
-  assert.throws(() => a.get(0, 2), refused('index', /^get: index 2 is out of range for axis 1 of size 2/));
-  assert.throws(() => a.get(0), refused('index', /1 indices for an array of 2 axes/));
-  assert.throws(() => a.set(0, 0.5, 1), refused('argument', /^set: index must be/));
-  assert.throws(() => a.set(0, 0, 256), refused('dtype', /256 is out of range/));
-  assert.throws(() => a.broadcastTo([2, 2, 2]).set(0, 0, 0, 1), refused('argument', /read-only/));
+  assert.throws(() => a.get(0, 2), refusal('index', /^get: index 2 is out of range for axis 1 of size 2/));
+  assert.throws(() => a.get(0), refusal('index', /1 indices for an array of 2 axes/));
+  assert.throws(() => a.set(0, 0.5, 1), refusal('argument', /^set: index must be/));
+  assert.throws(() => a.set(0, 0, 256), refusal('dtype', /256 is out of range/));
+  assert.throws(() => a.broadcastTo([2, 2, 2]).set(0, 0, 0, 1), refusal('argument', /read-only/));
   assert.equal(a.any(), false);
 });
 
 test('only an array of one element is a number', () => {
   assert.equal(nd.array([[2]]) * 3, 6);
-  assert.throws(() => nd.zeros([2]) + 1, refused('shape', /is not one number/));
+  assert.throws(() => nd.zeros([2]) + 1, refusal('shape', /is not one number/));
 });
 
 test('scalars and lists are weak, and typed arrays are not', () => {
@@ -151,7 +150,7 @@ test('scalars and lists are weak, and typed arrays are not', () => {
     results.map(({ dtype }) => dtype),
     ['float32', 'float64', 'uint8', 'float64', 'float64', 'float64'],
   );
-  assert.throws(() => bytes.add(256), refused('dtype', /^add: 256 is out of range for uint8/));
+  assert.throws(() => bytes.add(256), refusal('dtype', /^add: 256 is out of range for uint8/));
   assert.deepEqual(bytes.add(256, { out: single }).tolist(), [257, 257]);
   assert.deepEqual(bytes.divide(4, { dtype: 'float32' }).data, Float32Array.of(0.25, 0.25));
 });
@@ -195,7 +194,7 @@ test('out is returned, and may be a view', () => {
     [0, 0],
     [0, 17],
   ]);
-  assert.throws(() => a.add(1, { out: [0, 0] }), refused('argument', /out must be an NDArray/));
+  assert.throws(() => a.add(1, { out: [0, 0] }), refusal('argument', /out must be an NDArray/));
 });
 
 test('a whole reduction gives a bigint only for 64-bit integers', () => {
@@ -206,13 +205,13 @@ test('a whole reduction gives a bigint only for 64-bit integers', () => {
 test('errors name the operation and the cause', () => {
   const a = nd.zeros([2, 3]);
   const message = 'add: shapes [2, 3] and [4] do not broadcast (axis -1: 3 vs 4)';
-  assert.throws(() => a.add(nd.zeros([4])), refused('shape', message));
-  assert.throws(() => a.sum(2), refused('index', /^sum: axis 2 is out of range/));
-  assert.throws(() => a.sum({ keepDims: true }), refused('argument', /did you mean 'keepdims'/));
-  assert.throws(() => a.sum(0, true), refused('argument', /^sum: takes at most 1 argument, not 2/));
-  assert.throws(() => a.norm(1), refused('argument', /^norm: expected options/));
-  assert.throws(() => a.astype('float'), refused('dtype', /not 'float'$/));
-  assert.throws(() => nd.zeros([2, -1]), refused('shape', /not \[2, -1\]$/));
+  assert.throws(() => a.add(nd.zeros([4])), refusal('shape', message));
+  assert.throws(() => a.sum(2), refusal('index', /^sum: axis 2 is out of range/));
+  assert.throws(() => a.sum({ keepDims: true }), refusal('argument', /did you mean 'keepdims'/));
+  assert.throws(() => a.sum(0, true), refusal('argument', /^sum: takes at most 1 argument, not 2/));
+  assert.throws(() => a.norm(1), refusal('argument', /^norm: expected options/));
+  assert.throws(() => a.astype('float'), refusal('dtype', /not 'float'$/));
+  assert.throws(() => nd.zeros([2, -1]), refusal('shape', /not \[2, -1\]$/));
   assert.throws(() => new nd.NDArray([1]), nd.NdError);
   assert.equal(a.addi(1).sum(), 6);
 });
@@ -220,7 +219,7 @@ test('errors name the operation and the cause', () => {
 test('a list that calls ndlane while it is read cannot corrupt the call', () => {
   const a = nd.zeros([2, 3]);
   const axes = Object.defineProperty([0], 0, { get: () => a.dispose() ?? 0 });
-  assert.throws(() => a.sum(axes), refused('argument', /while it was being read/));
+  assert.throws(() => a.sum(axes), refusal('argument', /while it was being read/));
 });
 
 test('concatenate and stack promote, and name shapes that differ', () => {
@@ -237,7 +236,7 @@ test('concatenate and stack promote, and name shapes that differ', () => {
       [3, 3],
     ],
   ]);
-  assert.throws(() => nd.concatenate([a, b]), refused('shape', /\[2, 2\] and \[2, 1\]/));
+  assert.throws(() => nd.concatenate([a, b]), refusal('shape', /\[2, 2\] and \[2, 1\]/));
 });
 
 test('a join casts to its dtype only within a kind', () => {

@@ -1,13 +1,11 @@
 import * as nd from 'ndlane';
+import { counting } from './arrays.js';
 import { assert, test } from './harness.js';
 
 const float32 = (values) => nd.array(values, { dtype: 'float32' });
 
 /** From −1 to 1, in no short cycle. */
-function scattered(rows, width) {
-  const counts = nd.arange(rows * width).reshape([rows, width]);
-  return counts.square().sin().astype('float32');
-}
+const scattered = (rows, width) => counting([rows, width]).square().sin().astype('float32');
 
 /** Within 1e-4 relative, of what `float64` gives pair by pair. */
 function assertAccurate(a, b, metric) {

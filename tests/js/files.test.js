@@ -1,12 +1,11 @@
 import * as nd from 'ndlane';
 import { npyFile, npyHeader } from '../support/npy.js';
-import { assert, test } from './harness.js';
+import { DTYPES, facts } from './arrays.js';
+import { assert, refusal, test } from './harness.js';
 
-const DTYPES = 'bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float32 float64'.split(' ');
 const encode = (text) => new TextEncoder().encode(text);
-const refused = (message) => ({ name: 'NdError', code: 'format', message });
+const badFile = (message) => refusal('format', message);
 const matrix = (dtype = 'float32') => nd.arange(6).reshape([2, 3]).astype(dtype);
-const facts = (a) => [a.dtype, a.shape, a.tolist()];
 const FORMATS = [
   [nd.readNpz, nd.writeNpz],
   [nd.readNpz, (arrays) => nd.writeNpz(arrays, { compress: true })],
@@ -26,8 +25,8 @@ function streamOf(bytes, step, onCancel) {
   });
 }
 
-test('every dtype survives every format', () => {
-  for (const dtype of DTYPES) {
+test('every dtype that NumPy has survives every format', () => {
+  for (const dtype of DTYPES.filter((name) => name !== 'bfloat16')) {
     for (const a of [
       matrix(dtype),
       matrix(dtype).slice('::-1, ::2'),
@@ -126,7 +125,7 @@ test('arrays that were read belong to the scope', () => {
 test('names picks arrays, and passes over dtypes that we lack', async () => {
   const file = nd.writeSafetensors({ a: matrix(), b: matrix('bool') });
   file.set(encode('"F8_X"'), new TextDecoder('latin1').decode(file).indexOf('"BOOL"'));
-  assert.throws(() => nd.readSafetensors(file), refused(/array 'b': the dtype is 'F8_X'/));
+  assert.throws(() => nd.readSafetensors(file), badFile(/array 'b': the dtype is 'F8_X'/));
   assert.deepEqual(Object.keys(nd.readSafetensors(file, { names: ['a'] })), ['a']);
   assert.deepEqual(Object.keys(await nd.load(streamOf(file, 5), { names: ['a'] })), ['a']);
   assert.deepEqual(Object.keys(nd.readNpz(nd.writeNpz({ a: 1, b: 2 }), { names: ['b'] })), ['b']);
@@ -139,8 +138,8 @@ test('a file cut at any byte is refused, and leaks nothing', async () => {
   const before = nd.memory();
   for (const [read, file] of files) {
     for (let length = 0; length < file.length; length++) {
-      assert.throws(() => read(file.subarray(0, length)), refused(/truncated|empty/));
-      await assert.rejects(nd.load(streamOf(file.subarray(0, length), 100)), refused(/^load: .*(truncated|empty)/));
+      assert.throws(() => read(file.subarray(0, length)), badFile(/truncated|empty/));
+      await assert.rejects(nd.load(streamOf(file.subarray(0, length), 100)), badFile(/^load: .*(truncated|empty)/));
     }
   }
   assert.ok(nd.memory().buffers <= before.buffers);
@@ -149,7 +148,7 @@ test('a file cut at any byte is refused, and leaks nothing', async () => {
 
 test('a read that fails late frees what it had read', async () => {
   const file = nd.writeSafetensors({ a: nd.zeros([1 << 17]), b: nd.zeros([1 << 17]) }).subarray(0, -1);
-  const fail = () => assert.rejects(nd.load(streamOf(file, 1 << 19)), refused(/truncated/));
+  const fail = () => assert.rejects(nd.load(streamOf(file, 1 << 19)), badFile(/truncated/));
   await fail();
   const { heapBytes } = nd.memory();
   for (let round = 0; round < 2 + heapBytes / file.length; round++) await fail();
@@ -161,7 +160,7 @@ test('a header alone does not grow the heap, whatever Content-Length says', asyn
   const { heapBytes } = nd.memory();
   const response = new Response(streamOf(file, 50), { headers: { 'content-length': '2000000128' } });
   for (const source of [file, new Blob([file]), response]) {
-    await assert.rejects(nd.load(source), refused(/takes 2000000000 bytes, and only 3 are there/));
+    await assert.rejects(nd.load(source), badFile(/takes 2000000000 bytes, and only 3 are there/));
   }
   assert.ok(nd.memory().heapBytes - heapBytes < 1 << 20);
 });
@@ -188,16 +187,16 @@ test('load reads every format from every source, side by side, and reports progr
 test('load insists on the format that it is given', async () => {
   const file = nd.writeNpz({ a: 1 });
   assert.equal((await nd.load(file, { format: 'npz' })).a.item(), 1);
-  await assert.rejects(nd.load(file, { format: 'npy' }), refused(/^load: this is an .npz archive, not a .npy file/));
+  await assert.rejects(nd.load(file, { format: 'npy' }), badFile(/^load: this is an .npz archive, not a .npy file/));
   await assert.rejects(nd.load(file, { format: 'csv' }), { code: 'argument', message: /format must be one of/ });
 });
 
 test('load names an HTTP error and an HTML page, and stops the download', async () => {
   const missing = new Response('Sorry', { status: 404, statusText: 'Not Found' });
-  await assert.rejects(nd.load(missing), refused(/^load: HTTP 404 Not Found/));
+  await assert.rejects(nd.load(missing), badFile(/^load: HTTP 404 Not Found/));
   let cancelled = false;
   const page = streamOf(encode(`<!doctype html>${' '.repeat(9000)}`), 100, () => (cancelled = true));
-  await assert.rejects(nd.load(page), refused(/^load: this is an HTML page/));
+  await assert.rejects(nd.load(page), badFile(/^load: this is an HTML page/));
   assert.ok(cancelled);
 });
 

@@ -1,14 +1,8 @@
 import * as nd from 'ndlane';
+import { counting } from './arrays.js';
 import { assert, test } from './harness.js';
 
-const waves = (shape, dtype) =>
-  nd
-    .arange(shape.reduce((a, b) => a * b))
-    .sin()
-    .multiply(50)
-    .abs()
-    .astype(dtype)
-    .reshape(shape);
+const waves = (shape, dtype) => counting(shape).sin().multiply(50).abs().astype(dtype);
 const alike = (a, b) => assert.deepEqual([a.dtype, a.shape, a.tobytes()], [b.dtype, b.shape, b.tobytes()]);
 
 test('a fused chain has the bits of the separate calls, across dtypes and broadcasting', () => {

@@ -1,4 +1,5 @@
 import * as nd from 'ndlane';
+import { FLOATS } from './arrays.js';
 import { assert, inBrowser, test } from './harness.js';
 
 const imageOf = (width, height, values) => {
@@ -49,7 +50,7 @@ test('grey and RGB of any size and layout are opaque', () => {
 test('levels are rounded and clamped as a Uint8ClampedArray does', () => {
   const reds = (a) => [...nd.toImageData(a).data].filter((_, index) => index % 4 === 0);
   const values = [-Infinity, -1, 0.5, 1.5, 2.5, 2.75, 127, 255, 256, 1000, Infinity, NaN];
-  for (const dtype of ['float16', 'bfloat16', 'float32', 'float64']) {
+  for (const dtype of FLOATS) {
     assert.deepEqual(reds(nd.array([values], { dtype })), [...Uint8ClampedArray.from(values)]);
   }
   assert.deepEqual(reds([[0.5 + 2 ** -40]]), [1]);

@@ -1,7 +1,7 @@
 // What the comparison with NumPy does not see: errors by code and text, and calls that NumPy has no form of.
 
 import * as nd from 'ndlane';
-import { assert, test } from './harness.js';
+import { assert, refuses, test } from './harness.js';
 
 const grid = () => nd.arange(12, { dtype: 'int32' }).reshape([3, 4]);
 
@@ -31,7 +31,7 @@ test('a bad index is named, and nothing is written', () => {
     [() => a.broadcastTo([3, 4]).put([0], -1), 'argument', /read-only/],
     [() => nd.put([1, 2], [0], -1), 'argument', /expected an NDArray/],
   ];
-  for (const [call, code, message] of refusals) assert.throws(call, { name: 'NdError', code, message });
+  for (const [call, code, message] of refusals) refuses(call, code, message);
   assert.deepEqual(a.tolist(), grid().tolist());
 });
 
@@ -115,7 +115,7 @@ test('a result past the limits is refused at once', () => {
         .slidingWindowView(2 ** 19),
     () => nd.ones(Array(32).fill(1)).take([[0]], 0),
   ];
-  for (const call of calls) assert.throws(call, { name: 'NdError', code: 'shape' });
+  for (const call of calls) refuses(call, 'shape');
 });
 
 test('tile and repeat work at the highest rank', () => {

@@ -1,13 +1,9 @@
 import * as nd from 'ndlane';
 import { storedArrays } from '../fixtures/json/arrays.js';
-import { assert, readFixture, test } from './harness.js';
+import { facts } from './arrays.js';
+import { assert, readFixtureLines, test } from './harness.js';
 
-const facts = (a) => [a.dtype, a.shape, a.tolist()];
-const stored = async (version) =>
-  new TextDecoder()
-    .decode(await readFixture(`json/version-${version}.jsonl`))
-    .trim()
-    .split(/\r?\n/);
+const stored = (version) => readFixtureLines(`json/version-${version}.jsonl`);
 
 test('what version 1 stored is read, as text or parsed', async () => {
   const [lines, expected] = [await stored(1), storedArrays().map(facts)];

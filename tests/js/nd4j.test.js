@@ -1,7 +1,6 @@
 import * as nd from 'ndlane';
-import { assert, readFixture, test } from './harness.js';
+import { assert, readFixtureLines, refuses, test } from './harness.js';
 
-const refuses = (call, code, message) => assert.throws(call, { name: 'NdError', code, message });
 const grid = (dtype = 'float64') => nd.arange(6, { dtype }).reshape([2, 3]);
 
 test('the shape algebra gives plain numbers', () => {
@@ -166,10 +165,7 @@ test('map checks its arguments before any call', () => {
 });
 
 test("toString and inspect are NumPy's str and repr", async () => {
-  const lines = new TextDecoder()
-    .decode(await readFixture('printing.tsv'))
-    .trimEnd()
-    .split('\n');
+  const lines = await readFixtureLines('printing.tsv');
   for (const [dtype, extents, hex, ...texts] of lines.map((line) => line.split('\t'))) {
     const shape = extents ? extents.split(',').map(Number) : [];
     const [bytes, length] = [hex.match(/../g), nd.empty(shape, { dtype }).nbytes];

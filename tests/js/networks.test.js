@@ -1,10 +1,8 @@
 import * as nd from 'ndlane';
+import { counting } from './arrays.js';
 import { assert, test } from './harness.js';
 
-const wave = (shape, dtype = 'float32') => {
-  const size = shape.reduce((a, b) => a * b);
-  return nd.arange(size).multiply(1.7).sin().multiply(6).astype(dtype).reshape(shape);
-};
+const wave = (shape, dtype = 'float32') => counting(shape).multiply(1.7).sin().multiply(6).astype(dtype);
 
 function assertClose(actual, expected, tolerance) {
   assert.deepEqual(actual.shape, expected.shape);

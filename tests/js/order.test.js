@@ -1,5 +1,5 @@
 import * as nd from 'ndlane';
-import { assert, test } from './harness.js';
+import { assert, refuses, test } from './harness.js';
 
 const scattered = (size, dtype) => nd.arange(size).multiply(12.9898).sin().multiply(30000).astype(dtype);
 const same = (a, b) => a.length === b.length && a.every((value, i) => value === b[i]);
@@ -133,5 +133,5 @@ test('a bad call on order is named', () => {
     [() => nd.histogram([1], { range: [1] }), 'argument', /^histogram: range/],
     [() => nd.histogram([NaN]), 'argument', /^histogram: .*not finite/],
   ];
-  for (const [call, code, message] of refusals) assert.throws(call, { code, message });
+  for (const [call, code, message] of refusals) refuses(call, code, message);
 });

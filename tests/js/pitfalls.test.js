@@ -2,10 +2,8 @@
 // with their families.
 
 import * as nd from 'ndlane';
+import { counting, FLOATS } from './arrays.js';
 import { assert, test } from './harness.js';
-
-const FLOATS = ['float16', 'bfloat16', 'float32', 'float64'];
-const counting = (shape) => nd.arange(shape.reduce((size, extent) => size * extent)).reshape(shape);
 
 test('a reshape follows the indices, not the memory', () => {
   const permuted = counting([2, 3, 2]).transpose([2, 0, 1]);

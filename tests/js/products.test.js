@@ -1,9 +1,8 @@
 import * as nd from 'ndlane';
-import { assert, test } from './harness.js';
+import { counting } from './arrays.js';
+import { assert, refuses, test } from './harness.js';
 
-const counting = (...shape) => nd.arange(shape.reduce((size, extent) => size * extent, 1)).reshape(shape);
 const flat = (array) => array.ravel().tolist();
-const refuses = (call, code, message) => assert.throws(call, { name: 'NdError', code, ...(message && { message }) });
 
 /** Values from −8 to 8 in no short cycle, whose products add up exactly in any order. */
 function whole(shape, dtype) {
@@ -55,7 +54,7 @@ test('matmul gives the same bits on one thread and on all', async () => {
     [999, 1100, 1],
     [4, 50_000, 5],
   ]) {
-    const [a, b] = [counting(m, k), counting(k, n)].map((array) => array.sin().astype('float32'));
+    const [a, b] = [counting([m, k]), counting([k, n])].map((array) => array.sin().astype('float32'));
     nd.setThreads(1);
     const alone = a.matmul(b);
     nd.setThreads(threads);
@@ -66,22 +65,22 @@ test('matmul gives the same bits on one thread and on all', async () => {
 test('matmul writes to a strided out, and leaves its neighbours', () => {
   const frame = nd.full([3, 4], -1);
   const out = frame.slice('::-2, 1::2');
-  assert.equal(nd.matmul(counting(2, 3), counting(3, 2), { out }), out);
+  assert.equal(nd.matmul(counting([2, 3]), counting([3, 2]), { out }), out);
   assert.deepEqual(flat(frame), [-1, 28, -1, 40, -1, -1, -1, -1, -1, 10, -1, 13]);
 
   const batch = nd.zeros([2, 2, 2], { order: 'F' });
-  nd.matmul(counting(2, 2, 3), counting(3, 2), { out: batch });
+  nd.matmul(counting([2, 2, 3]), counting([3, 2]), { out: batch });
   assert.deepEqual(flat(batch), [10, 13, 28, 40, 46, 67, 64, 94]);
 });
 
 test('batch axes broadcast before they are flattened', () => {
-  const product = nd.matmul(counting(2, 1, 1, 2), counting(3, 2, 1));
+  const product = nd.matmul(counting([2, 1, 1, 2]), counting([3, 2, 1]));
   assert.deepEqual(product.shape, [2, 3, 1, 1]);
   assert.deepEqual(flat(product), [1, 3, 5, 3, 13, 23]);
 });
 
 test('lists are weak operands of a product, and of its bias', () => {
-  const x = counting(2, 2).astype('float32');
+  const x = counting([2, 2]).astype('float32');
   const result = nd.matmul([1, 0.5], x, { bias: [10, 20] });
   assert.deepEqual([result.dtype, result.tolist()], ['float32', [11, 22.5]]);
   refuses(() => nd.matmul(Int8Array.of(1), [300]), 'dtype');
@@ -91,15 +90,15 @@ test('dot gives a value for two vectors, and an array otherwise', () => {
   assert.equal(nd.dot(Float32Array.of(1, 2), [3, 4]), 11);
   assert.equal(nd.dot([2n ** 31n + 1n], [2n ** 31n + 1n]), 2n ** 62n + 2n ** 32n + 1n);
   assert.equal(nd.dot([true, false], [true, true]), true);
-  assert.deepEqual(counting(2, 2).dot([1, 1]).tolist(), [1, 5]);
-  assert.deepEqual(nd.dot(counting(2, 3), counting(4, 3, 5)).shape, [2, 4, 5]);
+  assert.deepEqual(counting([2, 2]).dot([1, 1]).tolist(), [1, 5]);
+  assert.deepEqual(nd.dot(counting([2, 3]), counting([4, 3, 5])).shape, [2, 4, 5]);
   for (const array of [nd.dot(2, 3), nd.array(2).dot(3), nd.matmul([2], [3])]) {
     assert.deepEqual([array.shape, array.item()], [[], 6]);
   }
 });
 
 test('tensordot takes a count of axes or two lists of them', () => {
-  const [a, b] = [counting(2, 3), counting(3, 2)];
+  const [a, b] = [counting([2, 3]), counting([3, 2])];
   for (const axes of [1, { axes: 1 }, [1, 0], { axes: [[-1], [0]] }]) {
     assert.deepEqual(flat(a.tensordot(b, axes)), [10, 13, 28, 40]);
   }
@@ -110,7 +109,7 @@ test('tensordot takes a count of axes or two lists of them', () => {
 });
 
 test('einsum takes an ellipsis, repeated letters, an implicit output and several operands', () => {
-  const [a, b] = [counting(2, 3, 3), counting(3, 3)];
+  const [a, b] = [counting([2, 3, 3]), counting([3, 3])];
   assert.deepEqual(nd.einsum('...ii->...i', a).tolist(), [
     [0, 4, 8],
     [9, 13, 17],
@@ -123,18 +122,18 @@ test('einsum takes an ellipsis, repeated letters, an implicit output and several
 });
 
 test('outer flattens its operands', () => {
-  assert.deepEqual(flat(nd.outer(counting(2, 1), [3, 4])), [0, 0, 3, 4]);
+  assert.deepEqual(flat(nd.outer(counting([2, 1]), [3, 4])), [0, 0, 3, 4]);
 });
 
 test('trace gives a value for a matrix, and an array for a batch', () => {
-  assert.equal(counting(3, 3).astype('int8').trace({ offset: -1 }), 10);
+  assert.equal(counting([3, 3]).astype('int8').trace({ offset: -1 }), 10);
   assert.equal(nd.trace([[5n]]), 5n);
-  assert.deepEqual(counting(2, 2, 2).trace({ axis1: 1, axis2: 2 }).tolist(), [3, 11]);
+  assert.deepEqual(counting([2, 2, 2]).trace({ axis1: 1, axis2: 2 }).tolist(), [3, 11]);
   refuses(() => nd.trace([1, 2]), 'shape');
 });
 
 test('a refused product names its shapes, and writes and keeps nothing', () => {
-  const [a, out] = [counting(2, 3), nd.zeros([2, 3])];
+  const [a, out] = [counting([2, 3]), nd.zeros([2, 3])];
   const { buffers } = nd.memory();
   const message = 'matmul: shapes [2, 3] and [2, 3] do not multiply (3 columns vs 2 rows)';
   refuses(() => a.matmul(a, { out }), 'shape', message);

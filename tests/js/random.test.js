@@ -1,7 +1,7 @@
 // The streams themselves are in the comparison with NumPy.
 
 import * as nd from 'ndlane';
-import { assert, test } from './harness.js';
+import { assert, refuses, test } from './harness.js';
 
 const { defaultRng } = nd.random;
 
@@ -55,7 +55,7 @@ test('a call that throws leaves the generator as it was', () => {
     [() => rng.choice(0), 'argument'],
     [() => rng.choice(nd.ones([1]).broadcastTo([2, 2 ** 29]), { size: 8 }), 'shape'],
   ];
-  for (const [call, code] of refusals) assert.throws(call, { name: 'NdError', code });
+  for (const [call, code] of refusals) refuses(call, code);
   assert.equal(rng.random(), 0.7739560485559633);
 });
 

@@ -1,5 +1,5 @@
 import * as nd from 'ndlane';
-import { assert, test } from './harness.js';
+import { assert, refuses, test } from './harness.js';
 
 test('dispose frees the bytes with the last array that shares them', () => {
   const { liveBytes } = nd.memory();
@@ -26,7 +26,7 @@ test('a disposed array still describes itself, and refuses all else', () => {
     () => nd.add(1, 1, { out: a }),
     () => [...a],
   ];
-  for (const use of uses) assert.throws(use, { name: 'NdError', code: 'disposed' });
+  for (const use of uses) refuses(use, 'disposed');
 });
 
 test('the temporaries of a call are freed, also when it fails', () => {

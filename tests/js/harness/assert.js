@@ -34,10 +34,6 @@ export function deepEqual(actual, expected, message) {
   if (!alike(actual, expected)) fail(message ?? `${show(actual)} differs from ${show(expected)}`);
 }
 
-export function notDeepEqual(actual, expected, message) {
-  if (alike(actual, expected)) fail(message ?? `both are ${show(actual)}`);
-}
-
 export function match(text, pattern, message) {
   if (typeof text !== 'string' || !pattern.test(text)) fail(message ?? `${show(text)} does not match ${pattern}`);
 }

@@ -1,11 +1,11 @@
 // Recipes for arguments, good and bad. Each makes its value anew, so that no call spoils the next.
 
 import * as nd from 'ndlane';
+import { counting, DTYPES } from '../arrays.js';
 
 /** What the callbacks throw, which is the one error that may pass through. */
 export class CallbackError extends Error {}
 
-const DTYPES = 'bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 bfloat16 float32 float64'.split(' ');
 const SHAPES = [
   [],
   [0],
@@ -62,12 +62,7 @@ const NUMBERS = [
   2 ** 53,
 ];
 
-const filled = (shape, dtype) =>
-  nd
-    .arange(shape.reduce((a, b) => a * b, 1))
-    .remainder(3)
-    .astype(dtype)
-    .reshape(shape);
+const filled = (shape, dtype) => counting(shape).remainder(3).astype(dtype);
 
 function nested(depth) {
   let list = [1];
