@@ -1,5 +1,5 @@
 import * as nd from 'ndlane';
-import { assert, readFixtureLines, refuses, test } from './harness.js';
+import { assert, refuses, test } from './harness.js';
 
 const grid = (dtype = 'float64') => nd.arange(6, { dtype }).reshape([2, 3]);
 
@@ -162,27 +162,6 @@ test('map checks its arguments before any call', () => {
   refuses(() => nd.map(grid(), never, { out: nd.broadcastTo(0, [2, 3]) }), 'argument', /read-only/);
   refuses(() => nd.map(grid(), never, { dtype: 'float32', out: grid('int8') }), 'dtype', /same_kind/);
   refuses(() => nd.map(grid(), 3), 'argument', /expected a function/);
-});
-
-test("toString and inspect are NumPy's str and repr", async () => {
-  const lines = await readFixtureLines('printing.tsv');
-  for (const [dtype, extents, hex, ...texts] of lines.map((line) => line.split('\t'))) {
-    const shape = extents ? extents.split(',').map(Number) : [];
-    const [bytes, length] = [hex.match(/../g), nd.empty(shape, { dtype }).nbytes];
-    const repeated = Uint8Array.from({ length }, (_, index) => parseInt(bytes[index % bytes.length], 16));
-    const a = nd.fromBytes(repeated, { dtype, shape });
-    const printed = [`${a}`, a[Symbol.for('nodejs.util.inspect.custom')]()];
-    assert.deepEqual(
-      printed.map((text) => text.replaceAll('\n', '|')),
-      texts,
-    );
-  }
-});
-
-test('a disposed array still prints', () => {
-  const a = grid('int8');
-  a.dispose();
-  assert.equal(a.toString(), 'NDArray(disposed, shape=[2, 3], dtype=int8)');
 });
 
 test('a bias finds axis 1 at every rank, and so does its gradient', () => {

@@ -6,9 +6,9 @@ import { describe, runCase } from './numpy/case.js';
 
 const NO_COUNTERPART = {
   'runs the library': 'init info setThreads memory scope dispose keep NDArray NdError constructor',
-  'is held to files that NumPy wrote, in files.test.js':
+  'is held to files that NumPy wrote, in tests/roundtrip':
     'load save readNpy readNpz readSafetensors readSafetensorsMetadata writeNpy writeNpz writeSafetensors',
-  "is held to NumPy's text in a suite of its own": 'toString',
+  "is held to NumPy's text, in printing.test.js": 'toString',
   'converts to or from a JavaScript type': 'toTypedArray strided toJSON fromJSON toImageData fromImageData',
   'takes a JavaScript function': 'fuse map',
   "speaks of ND4J's layouts, which NumPy lacks": `shapeInfo fromShapeInfo sameLayout shape.offset shape.offsets
