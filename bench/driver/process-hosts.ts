@@ -42,12 +42,12 @@ export async function nodeHost(folder: string): Promise<Host> {
   };
 }
 
-/** `undefined` if there is no Python with NumPy. */
+/** `undefined` if there is no Python with NumPy 2. */
 export function pythonHost(): Host | undefined {
   const python = process.env.PYTHON ?? 'python3';
   const env = { ...process.env, OMP_NUM_THREADS: '1', OPENBLAS_NUM_THREADS: '1', VECLIB_MAXIMUM_THREADS: '1' };
   const probe = spawnSync(python, ['-c', 'import numpy; print(numpy.__version__)'], { env, encoding: 'utf8' });
-  if (probe.status !== 0) return undefined;
+  if (probe.status !== 0 || parseInt(probe.stdout, 10) < 2) return undefined;
   return {
     name: `NumPy ${probe.stdout.trim()}`,
     async open() {

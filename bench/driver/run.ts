@@ -27,7 +27,7 @@ export async function runBenchmark(options: Options): Promise<Results> {
   const host = await (options.chromium ? chromiumHost : nodeHost)(folder);
   const wantsNumpy = wanted.some(({ library }) => library === 'numpy');
   const python = wantsNumpy ? pythonHost() : undefined;
-  if (wantsNumpy && !python) console.error('Native NumPy is left out: python3 (or $PYTHON) cannot import it.');
+  if (wantsNumpy && !python) console.error('Native NumPy is left out: python3 (or $PYTHON) cannot import NumPy 2.');
 
   const entrants = wanted.flatMap((lane) => {
     const own = lane.library === 'numpy' ? python : host;
