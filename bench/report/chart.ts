@@ -16,6 +16,8 @@ const STYLE = `
     line { stroke: #2a313c } line.even { stroke: #9198a1 } .won { fill: #2dc4ae } .lost { fill: #f0764f }
   }`;
 
+const escaped = (text: string): string => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;');
+
 /** Charts the first suite of the run. */
 export function toChart(results: Results): string {
   const bars = (bySuite(results)[0]?.[1] ?? [])
@@ -38,9 +40,9 @@ export function toChart(results: Results): string {
     const y = TOP + index * ROW;
     const [from, to] = [x(Math.min(1, ratio)), x(Math.max(1, ratio))];
     return [
-      `<text x="${LEFT - 10}" y="${y + 12}" text-anchor="end">${spec.name}</text>`,
+      `<text x="${LEFT - 10}" y="${y + 12}" text-anchor="end">${escaped(spec.name)}</text>`,
       `<rect class="${verdictOf(ratio)}" x="${from}" y="${y + 1}" width="${Math.max(1, to - from)}" height="14" rx="2"/>`,
-      `<text x="${to + 6}" y="${y + 12}">${times(ratio)} <tspan class="quiet">${peer.label}</tspan></text>`,
+      `<text x="${to + 6}" y="${y + 12}">${times(ratio)} <tspan class="quiet">${escaped(peer.label)}</tspan></text>`,
     ];
   });
   return [
@@ -49,7 +51,7 @@ export function toChart(results: Results): string {
     `<style>${STYLE}</style>`,
     '<rect class="paper" width="100%" height="100%" rx="6"/>',
     `<text class="title" x="16" y="26">${title}</text>`,
-    `<text class="quiet" x="16" y="44">${results.machine}</text>`,
+    `<text class="quiet" x="16" y="44">${escaped(results.machine)}</text>`,
     ...grid,
     ...rows,
     '</svg>\n',

@@ -3,6 +3,7 @@ import { test } from 'node:test';
 import { define } from '../../bench/cases/case.ts';
 import { findMismatch } from '../../bench/contestant/check.ts';
 import { parseOptions } from '../../bench/driver/options.ts';
+import { toChart } from '../../bench/report/chart.ts';
 import { standingOf } from '../../bench/report/results.ts';
 import { summarise } from '../../bench/report/summary.ts';
 
@@ -48,6 +49,11 @@ test('the summary names losses, ties and wrong results, and leaves side cases ou
   ]).join('\n');
   assert.match(summary, /\*\*2\.00×\*\* \(geometric mean of 3\)\n {2}- Lost: behind 0\.50×\n {2}- Tied: level 1\.00×/);
   assert.match(summary, /Not counted: tfjs, broken, wrong/);
+});
+
+test('the chart shows names as text, not as markup', () => {
+  const rows = [standing('a < b', { 'ndlane ×2': timed(1), tfjs: timed(2) })];
+  assert.match(toChart({ machine: 'R&D <box>', lanes: LANES, rows }), />R&amp;D &lt;box><.*>a &lt; b</s);
 });
 
 test('flags choose cases and lanes, and a mistyped one is refused', () => {
