@@ -30,6 +30,7 @@ await main(async () => {
     ({ name, tools }) =>
       (values.suite?.includes(name) ?? name !== 'hosts') && !(values['skip-browser'] && tools.length > 0),
   );
+  if (suites.length === 0) throw new ScriptError('--skip-browser leaves none of those suites to run');
 
   try {
     for (const find of suites.flatMap(({ tools }) => tools)) find();

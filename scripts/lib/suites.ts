@@ -1,13 +1,13 @@
 /** The test suites. Each takes filters: parts of the names of files, or of Rust tests. */
 
-import { existsSync, readdirSync, writeFileSync } from 'node:fs';
+import { readdirSync, writeFileSync } from 'node:fs';
 import { type BrowserName, CHROMIUM_FLAGS, findBrowser, launchBrowser } from './browser.ts';
 import { serve } from './server.ts';
 import { inRoot, installPackages, root, run, ScriptError, which } from './shell.ts';
 import { nativeEnv, targetFolder, wasmPackPath } from './toolchain.ts';
 
 function testFiles(folder: string, filters: string[]): string[] {
-  const names = existsSync(inRoot(folder)) ? readdirSync(inRoot(folder)) : [];
+  const names = readdirSync(inRoot(folder));
   const files = names.filter((name) => name.endsWith('.test.js')).map((name) => `${folder}/${name}`);
   return files.filter((file) => filters.length === 0 || filters.some((filter) => file.includes(filter)));
 }

@@ -35,6 +35,13 @@ const pixels = (side) =>
     return { width, height, first: [...data.slice(0, 4)], last: [...data.slice(-4)] };
   });
 
+/** Fails if there are none, so that a loop over them cannot pass by being empty. */
+async function everyOne(selector) {
+  const found = await page.$$(selector);
+  assert.ok(found.length > 0, `the page has no ${selector}`);
+  return found;
+}
+
 async function visit(url) {
   await page.goto(url);
   await idle();
@@ -97,10 +104,10 @@ test('the page opens on a sample, its result, and the state of SIMD and threads'
 });
 
 test('every sample and all the code on offer run', async () => {
-  for (const sample of await page.$$('#samples button')) {
+  for (const sample of await everyOne('#samples button')) {
     await sample.click();
     await idle();
-    for (const recipe of await page.$$('#recipes button')) {
+    for (const recipe of await everyOne('#recipes button')) {
       await recipe.click();
       await idle();
       assert.equal(await errors(), '');
@@ -216,7 +223,7 @@ test('the digits example gets what NumPy gets', async () => {
 
 test('nothing is wider than a small phone', async () => {
   await page.setViewport({ width: 320, height: 640 });
-  for (const tab of await page.$$('[role=tab]')) {
+  for (const tab of await everyOne('[role=tab]')) {
     await tab.click();
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 320);
   }

@@ -62,4 +62,8 @@ test('every operation has a case that NumPy answers, or a reason to have none', 
     [...operations].filter((name) => !isAnswered(name) && !excused.includes(name)),
     [],
   );
+  assert.deepEqual(
+    excused.filter((name) => !operations.has(name)),
+    [],
+  );
 });
