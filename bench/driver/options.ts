@@ -6,6 +6,7 @@ import { ScriptError } from '../../scripts/lib/shell.ts';
 import type { Case } from '../cases/case.ts';
 import { SUITES, type SuiteName } from '../cases/suites.ts';
 import { type Lane, PEERS } from '../report/results.ts';
+import type { Pace } from './measure.ts';
 
 const LIBRARIES = ['ndlane', ...PEERS, 'loop', 'numpy', 'copy'];
 
@@ -49,6 +50,16 @@ const FLAGS = {
   from: text,
 } as const;
 
+type Parsed = ReturnType<typeof parseArgs<{ options: typeof FLAGS; allowPositionals: true }>>;
+
+/** The flags as they were given, and the run that they ask for. */
+export type Options = Parsed['values'] & {
+  cases: { suite: SuiteName; spec: Case }[];
+  lanes: Lane[];
+  takesPart(lane: Lane, suite: SuiteName): boolean;
+  pace: Pace;
+};
+
 function count(name: string, given: string): number {
   if (!/^[1-9]\d*$/.test(given)) throw new ScriptError(`--${name} takes a whole number above 0, not "${given}".`);
   return Number(given);
@@ -62,7 +73,7 @@ function choose<T extends string>(name: string, given: string, known: T[], group
   return known.filter((word) => chosen.includes(word));
 }
 
-function parseFlags(args: string[]) {
+function parseFlags(args: string[]): Parsed {
   try {
     return parseArgs({ args, options: FLAGS, allowPositionals: true });
   } catch (error) {
@@ -70,7 +81,7 @@ function parseFlags(args: string[]) {
   }
 }
 
-export function parseOptions(args: string[]) {
+export function parseOptions(args: string[]): Options {
   const { values, positionals: patterns } = parseFlags(args);
 
   const all = Object.keys(SUITES) as SuiteName[];
@@ -91,8 +102,8 @@ export function parseOptions(args: string[]) {
     cases,
     lanes,
     footprint: values.footprint || (patterns.length === 0 && suites.includes('core') && libraries.includes('ndlane')),
-    /** The size sweep is about ndlane's threads, so others join it only when they are asked for. */
-    takesPart: ({ library }: Lane, suite: SuiteName): boolean =>
+    // The size sweep is about ndlane's threads, so others join it only when they are asked for.
+    takesPart: ({ library }, suite) =>
       library === 'loop'
         ? suite === 'jobs'
         : suite !== 'sizes' || !!values.libraries || /^(ndlane|copy)$/.test(library),
@@ -102,5 +113,3 @@ export function parseOptions(args: string[]) {
     },
   };
 }
-
-export type Options = ReturnType<typeof parseOptions>;

@@ -8,7 +8,7 @@ import { bundleContestant } from './bundle.ts';
 import type { Channel, Host } from './channel.ts';
 
 /** The first argument of the next `event`, unless the child ends first. */
-export async function next(child: ChildProcess, source: EventEmitter, event: string) {
+export async function next<T>(child: ChildProcess, source: EventEmitter, event: string): Promise<T> {
   const ended = new AbortController();
   const abort = () => ended.abort();
   child.once('exit', abort);
@@ -56,7 +56,7 @@ export function pythonHost(): Host | undefined {
       const lines = createInterface(child.stdout);
       return channelTo(child, async (request) => {
         child.stdin.write(`${JSON.stringify(request)}\n`);
-        return JSON.parse(await next(child, lines, 'line'));
+        return JSON.parse(await next<string>(child, lines, 'line'));
       });
     },
     locate: (file) => file,

@@ -38,15 +38,23 @@ async function start(library: string, threads: string): Promise<ChildProcess> {
   return child;
 }
 
+interface Comparison {
+  /** Milliseconds a call, least first. */
+  ours: number[];
+  theirs: number[];
+  /** The least cosine between the two embeddings of a sentence. */
+  agreement: number;
+}
+
 /** The libraries take turns. The first round warms them up. */
-async function compare(children: ChildProcess[], sentences: number[][], rounds: number) {
+async function compare(children: ChildProcess[], sentences: number[][], rounds: number): Promise<Comparison> {
   const samples: number[][] = children.map(() => []);
   const embeddings: Answer['embeddings'][] = [];
   for (let round = 0; round <= rounds; round++) {
     for (const [index, child] of children.entries()) {
       await sleep(PAUSE_MS);
       child.send({ sentences, durationMs: SLICE_MS } satisfies Request);
-      const answer: Answer = await next(child, child, 'message');
+      const answer = await next<Answer>(child, child, 'message');
       embeddings[index] = answer.embeddings;
       if (round > 0) samples[index].push(...answer.microseconds.map((time) => time / 1000));
     }

@@ -17,7 +17,11 @@ const MOST_TOKENS = 256;
 const BAR_WIDTH = 30;
 
 /** Passes `chunks` on, and draws how far they have come. `total` is 0 if the server does not say. */
-async function* withProgress(chunks: AsyncIterable<Uint8Array>, name: string, total: number) {
+async function* withProgress(
+  chunks: AsyncIterable<Uint8Array>,
+  name: string,
+  total: number,
+): AsyncGenerator<Uint8Array> {
   let loaded = 0;
   const line = (share: number) =>
     `\r${name.padEnd(22)}[${'#'.repeat(BAR_WIDTH * share).padEnd(BAR_WIDTH)}] ${(loaded / 1e6).toFixed(1)} MB`;

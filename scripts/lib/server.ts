@@ -40,7 +40,12 @@ const CONTENT_TYPES: Record<string, string> = {
   '.wasm': 'application/wasm',
 };
 
-async function respond(folder: string, files: ServeOptions['files'], target: string, response: ServerResponse) {
+async function respond(
+  folder: string,
+  files: ServeOptions['files'],
+  target: string,
+  response: ServerResponse,
+): Promise<void> {
   const path = decodeURIComponent(new URL(target, 'http://localhost').pathname).replace(/\/$/, '/index.html');
   response.setHeader('Content-Type', CONTENT_TYPES[extname(path)] ?? 'application/octet-stream');
   if (files?.[path] !== undefined) return void response.end(files[path]);

@@ -10,8 +10,16 @@ const ROUNDS = 4;
 const TURN_MS = 50;
 const TOLERANCE = 1e-4;
 
-function contestant(name: string, threads: number, run: () => void) {
-  return { name, threads, stopwatch: new Stopwatch({ run: () => void run() }), samples: [] as number[] };
+interface Contestant {
+  name: string;
+  threads: number;
+  stopwatch: Stopwatch;
+  /** In microseconds a call. */
+  samples: number[];
+}
+
+function contestant(name: string, threads: number, run: () => void): Contestant {
+  return { name, threads, stopwatch: new Stopwatch({ run: () => void run() }), samples: [] };
 }
 
 const median = (values: number[]): number => values.sort((a, b) => a - b)[values.length >> 1];
