@@ -6,6 +6,7 @@ import type { Absence } from '../contestant/protocol.ts';
 
 export const PEERS = ['numpy-ts', 'tfjs', 'jax-js', 'onnxruntime', 'scijs'];
 
+/** One library at one thread count. */
 export interface Lane {
   library: string;
   threads: number;

@@ -1,4 +1,4 @@
-/** The figures that the project's speed targets are stated in, a line each. */
+/** What a suite comes to: the geometric means, and the cases that stand out, a line each. */
 
 import { type Footprint, geometricMean, type Standing, verdictOf } from './results.ts';
 import { figure, times } from './tables.ts';

@@ -9,6 +9,7 @@ import { consumer } from '../support/consumer.js';
 import { testPages } from '../support/package-pages.js';
 
 async function startDriver() {
+  // The driver has to be told its port, so this finds one that is free.
   const placeholder = await serve('.');
   await placeholder.close();
   const { port } = new URL(placeholder.url);

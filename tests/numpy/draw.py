@@ -26,6 +26,7 @@ class Draw(random.Random):
         super().__init__(seed)
         self.budget = budget
         self.bulk = np.random.default_rng(self.getrandbits(64))
+        # One half type to a case, as the oracle has float16 stand in for bfloat16. A recipe may insist on float16.
         self.half = "bfloat16" if self.chance(0.3) else "float16"
 
     def chance(self, probability: float) -> bool:

@@ -23,6 +23,7 @@ from operands import MAX_SAFE_INTEGER, Array, Values, Weak
 from oracle import REFUSALS, Answer, answer, each
 
 COMMITTED_PER_OPERATION = 5
+COMMITTED_BUDGET = 7
 # The elements in an operand, and how often: most cases are small, some fill vectors and tiles, a few need threads.
 BUDGETS = {6: 25, 24: 35, 150: 28, 3000: 11, 150_000: 1}
 
@@ -96,6 +97,10 @@ def draw_out(draw: Draw, call: Call, natural: Values) -> Array:
     return draw.target(shape, natural.dtype.name if draw.chance(0.6) else draw.dtype())
 
 
+def draw_budget(seed: str) -> int:
+    return Draw(f"{seed}/size", 0).choices([*BUDGETS], [*BUDGETS.values()])[0]
+
+
 def make_case(name: str, seed: str, budget: int) -> dict[str, Any]:
     draw = Draw(seed, budget)
     call = RECIPES[name](draw, name)
@@ -134,7 +139,7 @@ def main() -> None:
     for number, name in zip(range(count), itertools.cycle(names)):
         # A case depends on nothing but its seed, so a new operation leaves the others' cases as they were.
         seed = f"{given.seed}/{name}/{number // len(names)}"
-        budget = 7 if given.committed else Draw(f"{seed}/size", 0).choices([*BUDGETS], [*BUDGETS.values()])[0]
+        budget = COMMITTED_BUDGET if given.committed else draw_budget(seed)
         print(json.dumps(make_case(name, seed, budget), separators=(",", ":"), allow_nan=False))
 
 

@@ -123,14 +123,11 @@ def distance(draw: Draw, name: str) -> Call:
         if "euclidean" in metric and name == "cdist":
             # 1e-4 relative in float32.
             return 840 * result
-        return 16 * (
-            numpy(abs(a), abs(b), metric, axis)
-            if metric == "dot"
-            else 1
-            if "cos" in metric or metric == "jaccard"
-            else result
-        )
+        if metric == "dot":
+            return 16 * numpy(abs(a), abs(b), metric, axis)
+        return 16 * (1 if "cos" in metric or metric == "jaccard" else result)
 
+    # Drawn twice, so that only a quarter of the cases take the default metric.
     options = draw.options(metric=draw.choice([*METRICS])) | draw.options(metric=draw.choice([*METRICS]))
     if name == "cdist":
         width, most = draw.randint(1, round(draw.budget**0.4) + 1), round(draw.budget**0.4) + 1
