@@ -53,7 +53,7 @@ test('every operation has a case that NumPy answers, or a reason to have none', 
   const operations = new Set([
     ...functionsOf(nd),
     ...functionsOf(nd.NDArray.prototype),
-    ...functionsOf(nd.shape).map((name) => `shape.${name}`),
+    ...Object.keys(nd.shape).map((name) => `shape.${name}`),
     ...ofGenerators.map((name) => `random.${name}`),
   ]);
   const excused = Object.values(NO_COUNTERPART).flatMap((names) => names.split(/\s+/));
