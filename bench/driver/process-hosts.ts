@@ -8,7 +8,7 @@ import { bundleContestant } from './bundle.ts';
 import type { Channel, Host } from './channel.ts';
 
 /** The first argument of the next `event`, unless the child ends first. */
-export async function next(child: ChildProcess, source: EventEmitter, event: string) {
+export async function next<T>(child: ChildProcess, source: EventEmitter, event: string): Promise<T> {
   const ended = new AbortController();
   const abort = () => ended.abort();
   child.once('exit', abort);
@@ -42,12 +42,12 @@ export async function nodeHost(folder: string): Promise<Host> {
   };
 }
 
-/** `undefined` if there is no Python with NumPy. */
+/** `undefined` if there is no Python with NumPy 2. */
 export function pythonHost(): Host | undefined {
   const python = process.env.PYTHON ?? 'python3';
   const env = { ...process.env, OMP_NUM_THREADS: '1', OPENBLAS_NUM_THREADS: '1', VECLIB_MAXIMUM_THREADS: '1' };
   const probe = spawnSync(python, ['-c', 'import numpy; print(numpy.__version__)'], { env, encoding: 'utf8' });
-  if (probe.status !== 0) return undefined;
+  if (probe.status !== 0 || parseInt(probe.stdout, 10) < 2) return undefined;
   return {
     name: `NumPy ${probe.stdout.trim()}`,
     async open() {
@@ -56,7 +56,7 @@ export function pythonHost(): Host | undefined {
       const lines = createInterface(child.stdout);
       return channelTo(child, async (request) => {
         child.stdin.write(`${JSON.stringify(request)}\n`);
-        return JSON.parse(await next(child, lines, 'line'));
+        return JSON.parse(await next<string>(child, lines, 'line'));
       });
     },
     locate: (file) => file,
