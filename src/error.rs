@@ -67,6 +67,13 @@ impl Error {
         error
     }
 
+    /// The same fault, said to be about `subject`.
+    #[cold]
+    pub(crate) fn about(mut self, subject: std::fmt::Arguments<'_>) -> Self {
+        self.0.cause = Self::new(self.kind(), format_args!("{subject}: {}", self.cause())).0.cause;
+        self
+    }
+
     /// How much room the host has to make for another try to get further, or 0 if none would.
     #[cfg(all(target_arch = "wasm32", feature = "bindings"))]
     pub(crate) fn refused_bytes(&self) -> u64 {
@@ -116,3 +123,15 @@ macro_rules! ensure {
 }
 
 pub(crate) use {ensure, fault};
+
+#[cfg(test)]
+mod tests {
+    use super::Error;
+    use crate::testing::test;
+
+    #[test]
+    fn a_subject_leaves_the_size_of_a_refused_allocation() {
+        let error = Error::out_of_memory(8).about(format_args!("array 'a'"));
+        assert_eq!((error.cause(), error.0.refused_bytes), ("array 'a': cannot allocate 8 bytes", 8));
+    }
+}

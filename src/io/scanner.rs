@@ -115,5 +115,5 @@ impl<T: Display> Display for List<'_, T> {
 /// Says of an error which array it is about.
 #[inline(never)]
 pub(super) fn in_array(name: &str, error: Error) -> Error {
-    Error::new(error.kind(), format_args!("array {}: {}", Quoted(name.as_bytes()), error.cause()))
+    error.about(format_args!("array {}", Quoted(name.as_bytes())))
 }

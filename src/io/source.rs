@@ -11,7 +11,7 @@ use super::scanner::List;
 use crate::array::NDArray;
 use crate::buffer::{MAX_BYTES, try_filled};
 use crate::dtype::DType;
-use crate::error::{Error, Result, ensure, fault};
+use crate::error::{Error, ErrorKind, Result, ensure, fault};
 use crate::layout::{Dims, MAX_SIZE, Order, checked_size};
 
 /// The most bytes asked for at once, and so the step of a progress report.
@@ -71,8 +71,10 @@ pub(super) struct Description {
 impl Description {
     pub fn new(extents: &[u64], dtype: DType, order: Order) -> Result<Self> {
         let shape: Dims<usize> = extents.iter().map(|&extent| extent.try_into().unwrap_or(usize::MAX)).collect();
-        let size = checked_size(&shape)
-            .map_err(|_| fault!(Format, "shape [{}] is past the limit of {MAX_SIZE} elements", List(extents)))?;
+        let size = checked_size(&shape).map_err(|error| match error.kind() {
+            ErrorKind::Shape => fault!(Format, "shape [{}] is past the limit of {MAX_SIZE} elements", List(extents)),
+            _ => error,
+        })?;
         Ok(Self { shape, dtype, order, nbytes: size as u64 * dtype.itemsize() as u64 })
     }
 }
