@@ -7,7 +7,7 @@ mod scalar;
 pub use element::Element;
 pub use scalar::Scalar;
 
-use crate::error::{Error, fault};
+use crate::error::{Error, fault, named};
 
 /// The type of an array's elements.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -122,7 +122,8 @@ impl std::str::FromStr for DType {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        Self::ALL.iter().copied().find(|dtype| dtype.name() == name).ok_or_else(|| fault!(DType, "no dtype '{name}'"))
+        let found = Self::ALL.iter().copied().find(|dtype| dtype.name() == name);
+        named("dtype", || found.ok_or_else(|| fault!(DType, "no dtype is named '{name}'")))
     }
 }
 

@@ -1,7 +1,7 @@
 //! Axes and indices as users write them.
 
 use super::Dims;
-use crate::error::{Result, ensure};
+use crate::error::{Result, ensure, fault};
 
 /// The axes that an operation works over: `..` for all, one number, or a list. Negative ones count from the end.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -96,12 +96,16 @@ fn from_either_end(index: isize, len: usize) -> Option<usize> {
 
 /// An axis of an array of `rank`, counted from the start.
 pub(crate) fn resolve_axis(axis: isize, rank: usize) -> Result<usize> {
-    from_either_end(axis, rank)
-        .ok_or_else(|| crate::error::fault!(Index, "axis {axis} is out of range for an array of {rank} axes"))
+    from_either_end(axis, rank).ok_or_else(|| fault!(Index, "axis {axis} is out of range for an array of {rank} axes"))
 }
 
 /// An index along `axis`, counted from the start.
 pub(crate) fn resolve_index(index: isize, extent: usize, axis: usize) -> Result<usize> {
     from_either_end(index, extent)
-        .ok_or_else(|| crate::error::fault!(Index, "index {index} is out of range for axis {axis} of size {extent}"))
+        .ok_or_else(|| fault!(Index, "index {index} is out of range for axis {axis} of size {extent}"))
+}
+
+/// An index among `count` `things`, counted from the start.
+pub(crate) fn resolve_place(index: isize, count: usize, things: &str) -> Result<usize> {
+    from_either_end(index, count).ok_or_else(|| fault!(Index, "index {index} is out of range for {count} {things}"))
 }

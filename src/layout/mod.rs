@@ -10,9 +10,9 @@ mod slice;
 use smallvec::SmallVec;
 
 pub use axes::Axes;
-pub(crate) use axes::{AxisSet, resolve_axis, resolve_index};
+pub(crate) use axes::{AxisSet, resolve_axis, resolve_index, resolve_place};
 pub(crate) use broadcast::{broadcast_shapes, check_stretches};
-pub(crate) use parts::{resolve_place, shift_along};
+pub(crate) use parts::shift_along;
 pub use slice::Slice;
 
 use crate::buffer::check_headroom;

@@ -1,14 +1,7 @@
 //! A layout cut into parts: sub-arrays that fix some axes, and slabs that follow one another in C order.
 
 use super::{AxisSet, Dims, Layout};
-use crate::error::{Result, ensure};
-
-/// An index among `count` `things`, counted from the start.
-pub(crate) fn resolve_place(index: isize, count: usize, things: &str) -> Result<usize> {
-    let place = if index < 0 { count.wrapping_add_signed(index) } else { index as usize };
-    ensure!(place < count, Index, "index {index} is out of range for {count} {things}");
-    Ok(place)
-}
+use crate::error::Result;
 
 /// The distance from the first position over `axes` to the one that is number `index` in C order.
 #[inline(never)]

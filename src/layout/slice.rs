@@ -1,7 +1,7 @@
 //! NumPy's basic indexing.
 
 use super::{Dims, Layout, resolve_index};
-use crate::error::{Result, ensure, fault};
+use crate::error::{Result, ensure, fault, named};
 
 /// What a slice does with one axis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +30,10 @@ impl Slice {
 
     /// Reads NumPy's syntax, such as `"1:-1, ::2, None, ..."`.
     pub fn parse(text: &str) -> Result<Vec<Slice>> {
+        named("slice", || Self::parse_list(text))
+    }
+
+    fn parse_list(text: &str) -> Result<Vec<Slice>> {
         let list = text.trim_ascii();
         let list = list.strip_suffix(',').unwrap_or(list);
         ensure!(list.bytes().filter(|&byte| byte == b',').count() < 256, Index, "the slice has too many parts");
@@ -68,9 +72,9 @@ fn clip_range(start: Option<isize>, stop: Option<isize>, step: i64, extent: i64)
 impl Layout {
     pub(crate) fn slice(&self, specs: &[Slice]) -> Result<Layout> {
         let rank = self.shape.len();
-        let named = specs.iter().filter(|spec| matches!(spec, Slice::Index(_) | Slice::Range { .. })).count();
+        let indexed = specs.iter().filter(|spec| matches!(spec, Slice::Index(_) | Slice::Range { .. })).count();
         let ellipses = specs.iter().filter(|spec| matches!(spec, Slice::Ellipsis)).count();
-        ensure!(named <= rank, Index, "{named} indices for an array of {rank} axes");
+        ensure!(indexed <= rank, Index, "{indexed} indices for an array of {rank} axes");
         ensure!(ellipses <= 1, Index, "a slice may have only one '...'");
 
         let (mut shape, mut strides, mut shift, mut axis) = (Dims::new(), Dims::new(), 0, 0);
@@ -82,8 +86,8 @@ impl Layout {
             match spec {
                 Slice::NewAxis => add_axis(1, 0),
                 Slice::Ellipsis => {
-                    (axis..axis + rank - named).for_each(|axis| add_axis(self.shape[axis], self.strides[axis]));
-                    axis += rank - named;
+                    (axis..axis + rank - indexed).for_each(|axis| add_axis(self.shape[axis], self.strides[axis]));
+                    axis += rank - indexed;
                 }
                 Slice::Index(index) => {
                     shift += resolve_index(index, self.shape[axis], axis)? as i64 * self.strides[axis] as i64;

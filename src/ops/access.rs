@@ -6,7 +6,7 @@ use crate::array::NDArray;
 use crate::buffer::try_with_capacity;
 use crate::dtype::{DType, Element, Scalar};
 use crate::error::{Result, ensure, named};
-use crate::layout::{Order, resolve_index};
+use crate::layout::{Order, resolve_place};
 
 impl NDArray {
     /// The element at `indices`. Negative ones count from the end.
@@ -38,7 +38,7 @@ impl NDArray {
     }
 
     fn locate_flat(&self, index: isize) -> Result<usize> {
-        Ok(self.layout().locate_flat(resolve_index(index, self.size(), 0)?))
+        Ok(self.layout().locate_flat(resolve_place(index, self.size(), "elements")?))
     }
 
     fn write_checked(&self, offset: usize, value: Scalar) -> Result<()> {
