@@ -6,7 +6,7 @@ use bytemuck::{Pod, cast};
 use num_traits::AsPrimitive;
 
 use super::kernel::{CHUNK, Kernel};
-use super::math::half;
+use super::math::{half, single};
 use crate::dtype::{DType, with_number, with_width};
 use crate::simd::float::{demote, promote};
 use crate::simd::{Number, Vector, f32x4, f64x2, i8x16, i16x8, i32x4, u8x16, u16x8, unrolled};
@@ -145,10 +145,9 @@ fn truncate(values: [f32; CHUNK]) -> [i32x4; 4] {
 /// Truncates to a range within ±2²². This costs half of what wasm's saturating conversion does.
 #[inline(always)]
 fn truncate_within(x: f32x4, least: f32, greatest: f32) -> i32x4 {
-    // Adding this leaves a small whole number in the low bits.
-    let aligner = f32x4::splat((3 << 22) as f32);
+    let rounder = f32x4::splat(single::ROUNDER);
     let bounded = (x & x.equal(x)).fast_max(f32x4::splat(least)).fast_min(f32x4::splat(greatest));
-    cast::<_, i32x4>(bounded.trunc() + aligner) - cast::<_, i32x4>(aligner)
+    cast::<_, i32x4>(bounded.trunc() + rounder) - cast::<_, i32x4>(rounder)
 }
 
 /// From a float to an integer of one or two bytes.

@@ -7,6 +7,7 @@ use crate::array::NDArray;
 use crate::dtype::DType;
 use crate::error::{Result, ensure, named};
 use crate::kernels::convert::Converter;
+use crate::kernels::math::double::ROUNDER;
 use crate::layout::{MAX_SIZE, Order};
 use crate::ops::index::whole_numbers;
 use crate::parallel;
@@ -173,8 +174,6 @@ fn place_by_search(values: &[f64], edges: &[f64], places: &mut [u32]) {
 
 /// Estimates the bins in vectors. The edges have the last word, as they are rounded.
 fn place_evenly(values: &[f64], edges: &[f64], places: &mut [u32]) {
-    /// Adding this leaves the nearest integer in the low bits.
-    const ROUNDER: f64 = (3_u64 << 51) as f64;
     let (low, high) = (edges[0], edges[edges.len() - 1]);
     let scale = (edges.len() - 1) as f64 / (high - low);
     for (place, value) in places.iter_mut().zip(values) {

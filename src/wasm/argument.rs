@@ -7,6 +7,7 @@ use crate::array::NDArray;
 use crate::buffer::{Buffer, try_with_capacity};
 use crate::dtype::{DType, Kind, Scalar};
 use crate::error::{Error, ErrorKind, Result, fault};
+use crate::kernels::math::double::ROUNDER;
 use crate::layout::{Axes, Dims, Layout, MAX_RANK, MAX_SIZE, Order, dims_from};
 use crate::ops::operand::{Form, Operand};
 
@@ -15,8 +16,7 @@ const MAX_SAFE_INTEGER: f64 = ((1_u64 << 53) - 1) as f64;
 /// A slot in which the host has put a 32-bit integer. wasm's own conversions check the range, at several times the cost.
 #[inline(always)]
 fn small(slot: f64) -> usize {
-    // Adding this leaves a whole number, wrapped to 32 bits, in the low half of a double.
-    (slot + (3_u64 << 51) as f64).to_bits() as usize
+    (slot + ROUNDER).to_bits() as usize
 }
 
 /// Why an argument cannot be used.

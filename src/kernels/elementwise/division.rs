@@ -5,6 +5,7 @@
 
 use crate::dtype::{DType, with_float, with_width};
 use crate::kernels::kernel::Kernel;
+use crate::kernels::math::double::ROUNDER;
 use crate::simd::{Number, Vector, f64x2, i32x4};
 
 /// The dtype whose kernel below serves `dtype`.
@@ -19,12 +20,10 @@ pub(crate) fn computed_in(dtype: DType) -> DType {
 
 /// A kernel on `int32`, from a function of the operands and their exact quotient.
 fn through_doubles(function: impl Fn(f64x2, f64x2, f64x2) -> f64x2 + Sync + 'static) -> Kernel {
-    // Adding this leaves a whole number, wrapped to 32 bits, in the low half of a double.
-    const ALIGNER: f64 = (3_u64 << 51) as f64;
     Kernel::vectors(move |[a, b]: [i32x4; 2]| {
         let half = |lane: usize| {
             let [a, b] = [a, b].map(|words| f64x2::from_array([words.lane(lane).into(), words.lane(lane + 1).into()]));
-            bytemuck::cast::<_, [i32; 4]>(function(a, b, a / b) + f64x2::splat(ALIGNER))
+            bytemuck::cast::<_, [i32; 4]>(function(a, b, a / b) + f64x2::splat(ROUNDER))
         };
         let (low, high) = (half(0), half(2));
         i32x4::from_array([low[0], low[2], high[0], high[2]]) & !b.equal(i32x4::ZERO)

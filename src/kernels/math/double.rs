@@ -7,7 +7,7 @@ use crate::simd::float::Bounded;
 use crate::simd::{f64x2, u64x2};
 
 /// Adding this rounds a value below 2⁵¹ to an integer, which then stands in the low bits of the sum.
-pub(super) const ROUNDER: f64 = 6_755_399_441_055_744.0;
+pub(crate) const ROUNDER: f64 = (3_u64 << 51) as f64;
 /// ln 2 in two parts. The first is short enough for its product with an exponent to be exact.
 pub(super) const LN_2_HIGH: f64 = 0.6931471805601177;
 pub(super) const LN_2_LOW: f64 = -1.7239444525614835e-13;

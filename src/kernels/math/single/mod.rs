@@ -17,7 +17,7 @@ pub(crate) use trigonometric::{cos, sin};
 use crate::simd::f32x4;
 
 /// Adding this rounds a value below 2²² to an integer, which then stands in the low bits of the sum.
-const ROUNDER: f32 = 12_582_912.0;
+pub(crate) const ROUNDER: f32 = (3 << 22) as f32;
 
 #[inline(always)]
 fn splat(value: f32) -> f32x4 {
