@@ -7,7 +7,7 @@ use super::elementwise::{Elementwise, Term};
 use super::operand::{Form, Operand};
 use super::reduce::{Reduce, Reduction};
 use crate::array::NDArray;
-use crate::dtype::DType;
+use crate::dtype::{DType, Scalar};
 use crate::engine::Program;
 use crate::error::{Result, ensure, fault, named};
 use crate::layout::{Dims, broadcast_shapes, check_stretches, checked_size};
@@ -128,5 +128,9 @@ impl Fusion {
             let value = term.value(&mut self.program, Term::common(&[term]))?;
             reduction.run(&mut self.program, value, shape, options)
         })
+    }
+
+    pub(crate) fn is_true_everywhere(&mut self, traced: Traced) -> Result<bool> {
+        Ok(self.reduce(traced, Reduction::All, &Reduce::ALL)?.item()? == Scalar::Bool(true))
     }
 }

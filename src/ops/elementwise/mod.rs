@@ -4,6 +4,7 @@ mod composite;
 mod rules;
 mod table;
 mod term;
+mod whole;
 
 use smallvec::SmallVec;
 
@@ -13,7 +14,6 @@ pub(crate) use term::Term;
 use super::destination::check_out;
 use super::fusion::{Fusion, Traced};
 use super::operand::{Form, Operand};
-use super::reduce::{Reduce, Reduction};
 use crate::array::NDArray;
 use crate::dtype::{DType, Scalar};
 use crate::engine::{RunOperand, map_run};
@@ -74,13 +74,6 @@ impl Elementwise {
     fn trace(self, fusion: &mut Fusion, operands: &[Operand], dtype: Option<DType>) -> Result<Traced> {
         let traced: SmallVec<[Traced; 5]> = operands.iter().map(|operand| fusion.input(operand.clone())).collect();
         fusion.apply(self, &traced, dtype)
-    }
-
-    /// Whether the operation gives true for every element, with no array in between.
-    pub(crate) fn holds_everywhere(self, operands: &[Operand]) -> Result<bool> {
-        let mut fusion = Fusion::new();
-        let holds = self.trace(&mut fusion, operands, None)?;
-        Ok(fusion.reduce(holds, Reduction::All, &Reduce::ALL)?.item()? == Scalar::Bool(true))
     }
 
     /// The kernel that turns operands which are all of `dtype` into a result of it, if one does.
@@ -144,19 +137,5 @@ impl NDArray {
 
     fn update(&self, operation: Elementwise, other: Operand) -> Result<()> {
         operation.apply(&[self.into(), other], Output::NEW.out(self)).map(drop)
-    }
-
-    /// Whether every element is close to its match in `other`, as [`NDArray::isclose`] has it.
-    pub fn allclose(&self, other: impl Into<Operand>, rtol: f64, atol: f64, equal_nan: bool) -> Result<bool> {
-        let operands = [self.into(), other.into(), rtol.into(), atol.into(), equal_nan.into()];
-        named("allclose", || Elementwise::Isclose.holds_everywhere(&operands))
-    }
-
-    /// Whether `other` has the same shape and equal elements. NaN equals nothing.
-    pub fn array_equal(&self, other: impl Into<Operand>) -> Result<bool> {
-        let operands = [self.into(), other.into()];
-        named("arrayEqual", || {
-            Ok(self.shape() == operands[1].shape() && Elementwise::Equal.holds_everywhere(&operands)?)
-        })
     }
 }

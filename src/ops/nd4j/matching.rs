@@ -182,6 +182,6 @@ impl NDArray {
         }
         let mut fusion = Fusion::new();
         let agrees = within(&mut fusion, self.into(), other, eps)?;
-        Ok(fusion.reduce(agrees, Reduction::All, &Reduce::ALL)?.item()? == Scalar::Bool(true))
+        fusion.is_true_everywhere(agrees)
     }
 }

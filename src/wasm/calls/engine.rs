@@ -8,7 +8,6 @@ use crate::buffer::try_with_capacity;
 use crate::dtype::DType;
 use crate::error::{Result, ensure};
 use crate::layout::{Axes, Dims};
-use crate::ops::operand::common_dtype;
 use crate::ops::{Elementwise, Format, Fusion, Operand, Output, Reduce, Reduction, Traced};
 use crate::wasm::argument::{Argument, Reader, arguments};
 use crate::wasm::frame::Frame;
@@ -107,16 +106,10 @@ calls! {
     };
     "checkDType" => |dtype: DType| Ok(dtype);
     "allclose" => |a: Operand, b: Operand, rtol: Option<f64>, atol: Option<f64>, equal_nan: Option<bool>| {
-        let [rtol, atol] = [rtol, atol].map(|tolerance| tolerance.map_or(Operand::NONE, Operand::from));
-        Elementwise::Isclose.holds_everywhere(&[a, b, rtol, atol, equal_nan.unwrap_or(false).into()])
+        NDArray::allclose_operands([a, b], [rtol, atol], equal_nan.unwrap_or(false))
     };
     "arrayEqual" => |a: Operand, b: Operand, equal_nan: Option<bool>| {
-        let has_nans = equal_nan == Some(true) && common_dtype([&a, &b]).is_float();
-        match a.shape() == b.shape() {
-            true if has_nans => Elementwise::Isclose.holds_everywhere(&[a, b, 0.into(), 0.into(), true.into()]),
-            true => Elementwise::Equal.holds_everywhere(&[a, b]),
-            false => Ok(false),
-        }
+        NDArray::array_equal_operands([a, b], equal_nan.unwrap_or(false))
     };
     "biasAdd" => |out: Option<NDArray>, x: NDArray, bias: Operand, format: Option<Format>| {
         x.bias_add(bias, format.unwrap_or_default(), out.as_ref())

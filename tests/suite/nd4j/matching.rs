@@ -1,4 +1,4 @@
-//! `first_index`, `last_index` and `equals`.
+//! `first_index`, `last_index`, and comparisons of whole arrays.
 
 use ndlane::Condition::{self, *};
 use ndlane::{DType, ErrorKind, NDArray, Order};
@@ -93,4 +93,15 @@ fn equals_takes_the_same_shape_and_an_absolute_tolerance() {
     assert!(!equals(&[1, 3], [1e6, 0.0, INF]) && !equals(&[3], [1e6, NAN, INF]));
     assert_refused(array.equals(&array, -1.0), ErrorKind::Argument, "equals");
     assert_refused(array.first_index(Near(0.into(), NAN), ..), ErrorKind::Argument, "firstIndex");
+}
+
+#[test]
+fn nan_matches_nan_only_on_request() {
+    let (array, near) = (doubles(&[3], &[1.0, NAN, INF]), doubles(&[3], &[1.25, NAN, INF]));
+    for equal_nan in [false, true] {
+        assert_eq!(array.array_equal(&array, equal_nan).unwrap(), equal_nan);
+        assert_eq!(array.allclose(&near, 0.0, 0.25, equal_nan).unwrap(), equal_nan);
+    }
+    assert!(!array.array_equal(&near, true).unwrap() && !array.allclose(&near, 0.1, 0.0, true).unwrap());
+    assert!(!array.array_equal(array.reshape(&[1, 3]).unwrap(), true).unwrap());
 }

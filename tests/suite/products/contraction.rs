@@ -60,7 +60,7 @@ fn an_implicit_output_has_the_broadcast_axes_and_then_the_single_letters_in_orde
 fn an_ellipsis_and_unit_axes_broadcast() {
     let (a, b) = (counting(&[2, 1, 3, 4]), counting(&[5, 4, 2]));
     let product = einsum("...ij, ...jk -> ...ik", &[&a, &b]).unwrap();
-    assert!(product.array_equal(a.matmul(&b).unwrap()).unwrap());
+    assert!(product.array_equal(a.matmul(&b).unwrap(), false).unwrap());
     assert_eq!(values(&einsum("i,i", &[&(counting(&[1]) + 2.0), &counting(&[4])]).unwrap()), [12.0]);
 }
 
@@ -101,7 +101,8 @@ fn bad_subscripts_are_refused() {
 #[test]
 fn dot_and_tensordot_sum_over_the_axes_that_einsum_would() {
     let (a, b) = (counting(&[2, 3, 4]), counting(&[3, 4, 2]));
-    let agrees = |result: ndlane::Result<NDArray>, spec| result.unwrap().array_equal(einsum(spec, &[&a, &b]).unwrap());
+    let agrees =
+        |result: ndlane::Result<NDArray>, spec| result.unwrap().array_equal(einsum(spec, &[&a, &b]).unwrap(), false);
     assert!(agrees(a.dot(&b), "abk,ckd->abcd").unwrap());
     assert!(agrees(a.tensordot(&b, &[-1, 0], &[1, 2]), "jak,bkj->ab").unwrap());
     assert!(agrees(a.tensordot(&b, &[], &[]), "abc,def").unwrap());
