@@ -14,7 +14,8 @@ use crate::layout::{Dims, broadcast_shapes, check_stretches, checked_size};
 
 /// Element-wise operations that are recorded first and then run together, in cache.
 ///
-/// Each step rounds to its own dtype, so the result has the bits that separate calls would give.
+/// Each step rounds to its own dtype, so the result has the bits that separate calls would give. A fusion has at
+/// most 512 inputs and steps, and runs once.
 ///
 /// ```
 /// use ndlane::{Elementwise, Fusion, NDArray};
@@ -33,9 +34,9 @@ pub struct Fusion {
     terms: SmallVec<[(Term, Dims<usize>); 4]>,
 }
 
-/// A value of the [`Fusion`] that gave it.
+/// A value of the [`Fusion`] that gave it. In any other it is refused, or stands for an unrelated value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Traced(pub(crate) usize);
+pub struct Traced(usize);
 
 fn term(terms: &[(Term, Dims<usize>)], traced: Traced) -> Result<&(Term, Dims<usize>)> {
     terms.get(traced.0).ok_or_else(|| fault!(Argument, "the value belongs to another fusion"))
@@ -55,7 +56,7 @@ impl Fusion {
         Traced(self.terms.len() - 1)
     }
 
-    /// Brings in an array or a plain value. An array is read when the fusion runs.
+    /// Brings in an array or a plain value. An array has to keep its values until the fusion has run.
     pub fn input(&mut self, operand: impl Into<Operand>) -> Traced {
         self.add_operand(operand.into())
     }
@@ -111,7 +112,32 @@ impl Fusion {
     }
 
     /// Computes `traced`, into `out` if there is one, which it has to broadcast to.
-    pub fn run(&mut self, traced: Traced, out: Option<&NDArray>) -> Result<NDArray> {
+    pub fn run(mut self, traced: Traced, out: Option<&NDArray>) -> Result<NDArray> {
+        self.compute(traced, out)
+    }
+
+    /// Computes a reduction of `traced`.
+    ///
+    /// ```
+    /// use ndlane::{Elementwise, Fusion, NDArray, Reduction};
+    ///
+    /// let mut fusion = Fusion::new();
+    /// let x = fusion.input(NDArray::from_slice(&[1.0, 2.0, 3.0, 4.0], &[2, 2])?);
+    /// let squares = fusion.apply(Elementwise::Square, &[x], None)?;
+    /// assert_eq!(fusion.reduce(squares, Reduction::Sum, 1)?.to_vec::<f64>()?, [5.0, 25.0]);
+    /// # Ok::<(), ndlane::Error>(())
+    /// ```
+    pub fn reduce<'a>(
+        mut self,
+        traced: Traced,
+        reduction: Reduction,
+        options: impl Into<Reduce<'a>>,
+    ) -> Result<NDArray> {
+        self.fold(traced, reduction, &options.into())
+    }
+
+    /// [`run`](Self::run) without the move. Afterwards an input that overlaps `out` may be a copy of its old values.
+    pub(crate) fn compute(&mut self, traced: Traced, out: Option<&NDArray>) -> Result<NDArray> {
         named("fuse", || {
             let (term, shape) = term(&self.terms, traced)?;
             let value = term.value(&mut self.program, Term::common(&[term]))?;
@@ -121,8 +147,8 @@ impl Fusion {
         })
     }
 
-    /// Computes a reduction of `traced`.
-    pub fn reduce(&mut self, traced: Traced, reduction: Reduction, options: &Reduce<'_>) -> Result<NDArray> {
+    /// [`reduce`](Self::reduce) without the move.
+    pub(crate) fn fold(&mut self, traced: Traced, reduction: Reduction, options: &Reduce<'_>) -> Result<NDArray> {
         named(reduction.name(), || {
             let (term, shape) = term(&self.terms, traced)?;
             let value = term.value(&mut self.program, Term::common(&[term]))?;
@@ -131,6 +157,6 @@ impl Fusion {
     }
 
     pub(crate) fn is_true_everywhere(&mut self, traced: Traced) -> Result<bool> {
-        Ok(self.reduce(traced, Reduction::All, &Reduce::ALL)?.item()? == Scalar::Bool(true))
+        Ok(self.fold(traced, Reduction::All, &Reduce::ALL)?.item()? == Scalar::Bool(true))
     }
 }

@@ -68,7 +68,7 @@ impl Elementwise {
     fn apply_planned(self, operands: &[Operand], output: Output<'_>) -> Result<NDArray> {
         let mut fusion = Fusion::new();
         let result = self.trace(&mut fusion, operands, output.dtype)?;
-        fusion.run(result, output.out)
+        fusion.compute(result, output.out)
     }
 
     fn trace(self, fusion: &mut Fusion, operands: &[Operand], dtype: Option<DType>) -> Result<Traced> {

@@ -128,7 +128,7 @@ impl Condition {
         }
         let along = Reduce::over(axes);
         let (is_met, places) =
-            (fusion.reduce(meets, Reduction::Any, &along)?, fusion.reduce(meets, Reduction::Argmax, &along)?);
+            (fusion.fold(meets, Reduction::Any, &along)?, fusion.fold(meets, Reduction::Argmax, &along)?);
         let places = if is_flipped { places.negative()?.add(from_start(0))? } else { places };
         is_met.select(places, -1)
     }
@@ -140,7 +140,7 @@ impl Condition {
             let slab = array.with_layout(array.layout().slab(first, first.clamp(SLAB_LENS[0], SLAB_LENS[1]))?);
             let mut fusion = Fusion::new();
             let meets = self.trace(&mut fusion, &slab)?;
-            let mut reduce = |reduction| Ok(fusion.reduce(meets, reduction, &Reduce::ALL)?.item()?.to_f64() as usize);
+            let mut reduce = |reduction| Ok(fusion.fold(meets, reduction, &Reduce::ALL)?.item()?.to_f64() as usize);
             if reduce(Reduction::Any)? != 0 {
                 return reduce(Reduction::Argmax).map(|place| Some(first + place));
             }

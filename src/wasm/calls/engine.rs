@@ -92,14 +92,14 @@ fn fuse_and_reduce(frame: &mut Frame) -> Result<()> {
     let (nodes, reduction) = (reader.argument("steps")?, reader.argument("reduction")?);
     let options = reduce_options(&mut reader, out.as_ref())?;
     let (mut fusion, last) = trace(nodes, None)?;
-    frame.reply(fusion.reduce(last, reduction, &options)?)
+    frame.reply(fusion.fold(last, reduction, &options)?)
 }
 
 pub(super) const REDUCING_FUSION: super::Call = ("fuseAndReduce", fuse_and_reduce);
 
 calls! {
     "fuse" => |out: Option<NDArray>, steps: Vec<Node>| {
-        trace(steps, out.as_ref()).and_then(|(mut fusion, last)| fusion.run(last, out.as_ref()))
+        trace(steps, out.as_ref()).and_then(|(mut fusion, last)| fusion.compute(last, out.as_ref()))
     };
     "describeTraced" => |steps: Vec<Node>| {
         trace(steps, None).and_then(|(fusion, last)| Ok((Dims::from_slice(fusion.shape(last)?), fusion.dtype(last)?)))

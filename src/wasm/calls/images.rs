@@ -59,7 +59,7 @@ fn to_levels(image: &NDArray) -> Result<NDArray> {
         fusion.astype(input, DType::Float32)?
     };
     let levels = fusion.astype(whole, DType::UInt8)?;
-    fusion.run(levels, None)
+    fusion.compute(levels, None)
 }
 
 fn expand_grey(levels: &[u8], pixels: &mut [u32]) {
