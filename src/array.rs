@@ -15,6 +15,12 @@ use crate::layout::{Layout, Order};
 /// As in NumPy, views and clones share their elements, and a write through one shows in the others. No
 /// reference to the elements is ever lent out and an array stays on the thread that made it, so safe code
 /// can neither alias nor race. [`NDArray::copy`] makes an independent array.
+///
+/// # Operators
+///
+/// `+ - * /`, their assigning forms and negation take arrays, references to them and plain numbers. An array that is
+/// passed by value lends its buffer to the result if nothing else shares it. An operator panics where its method, such
+/// as [`NDArray::add`] or [`NDArray::addi`], gives an error.
 #[derive(Clone)]
 pub struct NDArray(ManuallyDrop<Rc<Parts>>);
 

@@ -8,6 +8,9 @@
 //! assert_eq!(centred.slice(&Slice::parse("-1, ::2")?)?.to_vec::<f32>()?, [1.5, 1.5]);
 //! # Ok::<(), ndlane::Error>(())
 //! ```
+//!
+//! Operations are methods of [`NDArray`]. [`Elementwise`] runs one into an existing array or in a chosen dtype, and a
+//! [`Fusion`] runs several in one pass. The `f16` and `bf16` types are those of version 2 of the `half` crate.
 
 mod array;
 mod buffer;
@@ -34,8 +37,9 @@ pub use half::{bf16, f16};
 pub use kernels::distance::Metric;
 pub use layout::{Axes, MAX_RANK, MAX_SIZE, Order, Slice};
 pub use ops::nd4j::{Condition, Stats, Triangle};
-pub use ops::{Bins, Side};
-pub use ops::{Elementwise, Format, Fusion, Operand, Output, Reduce, Reduction, Traced};
-pub use ops::{IndexMode, Indexing, Padding};
+pub use ops::{
+    Bins, ChannelFormat, Elementwise, Fusion, IndexMode, Indexing, Operand, Output, Padding, Reduce, Reduction, Side,
+    Traced,
+};
 pub use parallel::{set_threads, threads};
 pub use random::Generator;

@@ -11,7 +11,8 @@ use crate::layout::{Dims, Order};
 
 /// Where the channels of a tensor are.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Format {
+#[non_exhaustive]
+pub enum ChannelFormat {
     /// Along the last axis.
     #[default]
     Nhwc,
@@ -19,16 +20,16 @@ pub enum Format {
     Nchw,
 }
 
-impl Format {
+impl ChannelFormat {
     fn channel_axis(self, shape: &[usize]) -> Result<usize> {
         ensure!(shape.len() >= 2, Shape, "needs at least 2 axes, but the shape is {shape:?}");
-        Ok(if self == Format::Nhwc { shape.len() - 1 } else { 1 })
+        Ok(if self == ChannelFormat::Nhwc { shape.len() - 1 } else { 1 })
     }
 }
 
 impl NDArray {
     /// Adds a vector along the channel axis. The bias may have unit axes, and is cast to this array's dtype.
-    pub fn bias_add(&self, bias: impl Into<Operand>, format: Format, out: Option<&NDArray>) -> Result<NDArray> {
+    pub fn bias_add(&self, bias: impl Into<Operand>, format: ChannelFormat, out: Option<&NDArray>) -> Result<NDArray> {
         let bias: Operand = bias.into();
         named("biasAdd", || {
             let axis = format.channel_axis(self.shape())?;
@@ -55,7 +56,7 @@ impl NDArray {
     }
 
     /// This gradient, summed over every axis but the channel's.
-    pub fn bias_add_grad(&self, format: Format) -> Result<NDArray> {
+    pub fn bias_add_grad(&self, format: ChannelFormat) -> Result<NDArray> {
         named("biasAddGrad", || {
             let channel_axis = format.channel_axis(self.shape())? as isize;
             let others: Dims<isize> = (0..self.ndim() as isize).filter(|&axis| axis != channel_axis).collect();

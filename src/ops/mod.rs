@@ -25,7 +25,7 @@ mod repetition;
 mod running;
 mod views;
 
-pub use bias::Format;
+pub use bias::ChannelFormat;
 pub use elementwise::{Elementwise, Output};
 pub use fusion::{Fusion, Traced};
 pub use histogram::Bins;

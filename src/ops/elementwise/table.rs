@@ -10,6 +10,8 @@ use crate::ops::operand::Operand;
 macro_rules! operations {
     ($($(#[$doc:meta])+ $variant:ident, $name:literal, $method:ident($($operand:ident),*): $rule:ident $kernels:tt;)+) => {
         /// An element-wise operation. Each is also a method of [`NDArray`], which gives a new array.
+        ///
+        /// An operand that has a default may be [`Operand::NONE`].
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
         pub enum Elementwise {

@@ -72,10 +72,9 @@ impl NDArray {
         })
     }
 
-    /// The elements of the flattened array that the flattened `mask` picks.
-    pub fn extract(&self, mask: impl Into<Operand>) -> Result<NDArray> {
-        let mask: Operand = mask.into();
-        named("extract", || self.along(None)?.0.take(mask.into_array()?.flatnonzero()?, None))
+    /// The elements of `array` that this mask picks, with both flattened.
+    pub fn extract(&self, array: &NDArray) -> Result<NDArray> {
+        named("extract", || array.along(None)?.0.take(self.flatnonzero()?, None))
     }
 
     /// The sub-arrays along `axis`, or the elements of the flattened array, that the vector `condition` picks.

@@ -15,6 +15,7 @@ const CHUNK_LEN: usize = 16 * 1024;
 
 /// What becomes of an index that is out of range.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum IndexMode {
     /// It is an error. Negative indices count from the end.
     #[default]

@@ -134,7 +134,7 @@ fn masks_pick_in_c_order_at_any_density() -> Result<()> {
         assert_eq!(mask.nonzero()?[1].to_vec::<i32>()?, expected.map(|index| index % 11_001).collect::<Vec<_>>());
     }
     let a = vector(&[5, 6, 7, 8]).reshape(&[2, 2])?.t()?;
-    assert_eq!(a.extract(a.greater(5)?)?.to_vec::<i32>()?, [7, 6, 8]);
+    assert_eq!(a.greater(5)?.extract(&a)?.to_vec::<i32>()?, [7, 6, 8]);
     assert_eq!(a.compress(vector(&[0, 3]), Some(1))?.to_vec::<i32>()?, [7, 8]);
     a.putmask(a.greater(5)?, vector(&[-1, -2, -3]))?;
     assert_eq!(a.to_vec::<i32>()?, [5, -2, -3, -1]);

@@ -16,7 +16,7 @@ impl NDArray {
                 let numbers = sorted.searchsorted(f64::NAN, Side::Left)?.elements::<i32>()[0] as usize;
                 sorted = sorted.section(0, 0..self.size().min(numbers + 1))?;
             }
-            sorted.extract(sorted.run_bounds()?.section(0, 0..sorted.size())?)
+            sorted.run_bounds()?.section(0, 0..sorted.size())?.extract(&sorted)
         })
     }
 

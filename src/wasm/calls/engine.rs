@@ -8,7 +8,7 @@ use crate::buffer::try_with_capacity;
 use crate::dtype::DType;
 use crate::error::{Result, ensure};
 use crate::layout::{Axes, Dims};
-use crate::ops::{Elementwise, Format, Fusion, Operand, Output, Reduce, Reduction, Traced};
+use crate::ops::{ChannelFormat, Elementwise, Fusion, Operand, Output, Reduce, Reduction, Traced};
 use crate::wasm::argument::{Argument, Reader, arguments};
 use crate::wasm::frame::Frame;
 
@@ -52,7 +52,7 @@ enum Node {
 arguments! {
     Elementwise => |reader| reader.one_of(Elementwise::ALL, Elementwise::name);
     Reduction => |reader| reader.one_of(Reduction::EACH, Reduction::name);
-    Format => |reader| reader.word(&[("NHWC", Format::Nhwc), ("NCHW", Format::Nchw)]);
+    ChannelFormat => |reader| reader.word(&[("NHWC", ChannelFormat::Nhwc), ("NCHW", ChannelFormat::Nchw)]);
     Node => |reader| Ok(match reader.list() {
         Some(_) => Node::Step(Argument::read(reader)?, Argument::read(reader)?, Argument::read(reader)?),
         None => Node::Operand(Option::read(reader)?.unwrap_or(Operand::NONE)),
@@ -111,8 +111,8 @@ calls! {
     "arrayEqual" => |a: Operand, b: Operand, equal_nan: Option<bool>| {
         NDArray::array_equal_operands([a, b], equal_nan.unwrap_or(false))
     };
-    "biasAdd" => |out: Option<NDArray>, x: NDArray, bias: Operand, format: Option<Format>| {
+    "biasAdd" => |out: Option<NDArray>, x: NDArray, bias: Operand, format: Option<ChannelFormat>| {
         x.bias_add(bias, format.unwrap_or_default(), out.as_ref())
     };
-    "biasAddGrad" => |grad: NDArray, format: Option<Format>| grad.bias_add_grad(format.unwrap_or_default());
+    "biasAddGrad" => |grad: NDArray, format: Option<ChannelFormat>| grad.bias_add_grad(format.unwrap_or_default());
 }

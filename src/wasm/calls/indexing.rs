@@ -24,7 +24,7 @@ calls! {
         a.add_at(indices, values, axis.unwrap_or(0))
     };
     "putmask" => |a: NDArray, mask: Operand, values: Operand| a.putmask(mask, values);
-    "extract" => |mask: Operand, a: NDArray| a.extract(mask);
+    "extract" => |mask: NDArray, a: NDArray| mask.extract(&a);
     "compress" => |condition: Operand, a: NDArray, axis: Option<isize>| a.compress(condition, axis);
     "nonzero" => |a: NDArray| a.nonzero();
     "flatnonzero" => |a: NDArray| a.flatnonzero();

@@ -1,7 +1,7 @@
 //! `bias_add` and its gradient.
 
+use ndlane::ChannelFormat::{self, Nchw, Nhwc};
 use ndlane::DType::{BFloat16, Float16, Float32, Float64};
-use ndlane::Format::{self, Nchw, Nhwc};
 use ndlane::{ErrorKind, NDArray, Order};
 
 use super::{assert_holds, assert_refused, counting, layouts, values};
@@ -11,7 +11,7 @@ const SHAPES: [&[usize]; 6] =
     [&[5, 3], &[2, 19, 3], &[2, 3, 5, 4], &[2, 3, 1, 2, 17], &[2, 2, 3, 1, 2, 3], &[1, 3, 2, 1, 2, 2, 2]];
 
 /// The number of channels, and the channel of each element in C order.
-fn channels(shape: &[usize], format: Format) -> (usize, impl Iterator<Item = usize>) {
+fn channels(shape: &[usize], format: ChannelFormat) -> (usize, impl Iterator<Item = usize>) {
     let axis = if format == Nhwc { shape.len() - 1 } else { 1 };
     let (count, run) = (shape[axis], shape[axis + 1..].iter().product::<usize>());
     (count, (0..shape.iter().product()).map(move |place: usize| place / run % count))
