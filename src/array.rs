@@ -169,6 +169,11 @@ impl NDArray {
         Ok(())
     }
 
+    pub(crate) fn check_has_rows(&self) -> Result<()> {
+        ensure!(self.ndim() >= 2, Shape, "needs at least 2 axes, but the shape is {:?}", self.shape());
+        Ok(())
+    }
+
     pub(crate) fn layout(&self) -> &Layout {
         &self.0.layout
     }

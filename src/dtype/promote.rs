@@ -1,6 +1,7 @@
 //! NumPy 2's promotion and casting rules.
 
 use super::{DType, Kind};
+use crate::error::{Result, ensure};
 
 impl DType {
     /// The least dtype that holds the values of both, as `numpy.promote_types`.
@@ -52,5 +53,17 @@ impl DType {
     /// Whether NumPy's `same_kind` rule allows a cast to `target`.
     pub(crate) fn casts_within_kind_to(self, target: DType) -> bool {
         self.kind() <= target.kind()
+    }
+
+    /// Makes sure that a result of this type may be stored in an array of `target`.
+    pub(crate) fn check_stores_in(self, target: DType) -> Result<()> {
+        ensure!(self.casts_within_kind_to(target), DType, "cannot store a result of {self} in {target} (same_kind)");
+        Ok(())
+    }
+
+    /// This type, for an operation that has no form in integers.
+    pub(crate) fn require_float(self) -> Result<DType> {
+        ensure!(self.is_float(), DType, "computes in floats, not in {self}");
+        Ok(self)
     }
 }

@@ -21,9 +21,9 @@ pub enum ChannelFormat {
 }
 
 impl ChannelFormat {
-    fn channel_axis(self, shape: &[usize]) -> Result<usize> {
-        ensure!(shape.len() >= 2, Shape, "needs at least 2 axes, but the shape is {shape:?}");
-        Ok(if self == ChannelFormat::Nhwc { shape.len() - 1 } else { 1 })
+    fn channel_axis(self, array: &NDArray) -> Result<usize> {
+        array.check_has_rows()?;
+        Ok(if self == Self::Nhwc { array.ndim() - 1 } else { 1 })
     }
 }
 
@@ -32,7 +32,7 @@ impl NDArray {
     pub fn bias_add(&self, bias: impl Into<Operand>, format: ChannelFormat, out: Option<&NDArray>) -> Result<NDArray> {
         let bias: Operand = bias.into();
         named("biasAdd", || {
-            let axis = format.channel_axis(self.shape())?;
+            let axis = format.channel_axis(self)?;
             let (channels, bias_shape) = (self.shape()[axis], bias.shape());
             let is_vector = bias_shape.iter().filter(|&&extent| extent != 1).count() <= 1;
             let fits = is_vector && bias_shape.iter().product::<usize>() == channels;
@@ -42,8 +42,7 @@ impl NDArray {
                 "a bias of shape {bias_shape:?} does not fit the {channels} channels on axis {axis} of {:?}",
                 self.shape()
             );
-            let is_fractional =
-                bias.claim().is_some_and(|claim| claim.weak_kind.unwrap_or(claim.dtype.kind()) == Kind::Float);
+            let is_fractional = bias.claim().is_some_and(|claim| claim.kind() == Kind::Float);
             ensure!(self.dtype().is_float() || !is_fractional, DType, "cannot add a float bias to {}", self.dtype());
             if let Some(out) = out {
                 check_out(out, self.shape(), self.dtype())?;
@@ -58,7 +57,7 @@ impl NDArray {
     /// This gradient, summed over every axis but the channel's.
     pub fn bias_add_grad(&self, format: ChannelFormat) -> Result<NDArray> {
         named("biasAddGrad", || {
-            let channel_axis = format.channel_axis(self.shape())? as isize;
+            let channel_axis = format.channel_axis(self)? as isize;
             let others: Dims<isize> = (0..self.ndim() as isize).filter(|&axis| axis != channel_axis).collect();
             self.sum(Reduce::over(others.as_slice()))
         })

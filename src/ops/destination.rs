@@ -10,9 +10,7 @@ use crate::layout::Order;
 pub(crate) fn check_out(out: &NDArray, shape: &[usize], dtype: DType) -> Result<()> {
     out.check_writable()?;
     ensure!(out.shape() == shape, Shape, "the result has shape {shape:?}, but the target has {:?}", out.shape());
-    let target = out.dtype();
-    ensure!(dtype.casts_within_kind_to(target), DType, "cannot store a result of {dtype} in {target} (same_kind)");
-    Ok(())
+    dtype.check_stores_in(out.dtype())
 }
 
 /// Computes `value` at every element of `shape`, into `out` or a new array.

@@ -19,8 +19,8 @@ impl NDArray {
     /// The view of diagonal `offset` of the matrices that `axis1` and `axis2` span, as the last axis.
     pub fn diagonal(&self, offset: isize, axis1: isize, axis2: isize) -> Result<NDArray> {
         self.view_by("diagonal", |layout| {
+            self.check_has_rows()?;
             let rank = self.ndim();
-            ensure!(rank >= 2, Shape, "needs at least 2 axes, but the shape is {:?}", self.shape());
             let (down, across) = (resolve_axis(axis1, rank)?, resolve_axis(axis2, rank)?);
             ensure!(down != across, Argument, "axis1 and axis2 are both axis {down}");
             let (shifted, other) = if offset < 0 { (down, across) } else { (across, down) };
@@ -68,7 +68,7 @@ impl NDArray {
             return NDArray::unwritten(&shape, self.dtype(), Order::C);
         }
         let mut program = Program::default();
-        let is_upper = program.input(upper_mask(shape[shape.len() - 2], shape[shape.len() - 1], first_upper)?);
+        let is_upper = program.input(upper_mask(&shape, first_upper)?);
         let (kept, zero) = (program.input(self.clone()), program.constant(0, self.dtype()));
         let (upper, lower) = if keeps_upper { (kept, zero) } else { (zero, kept) };
         let value = program.select(is_upper, upper, lower);
@@ -76,8 +76,11 @@ impl NDArray {
     }
 }
 
-/// A `bool` matrix, not empty, that is true from diagonal `k` up. It is a view of one flag for each diagonal.
-pub(crate) fn upper_mask(rows: usize, cols: usize, k: i64) -> Result<NDArray> {
+/// A `bool` matrix over the last two axes of `shape`, which is not empty, that is true from diagonal `k` up.
+///
+/// It is a view of one flag for each diagonal.
+pub(super) fn upper_mask(shape: &[usize], k: i64) -> Result<NDArray> {
+    let (rows, cols) = (shape[shape.len() - 2], shape[shape.len() - 1]);
     let flags = NDArray::build(&[rows + cols - 1], DType::Bool, |flags: &mut [u8]| {
         let (lower, upper) =
             flags.split_at_mut(k.saturating_add(rows as i64 - 1).clamp(0, flags.len() as i64) as usize);

@@ -5,7 +5,7 @@ mod bias;
 mod copy;
 pub(crate) mod create;
 pub(crate) mod destination;
-pub(crate) mod diagonals;
+mod diagonals;
 pub(crate) mod elementwise;
 pub(crate) mod fusion;
 mod histogram;

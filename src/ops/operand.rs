@@ -136,6 +136,11 @@ impl Claim {
         Self { dtype, weak_kind: None }
     }
 
+    /// The kind that counts beside an array.
+    pub(crate) fn kind(self) -> Kind {
+        self.weak_kind.unwrap_or(self.dtype.kind())
+    }
+
     /// The dtype that meets all `claims`, as `numpy.result_type`.
     pub(crate) fn settle(claims: &mut dyn Iterator<Item = Claim>) -> DType {
         let (mut floats, mut others, mut alone, mut weak_kind) = (None, None, None, Kind::Bool);

@@ -130,9 +130,7 @@ impl Step<'_> {
     }
 
     fn float_or(&self, natural: DType) -> Result<DType> {
-        let dtype = self.asked.unwrap_or(natural);
-        ensure!(dtype.is_float(), DType, "computes in floats, not in {dtype}");
-        Ok(dtype)
+        self.asked.unwrap_or(natural).require_float()
     }
 
     pub(super) fn check_gives_bool(&self) -> Result<()> {
@@ -187,9 +185,7 @@ impl Step<'_> {
     /// Integers compare exactly, even where no dtype holds both.
     fn compare(&mut self, kernels: Kernels, terms: [&Term; 2]) -> Result<Value> {
         let common = Term::common(&terms);
-        let is_float = |term: &&Term| {
-            term.claim().is_none_or(|claim| claim.weak_kind.unwrap_or(claim.dtype.kind()) == Kind::Float)
-        };
+        let is_float = |term: &&Term| term.claim().is_none_or(|claim| claim.kind() == Kind::Float);
         let has_typed = terms.iter().any(|term| matches!(term, Term::Typed(_)));
         if terms.iter().any(is_float)
             || !has_typed

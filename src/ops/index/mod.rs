@@ -65,10 +65,9 @@ impl NDArray {
         named("addAt", || {
             resolve_axis(axis, self.ndim())?;
             values.aim_at(Some(self));
-            let (sum, target) = (common_dtype([&self.into(), &values]), self.dtype());
-            ensure!(sum.casts_within_kind_to(target), DType, "cannot store a result of {sum} in {target} (same_kind)");
+            common_dtype([&self.into(), &values]).check_stores_in(self.dtype())?;
             let selection = Selection::across(self, &indices.into_array()?, Some(axis), IndexMode::Raise)?;
-            selection.scatter(Transfer::Add, values.to_array(target)?)
+            selection.scatter(Transfer::Add, values.to_array(self.dtype())?)
         })
     }
 

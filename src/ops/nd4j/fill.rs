@@ -3,9 +3,10 @@
 use crate::array::NDArray;
 use crate::dtype::{DType, Scalar};
 use crate::engine::{Program, map};
-use crate::error::{Result, ensure, named};
-use crate::kernels::elementwise::{arithmetic, logic};
-use crate::layout::Order;
+use crate::error::{Result, named};
+use crate::kernels::elementwise::arithmetic;
+use crate::layout::{Order, contiguous_strides};
+use crate::ops::diagonals::upper_mask;
 
 /// The most elements that [`NDArray::fill_linspace`] numbers at a time. Their numbers stay in cache.
 const SLAB_LEN: usize = 1 << 16;
@@ -57,7 +58,7 @@ impl NDArray {
         while first < self.size() {
             let slab = self.with_layout(self.layout().slab(first, SLAB_LEN)?);
             let mut program = Program::default();
-            let strides = crate::layout::contiguous_strides(slab.shape(), Order::C);
+            let strides = contiguous_strides(slab.shape(), Order::C);
             let in_slab =
                 program.input(numbers.with_layout(numbers.layout().derive(slab.shape().into(), strides, 0)?));
             let [before, step, start] = [(first as i32).into(), step, start].map(|x| program.constant(x, computed));
@@ -83,21 +84,14 @@ impl NDArray {
         if self.size() == 0 {
             return Ok(());
         }
-        let [rows, cols] = [2, 1].map(|back| self.shape()[self.ndim() - back] as i64);
-        let k = (k as i64).clamp(-rows, cols);
         let mut program = Program::default();
-        // The column in which each row meets the diagonal.
-        let crossing = program.input(NDArray::arange(k, k + rows, 1, DType::Int32)?.expand_dims(&[1])?);
-        let column = program.input(NDArray::arange(0, cols, 1, DType::Int32)?);
-        let compared = if side == Triangle::Upper { [crossing, column] } else { [column, crossing] };
-        let is_inside = program.compute(logic::less, &compared, DType::Int32, DType::Bool);
         let (new, old) = (program.constant(value, self.dtype()), program.input(self.clone()));
-        let result = program.select(is_inside, new, old);
+        let (first_upper, upper, lower) = match side {
+            Triangle::Upper => ((k as i64).saturating_add(1), new, old),
+            Triangle::Lower => (k as i64, old, new),
+        };
+        let is_upper = program.input(upper_mask(self.shape(), first_upper)?);
+        let result = program.select(is_upper, upper, lower);
         map(&mut program, result, self)
-    }
-
-    fn check_has_rows(&self) -> Result<()> {
-        ensure!(self.ndim() >= 2, Shape, "needs at least 2 axes, but the shape is {:?}", self.shape());
-        Ok(())
     }
 }

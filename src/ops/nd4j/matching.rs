@@ -61,8 +61,7 @@ fn check_eps(eps: f64) -> Result<()> {
 fn within(fusion: &mut Fusion, a: Operand, b: Operand, eps: f64) -> Result<Traced> {
     check_eps(eps)?;
     // Going through floats would lose the last digits of 64-bit integers.
-    let is_whole =
-        |operand: &Operand| operand.claim().is_some_and(|c| c.weak_kind.unwrap_or(c.dtype.kind()) < Kind::Float);
+    let is_whole = |operand: &Operand| operand.claim().is_some_and(|claim| claim.kind() < Kind::Float);
     let is_exact = eps < 1.0 && is_whole(&a) && is_whole(&b);
     let operands: SmallVec<[Traced; 5]> =
         [a, b, 0.0.into(), eps.into(), false.into()].into_iter().map(|operand| fusion.input(operand)).collect();

@@ -115,8 +115,7 @@ fn finish(
     shape: &[usize],
     options: &Reduce<'_>,
 ) -> Result<NDArray> {
-    let dtype = options.dtype.unwrap_or(promoted.float_or_double());
-    ensure!(dtype.is_float(), DType, "computes in floats, not in {dtype}");
+    let dtype = options.dtype.unwrap_or(promoted.float_or_double()).require_float()?;
     let value = program.cast(value, dtype);
     store(program, value, shape, options.out)
 }

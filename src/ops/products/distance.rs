@@ -4,7 +4,7 @@ use super::widening::narrowed;
 use crate::array::NDArray;
 use crate::dtype::DType;
 use crate::engine::{Program, Value};
-use crate::error::{Result, ensure, named};
+use crate::error::{Result, named};
 use crate::kernels::distance::{Metric, Real};
 use crate::kernels::elementwise::{arithmetic, float, logic};
 use crate::layout::{AxisSet, Dims, Order, broadcast_shapes, checked_size};
@@ -41,8 +41,7 @@ impl NDArray {
             checked_size(&shape)?;
             let axes = options.axes.resolve(shape.len())?;
             let (common, result_shape) = (common_dtype(&operands), axes.reduce_shape(&shape, options.keepdims));
-            let dtype = options.dtype.unwrap_or(common.float_or_double());
-            ensure!(dtype.is_float(), DType, "computes in floats, not in {dtype}");
+            let dtype = options.dtype.unwrap_or(common.float_or_double()).require_float()?;
             options.out.map(|out| check_out(out, &result_shape, dtype)).transpose()?;
             let [a, b] = operands.map(|operand| match operand.0 {
                 Form::Typed(array) => Ok(array),
