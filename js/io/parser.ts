@@ -1,4 +1,4 @@
-/** Feeds the parsers in Rust, which ask for one run of bytes at a time. `src/wasm/calls/files.rs` is the other end. */
+/** Feeds the parsers in Rust, which ask for one run of bytes at a time. `src/wasm/parsing.rs` is the other end. */
 
 import { during } from '../core/running.js';
 import type { NDArray } from '../ndarray.js';

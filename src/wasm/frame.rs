@@ -7,8 +7,8 @@ use std::cell::UnsafeCell;
 
 use wasm_bindgen::prelude::wasm_bindgen;
 
-use super::argument::Reader;
 use super::calls;
+use super::reader::Reader;
 use super::reply::{Reply, Writer};
 use crate::buffer::try_filled;
 use crate::error::{Error, Result};
@@ -36,6 +36,16 @@ pub(super) enum Tag {
     List,
     /// Only in a reply.
     Error,
+}
+
+/// The bits of a descriptor's flags.
+pub(super) mod flags {
+    pub(in crate::wasm) const WRITABLE: u32 = 1;
+    pub(in crate::wasm) const F_ORDER: u32 = 2;
+    pub(in crate::wasm) const C_CONTIGUOUS: u32 = 4;
+    pub(in crate::wasm) const F_CONTIGUOUS: u32 = 8;
+    /// It has the strides and the order of a new array.
+    pub(in crate::wasm) const PLAIN: u32 = 16;
 }
 
 struct Slots(UnsafeCell<Vec<f64>>);

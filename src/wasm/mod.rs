@@ -4,6 +4,8 @@ mod argument;
 mod calls;
 mod frame;
 pub(crate) mod heap;
+mod parsing;
 mod pool;
+mod reader;
 mod reply;
 mod shortcut;

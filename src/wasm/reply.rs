@@ -2,8 +2,7 @@
 
 use std::mem::ManuallyDrop;
 
-use super::argument::flags;
-use super::frame::Tag;
+use super::frame::{Tag, flags};
 use crate::array::NDArray;
 use crate::dtype::{DType, Scalar};
 use crate::layout::{Dims, Order};

@@ -9,8 +9,9 @@ use crate::dtype::DType;
 use crate::error::{Result, ensure};
 use crate::layout::{Axes, Dims};
 use crate::ops::{ChannelFormat, Elementwise, Fusion, Operand, Output, Reduce, Reduction, Traced};
-use crate::wasm::argument::{Argument, Reader, arguments};
+use crate::wasm::argument::{Argument, arguments};
 use crate::wasm::frame::Frame;
+use crate::wasm::reader::Reader;
 
 /// Arguments: `out`, `dtype`, and the operands.
 pub(super) fn elementwise(operation: Elementwise, frame: &mut Frame) -> Result<()> {

@@ -8,14 +8,15 @@ mod images;
 mod indexing;
 mod lines;
 mod nd4j;
+mod print;
 mod products;
 mod random;
 mod shape;
 mod views;
 
-use super::argument::{spells, unknown_call};
 use super::frame::Frame;
-use crate::error::Result;
+use super::reader::spells;
+use crate::error::{Error, Result, fault};
 use crate::ops::{Elementwise, Reduction};
 
 type Call = (&'static str, fn(&mut Frame) -> Result<()>);
@@ -31,6 +32,7 @@ static FAMILIES: &[&[Call]] = &[
     lines::CALLS,
     products::CALLS,
     nd4j::CALLS,
+    print::CALLS,
     shape::CALLS,
     files::CALLS,
     images::CALLS,
@@ -86,4 +88,9 @@ fn find(frame: &mut Frame) -> Result<()> {
         .or_else(|| within(ELEMENTWISE, &mut Elementwise::ALL.iter().map(|operation| operation.name())))
         .or_else(|| within(REDUCTIONS, &mut Reduction::EACH.iter().map(|reduction| reduction.name())));
     frame.reply(number.ok_or_else(unknown_call)?)
+}
+
+/// The error of a call that the host has made up.
+pub(super) fn unknown_call() -> Error {
+    fault!(Internal, "the script and the wasm module are of different versions")
 }

@@ -1,10 +1,7 @@
-//! What comes from ND4J, and printing.
-
-use std::fmt::{self, Write};
+//! What comes from ND4J.
 
 use super::calls;
 use crate::array::NDArray;
-use crate::buffer::try_reserve;
 use crate::dtype::{DType, Scalar};
 use crate::error::{Result, ensure};
 use crate::layout::{Axes, Dims, Order};
@@ -87,27 +84,6 @@ fn from_shape_info(info: Vec<Long>, data: Operand, is_typed_array: bool) -> Resu
     }
 }
 
-/// Text that grows without aborting when memory runs out.
-struct Text(Result<Vec<u8>>);
-
-impl fmt::Write for Text {
-    fn write_str(&mut self, piece: &str) -> fmt::Result {
-        let Ok(bytes) = &mut self.0 else { return Err(fmt::Error) };
-        match try_reserve(bytes, piece.len()) {
-            Ok(()) => bytes.extend_from_slice(piece.as_bytes()),
-            Err(error) => self.0 = Err(error),
-        }
-        Ok(())
-    }
-}
-
-fn print(array: &NDArray, is_repr: bool) -> Result<String> {
-    let mut text = Text(Ok(Vec::new()));
-    // The text itself keeps the cause of a failure.
-    let _ = if is_repr { write!(text, "{array:#}") } else { write!(text, "{array}") };
-    Ok(String::from_utf8(text.0?).unwrap_or_default())
-}
-
 calls! {
     "tad" => |a: NDArray, index: isize, axes: Dims<isize>| a.tad(index, axes.as_slice());
     "tadCount" => |a: NDArray, axes: Dims<isize>| a.tad_count(axes.as_slice());
@@ -139,5 +115,4 @@ calls! {
         let dtype = dtype.or(out.as_ref().map(NDArray::dtype)).unwrap_or_else(|| common_dtype(&arrays));
         mapped_shape(&mut arrays.iter().map(Operand::shape), dtype, out.as_ref()).map(|shape| (shape, dtype))
     };
-    "print" => |a: NDArray, is_repr: bool| print(&a, is_repr);
 }

@@ -5,8 +5,9 @@ use crate::array::NDArray;
 use crate::dtype::DType;
 use crate::error::ErrorKind;
 use crate::layout::{Axes, Dims, MAX_RANK, Order, Slice};
-use crate::wasm::argument::{Argument, Read, Reader, Refusal, Shape, arguments};
+use crate::wasm::argument::{Argument, Read, Refusal, Shape, arguments};
 use crate::wasm::frame::Tag;
+use crate::wasm::reader::Reader;
 
 /// The specs of `slice`, with its strings parsed.
 struct Specs(Dims<Slice>);
