@@ -145,6 +145,21 @@ pub(crate) fn try_reserve<T>(items: &mut Vec<T>, additional: usize) -> Result<()
         .ok_or_else(|| Error::out_of_memory((additional as u64).saturating_mul(size_of::<T>() as u64)))
 }
 
+/// Appends `item`, or gives a `Memory` error.
+pub(crate) fn try_push<T>(items: &mut Vec<T>, item: T) -> Result<()> {
+    try_reserve(items, 1)?;
+    items.push(item);
+    Ok(())
+}
+
+/// Appends `more`, or gives a `Memory` error.
+#[inline(never)]
+pub(crate) fn try_extend(bytes: &mut Vec<u8>, more: &[u8]) -> Result<()> {
+    try_reserve(bytes, more.len())?;
+    bytes.extend_from_slice(more);
+    Ok(())
+}
+
 /// An empty vector with room for `capacity` items, or a `Memory` error.
 pub(crate) fn try_with_capacity<T>(capacity: usize) -> Result<Vec<T>> {
     let mut items = Vec::new();

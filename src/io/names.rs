@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use super::scanner::Quoted;
 use crate::array::NDArray;
-use crate::buffer::{try_filled, try_reserve, try_with_capacity};
+use crate::buffer::{try_filled, try_push, try_with_capacity};
 use crate::error::{Result, ensure};
 
 /// The arrays that a reader is to take.
@@ -35,13 +35,6 @@ pub(super) fn borrowed(arrays: &[(impl AsRef<str>, NDArray)]) -> Result<Vec<(&st
     let mut pairs = try_with_capacity(arrays.len())?;
     pairs.extend(arrays.iter().map(|(name, array)| (name.as_ref(), array)));
     Ok(pairs)
-}
-
-/// Appends to a list whose length a file decides.
-pub(crate) fn try_push<T>(items: &mut Vec<T>, item: T) -> Result<()> {
-    try_reserve(items, 1)?;
-    items.push(item);
-    Ok(())
 }
 
 /// The indices below `count` in the order of `compare`, ties by index. A merge sort, as std's is large.

@@ -1,11 +1,12 @@
 //! NumPy's `.npz`: a ZIP archive of `.npy` files.
 
-use super::names::{Selection, check_distinct, repeated, try_push};
+use super::names::{Selection, check_distinct, repeated};
 use super::parts::Parts;
 use super::scanner::{Quoted, in_array};
 use super::source::{Reader, Source};
 use super::{npy, zip};
 use crate::array::NDArray;
+use crate::buffer::try_push;
 use crate::error::{Result, ensure};
 
 const SUFFIX: &str = ".npy";

@@ -1,8 +1,7 @@
 //! A file as a writer hands it over: in parts, so that the elements of an array need no copy on their way out.
 
-use super::names::try_push;
 use crate::array::NDArray;
-use crate::buffer::{try_reserve, try_with_capacity};
+use crate::buffer::{try_push, try_reserve, try_with_capacity};
 use crate::error::Result;
 
 enum Part {
@@ -59,12 +58,4 @@ impl Parts {
         self.iter().for_each(|part| file.extend_from_slice(part));
         Ok(file)
     }
-}
-
-/// `extend_from_slice` that reports a failed allocation.
-#[inline(never)]
-pub(super) fn put(bytes: &mut Vec<u8>, more: &[u8]) -> Result<()> {
-    try_reserve(bytes, more.len())?;
-    bytes.extend_from_slice(more);
-    Ok(())
 }

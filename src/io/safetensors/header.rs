@@ -1,9 +1,9 @@
 //! The header of a safetensors file.
 
 use super::json;
+use crate::buffer::try_push;
 use crate::dtype::DType;
 use crate::error::{Result, ensure, fault};
-use crate::io::names::try_push;
 use crate::io::scanner::{Quoted, Scanner, in_array};
 use crate::io::source::Description;
 use crate::layout::{Dims, Order};

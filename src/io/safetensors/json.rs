@@ -1,7 +1,7 @@
 //! As much of JSON as a header takes. A general parser would bring its float code into the wasm.
 
+use crate::buffer::try_extend;
 use crate::error::{Result, ensure, fault};
-use crate::io::parts::put;
 use crate::io::scanner::Scanner;
 
 const MAX_DEPTH: usize = 32;
@@ -27,14 +27,14 @@ pub(super) fn string(scanner: &mut Scanner) -> Result<String> {
     }
     let mut text = Vec::new();
     loop {
-        put(&mut text, scanner.take_while(|byte| byte >= b' ' && byte != b'"' && byte != b'\\'))?;
+        try_extend(&mut text, scanner.take_while(|byte| byte >= b' ' && byte != b'"' && byte != b'\\'))?;
         if let Some(rest) = scanner.rest.strip_prefix(b"\"") {
             scanner.rest = rest;
             return String::from_utf8(text).map_err(|_| fault!(Format, "the header is not UTF-8"));
         }
         let (letter, rest) = escape(scanner.rest).ok_or_else(|| scanner.unexpected("the rest of a string"))?;
         scanner.rest = rest;
-        put(&mut text, letter.encode_utf8(&mut [0; 4]).as_bytes())?;
+        try_extend(&mut text, letter.encode_utf8(&mut [0; 4]).as_bytes())?;
     }
 }
 
@@ -77,20 +77,20 @@ pub(super) fn skip_value(scanner: &mut Scanner, depth: usize) -> Result<()> {
 /// Starts a member of the object that is open.
 pub(super) fn put_key(json: &mut Vec<u8>, key: &str) -> Result<()> {
     if !json.ends_with(b"{") {
-        put(json, b",")?;
+        try_extend(json, b",")?;
     }
     put_string(json, key)?;
-    put(json, b":")
+    try_extend(json, b":")
 }
 
 pub(super) fn put_string(json: &mut Vec<u8>, text: &str) -> Result<()> {
-    put(json, b"\"")?;
+    try_extend(json, b"\"")?;
     for byte in text.bytes() {
         match ESCAPES.iter().find(|pair| pair.1 == byte) {
-            Some(&(letter, _)) => put(json, &[b'\\', letter])?,
-            None if byte < b' ' => put(json, format!("\\u{:04x}", u32::from(byte)).as_bytes())?,
-            None => put(json, &[byte])?,
+            Some(&(letter, _)) => try_extend(json, &[b'\\', letter])?,
+            None if byte < b' ' => try_extend(json, format!("\\u{:04x}", u32::from(byte)).as_bytes())?,
+            None => try_extend(json, &[byte])?,
         }
     }
-    put(json, b"\"")
+    try_extend(json, b"\"")
 }

@@ -5,11 +5,12 @@ mod json;
 
 use header::{DTYPES, Header, METADATA_KEY, Tensor};
 
-use super::names::{Selection, check_distinct, repeated, sorted_indices, try_push};
-use super::parts::{Parts, put};
+use super::names::{Selection, check_distinct, repeated, sorted_indices};
+use super::parts::Parts;
 use super::scanner::{List, Quoted, in_array};
 use super::source::{Reader, Source};
 use crate::array::NDArray;
+use crate::buffer::{try_extend, try_push};
 use crate::error::{Result, ensure};
 use crate::layout::Order;
 
@@ -90,12 +91,12 @@ pub(crate) fn write(arrays: &[(&str, &NDArray)], metadata: &[(&str, &str)]) -> R
     let mut header = b"{".to_vec();
     if !metadata.is_empty() {
         json::put_key(&mut header, METADATA_KEY)?;
-        put(&mut header, b"{")?;
+        try_extend(&mut header, b"{")?;
         for (key, value) in metadata {
             json::put_key(&mut header, key)?;
             json::put_string(&mut header, value)?;
         }
-        put(&mut header, b"}")?;
+        try_extend(&mut header, b"}")?;
     }
     let mut data = Parts::default();
     for index in sorted_indices(arrays.len(), &|left, right| key(left).cmp(&key(right)))? {
@@ -104,10 +105,10 @@ pub(crate) fn write(arrays: &[(&str, &NDArray)], metadata: &[(&str, &str)]) -> R
         data.push_elements(array.contiguous_as(array.dtype(), Order::C)?)?;
         json::put_key(&mut header, name)?;
         let entry = format!(r#"{{"dtype":"{dtype}","shape":[{shape:#}],"data_offsets":[{start},{}]}}"#, data.len());
-        put(&mut header, entry.as_bytes())?;
+        try_extend(&mut header, entry.as_bytes())?;
     }
     let padding = 7 - header.len() % 8;
-    put(&mut header, &b"}       "[..=padding])?;
+    try_extend(&mut header, &b"}       "[..=padding])?;
     let length = header.len() as u64;
     ensure!(length <= MAX_HEADER, Argument, "a header of {length} bytes is past the limit of {MAX_HEADER}");
 

@@ -5,9 +5,9 @@ use miniz_oxide::deflate::core::{
 };
 
 use super::check_room;
-use crate::buffer::{try_filled, try_with_capacity};
+use crate::buffer::{try_extend, try_filled, try_with_capacity};
 use crate::error::{Result, fault};
-use crate::io::parts::{Parts, put};
+use crate::io::parts::Parts;
 use crate::parallel;
 
 const BLOCK_LEN: usize = 1 << 19;
@@ -65,7 +65,7 @@ impl Deflater {
                 for lane in lanes {
                     let written = lane.written.ok_or_else(|| fault!(Internal, "a block did not deflate"))?;
                     let mut block = Vec::new();
-                    put(&mut block, &lane.output[..written])?;
+                    try_extend(&mut block, &lane.output[..written])?;
                     packed.push(block)?;
                 }
             }

@@ -1,9 +1,9 @@
 //! The central directory, which alone is trusted for sizes and CRCs. So data descriptors need no reading.
 
 use super::{CENTRAL_HEADER, END, END_64, END_64_LOCATOR, IN_ZIP64, ZIP64_FIELD, field};
+use crate::buffer::{try_extend, try_push};
 use crate::error::{Error, Result, ensure, fault};
-use crate::io::names::{sorted_indices, try_push};
-use crate::io::parts::put;
+use crate::io::names::sorted_indices;
 use crate::io::source::{Reader, Source};
 
 const CENTRAL_HEADER_LEN: usize = 46;
@@ -126,11 +126,11 @@ fn zip64_field(mut extra: &[u8]) -> Result<&[u8]> {
 pub(super) fn decode_name(bytes: &[u8]) -> Result<String> {
     let mut name = Vec::new();
     if str::from_utf8(bytes).is_ok() {
-        put(&mut name, bytes)?;
+        try_extend(&mut name, bytes)?;
     } else {
         for &byte in bytes {
             let upper = byte.checked_sub(128).and_then(|index| CP437.chars().nth(index.into()));
-            put(&mut name, upper.unwrap_or(byte.into()).encode_utf8(&mut [0; 4]).as_bytes())?;
+            try_extend(&mut name, upper.unwrap_or(byte.into()).encode_utf8(&mut [0; 4]).as_bytes())?;
         }
     }
     String::from_utf8(name).map_err(|_| damaged())

@@ -5,8 +5,9 @@ use super::{
     CENTRAL_HEADER, DEFLATED, END, END_64, END_64_LOCATOR, IN_ZIP64, LOCAL_HEADER, STORED, UTF8_FLAG, ZIP64_FIELD,
     checksum,
 };
+use crate::buffer::try_extend;
 use crate::error::{Result, ensure};
-use crate::io::parts::{Parts, put};
+use crate::io::parts::Parts;
 
 /// Version 4.5 of the format, which brought ZIP64.
 const VERSION: u64 = 45;
@@ -21,7 +22,7 @@ const MAX_SHORT: u64 = 0xffff;
 /// Appends each value as a little-endian number of so many bytes.
 #[inline(never)]
 fn put_fields(record: &mut Vec<u8>, fields: &[(u64, usize)]) -> Result<()> {
-    fields.iter().try_for_each(|&(value, width)| put(record, &value.to_le_bytes()[..width]))
+    fields.iter().try_for_each(|&(value, width)| try_extend(record, &value.to_le_bytes()[..width]))
 }
 
 #[inline(never)]
@@ -29,7 +30,7 @@ fn put_zip64_field(record: &mut Vec<u8>, values: &[u64]) -> Result<()> {
     if !values.is_empty() {
         put_fields(record, &[(ZIP64_FIELD, 2), (values.len() as u64 * 8, 2)])?;
     }
-    values.iter().try_for_each(|value| put(record, &value.to_le_bytes()))
+    values.iter().try_for_each(|value| try_extend(record, &value.to_le_bytes()))
 }
 
 pub(in crate::io) struct Writer {
@@ -64,7 +65,7 @@ impl Writer {
         put_fields(&mut local, &[(LOCAL_HEADER, 4)])?;
         put_fields(&mut local, &shared)?;
         put_fields(&mut local, &[(IN_ZIP64, 4), (IN_ZIP64, 4), (name_len, 2), (20, 2)])?;
-        put(&mut local, name.as_bytes())?;
+        try_extend(&mut local, name.as_bytes())?;
         put_zip64_field(&mut local, &[size, packed_size])?;
         self.file.push(local)?;
         self.file.append(packed)?;
@@ -79,7 +80,7 @@ impl Writer {
         put_fields(central, &[narrow(packed_size, is_large), narrow(size, is_large), (name_len, 2), (extra_len, 2)])?;
         // No comment, the first disk, and no internal attributes.
         put_fields(central, &[(0, 6), (OWNER_READS_AND_WRITES, 4), narrow(start, is_far)])?;
-        put(central, name.as_bytes())?;
+        try_extend(central, name.as_bytes())?;
         self.count += 1;
         put_zip64_field(central, wide)
     }

@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 
 use super::calls;
 use crate::array::NDArray;
-use crate::buffer::try_reserve;
+use crate::buffer::try_extend;
 use crate::error::Result;
 
 /// Text that grows without aborting when memory runs out.
@@ -13,9 +13,8 @@ struct Text(Result<Vec<u8>>);
 impl fmt::Write for Text {
     fn write_str(&mut self, piece: &str) -> fmt::Result {
         let Ok(bytes) = &mut self.0 else { return Err(fmt::Error) };
-        match try_reserve(bytes, piece.len()) {
-            Ok(()) => bytes.extend_from_slice(piece.as_bytes()),
-            Err(error) => self.0 = Err(error),
+        if let Err(error) = try_extend(bytes, piece.as_bytes()) {
+            self.0 = Err(error);
         }
         Ok(())
     }
