@@ -75,6 +75,7 @@ impl std::ops::Add for Truth {
     }
 }
 
+// SAFETY: every access is to an element that the rectangle addresses, for which the caller vouches.
 #[allow(unsafe_op_in_unsafe_fn)]
 impl Rectangle {
     unsafe fn load<T: Copy>(&self) {

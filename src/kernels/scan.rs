@@ -43,6 +43,7 @@ pub(crate) fn running(dtype: DType, is_product: bool) -> Scan {
     if is_product { of::<Product>(dtype) } else { of::<Sum>(dtype) }
 }
 
+// SAFETY: every offset is that of an element of the matrices, for which the caller of a `Scan` vouches.
 #[allow(unsafe_op_in_unsafe_fn)]
 unsafe fn scan<V: Vector, C: Combine>(Matrices { source, target, count, rows, cols, stride }: Matrices) {
     let size = size_of::<V::Lane>();

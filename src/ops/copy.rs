@@ -48,6 +48,7 @@ impl NDArray {
     /// A copy with one axis, of the elements walked in `order`.
     pub fn flatten(&self, order: Order) -> Result<NDArray> {
         named("flatten", || {
+            // The second reshape only stores the order that every new vector has.
             self.copy_as(self.dtype(), order)?.reshaped(&[self.size()], order)?.reshaped(&[self.size()], Order::C)
         })
     }

@@ -169,6 +169,7 @@ fn fill_from_draws<T: Send>(stream: &mut Stream, values: &mut [T], convert: impl
     parallel::for_each_chunk(values, CHUNK_LEN, threads, |chunk, values| {
         let mut skipped = stream.clone();
         skipped.skip(chunk * CHUNK_LEN);
+        // A copy whose address no call has taken can stay in registers.
         let mut own = skipped.clone();
         values.iter_mut().for_each(|value| *value = convert(own.next_u64()));
     });

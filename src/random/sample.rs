@@ -52,7 +52,7 @@ impl Generator {
     }
 
     /// The sub-arrays of `array` along its first axis, at the indices that `choose` draws below their number.
-    pub(crate) fn pick_from(
+    fn pick_from(
         &mut self,
         operation: &'static str,
         array: &NDArray,

@@ -101,7 +101,7 @@ impl Condition {
             Self::Near(value, eps) => return within(fusion, array.into(), value.into(), eps),
             Self::Far(value, eps) => {
                 let (near, nan) = (within(fusion, array.into(), value.into(), eps)?, Self::Nan.trace(fusion, array)?);
-                // Two truths are equal where neither holds; no number is far from NaN, though.
+                // No element is both near and NaN, so the two are equal where it is neither. Nothing is far from NaN.
                 let neither = if value.to_f64().is_nan() { Op::LogicalAnd } else { Op::Equal };
                 return fusion.apply(neither, &[near, nan], None);
             }

@@ -38,6 +38,7 @@ impl NDArray {
     /// ```
     pub fn sort(&self, axis: Option<isize>) -> Result<NDArray> {
         named("sort", || {
+            // NumPy refuses an axis of a 0-d array here, though not in `argsort`.
             axis.map(|axis| resolve_axis(axis, self.ndim())).transpose()?;
             let (array, axis) = self.along(axis)?;
             let sorted = NDArray::unwritten(array.shape(), self.dtype(), Order::C)?;
