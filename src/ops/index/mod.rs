@@ -3,8 +3,6 @@
 mod mask;
 mod positions;
 mod selection;
-#[cfg(test)]
-mod tests;
 
 pub use positions::IndexMode;
 pub(crate) use positions::whole_numbers;

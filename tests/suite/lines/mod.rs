@@ -5,7 +5,9 @@ mod networks;
 mod order;
 mod running;
 
-use ndlane::{DType, NDArray, Order, Slice};
+use ndlane::{DType, NDArray, Order};
+
+use crate::support::{sliced, values};
 
 /// Seeded values from `-spread` to `spread`, cast to `dtype`.
 fn noise(shape: &[usize], spread: f64, dtype: DType) -> NDArray {
@@ -25,16 +27,12 @@ fn vector(values: &[f64], dtype: DType) -> NDArray {
     array(values, &[values.len()], dtype)
 }
 
-fn values(array: &NDArray) -> Vec<f64> {
-    array.to_vec().unwrap()
-}
-
 /// Copies of `array` in C order, in F order, and running backwards with gaps along the last axis.
 fn layouts(array: &NDArray) -> [NDArray; 3] {
     let mut shape = array.shape().to_vec();
     *shape.last_mut().unwrap() *= 2;
     let sparse = NDArray::zeros(&shape, array.dtype(), Order::C).unwrap();
-    let sparse = sparse.slice(&Slice::parse("..., ::-2").unwrap()).unwrap();
+    let sparse = sliced(&sparse, "..., ::-2");
     sparse.assign(array).unwrap();
     [array.copy().unwrap(), array.copy_as(array.dtype(), Order::F).unwrap(), sparse]
 }

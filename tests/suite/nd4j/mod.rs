@@ -10,7 +10,9 @@ mod printing;
 mod shape;
 mod stats;
 
-use ndlane::{DType, ErrorKind, NDArray, Order, Result, Slice};
+use ndlane::{DType, ErrorKind, NDArray, Order, Result};
+
+use crate::support::{layouts, sliced, values};
 
 /// The `values` as `dtype`, laid in memory as they come.
 fn array<T: Into<f64> + Copy>(shape: &[usize], dtype: DType, order: Order, values: &[T]) -> NDArray {
@@ -28,23 +30,6 @@ fn counting(shape: &[usize], dtype: DType, order: Order) -> NDArray {
     let array = NDArray::zeros(shape, dtype, order).unwrap();
     array.fill_linspace(1, 1).unwrap();
     array
-}
-
-fn sliced(array: &NDArray, spec: &str) -> NDArray {
-    array.slice(&Slice::parse(spec).unwrap()).unwrap()
-}
-
-fn values(array: &NDArray) -> Vec<f64> {
-    array.to_vec().unwrap()
-}
-
-/// The values of `array` in C order, in F order, and backwards with gaps.
-fn layouts(array: &NDArray) -> [NDArray; 3] {
-    let doubled: Vec<usize> = array.shape().iter().map(|extent| 2 * extent).collect();
-    let room = NDArray::zeros(&doubled, array.dtype(), Order::C).unwrap();
-    let scattered = room.slice(&vec![Slice::Range { start: None, stop: None, step: -2 }; array.ndim()]).unwrap();
-    scattered.assign(array).unwrap();
-    [array.copy().unwrap(), array.copy_as(array.dtype(), Order::F).unwrap(), scattered]
 }
 
 #[track_caller]

@@ -7,6 +7,8 @@ mod matmul;
 use ndlane::{DType, NDArray, Order, Slice};
 use rand_core::{RngCore, SeedableRng};
 
+use crate::support::{sliced, values};
+
 /// Seeded arrays.
 struct Source(rand_pcg::Pcg32);
 
@@ -47,17 +49,9 @@ impl Source {
     }
 }
 
-fn values(array: &NDArray) -> Vec<f64> {
-    array.to_vec().unwrap()
-}
-
 fn counting(shape: &[usize]) -> NDArray {
     let values: Vec<f64> = (0..shape.iter().product::<usize>()).map(|value| value as f64).collect();
     NDArray::from_slice(&values, shape).unwrap()
-}
-
-fn sliced(array: &NDArray, specs: &str) -> NDArray {
-    array.slice(&Slice::parse(specs).unwrap()).unwrap()
 }
 
 /// The bytes that `compute` gives on one thread and on all.

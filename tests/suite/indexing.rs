@@ -1,23 +1,20 @@
 //! Indexing, and the copies that rearrange, against what their definitions say of each element.
 
+use ndlane::{DType, ErrorKind, IndexMode, Indexing, NDArray, Order, Padding, Result};
+
+use crate::support::layouts;
 use crate::testing::test;
-use crate::{DType, ErrorKind, IndexMode, Indexing, NDArray, Order, Padding, Result, Slice};
 
 const WIDTHS: [DType; 4] = [DType::UInt8, DType::Float16, DType::Float32, DType::Int64];
 
-/// Arrays of `shape` that hold the same small, varied values: in C order, in F order, and spread out backwards.
-fn layouts(shape: &[usize], dtype: DType) -> Result<[NDArray; 3]> {
+/// The same small, varied values in every layout.
+fn varied(shape: &[usize], dtype: DType) -> Result<[NDArray; 3]> {
     let values: Vec<u8> = (0..shape.iter().product::<usize>()).map(|index| (1 + index * 7 % 101) as u8).collect();
-    let plain = NDArray::from_slice(&values, shape)?.astype(dtype)?;
-    let doubled: Vec<usize> = shape.iter().map(|extent| 2 * extent).collect();
-    let backwards = vec![Slice::Range { start: None, stop: None, step: -2 }; shape.len()];
-    let spread = NDArray::zeros(&doubled, dtype, Order::C)?.slice(&backwards)?;
-    spread.assign(&plain)?;
-    Ok([plain.copy_as(dtype, Order::F)?, spread, plain])
+    Ok(layouts(&NDArray::from_slice(&values, shape)?.astype(dtype)?))
 }
 
 fn samples(shape: &[usize]) -> impl Iterator<Item = NDArray> {
-    WIDTHS.into_iter().flat_map(|dtype| layouts(shape, dtype).unwrap())
+    WIDTHS.into_iter().flat_map(|dtype| varied(shape, dtype).unwrap())
 }
 
 fn coordinates(shape: &[usize]) -> impl Iterator<Item = Vec<isize>> {
@@ -59,6 +56,12 @@ fn modes_wrap_or_clip_an_index() -> Result<()> {
     assert_eq!(take(IndexMode::Clip)?, [10, 10, 12]);
     assert_eq!(take(IndexMode::Raise).unwrap_err().to_string(), "take: index -4 is out of range for 3 elements");
     Ok(())
+}
+
+#[test]
+fn a_flat_index_is_checked_against_the_size() {
+    let error = vector(&[1, 2, 3, 4]).reshape(&[2, 2]).unwrap().item_at(4).unwrap_err();
+    assert_eq!(error.to_string(), "item: index 4 is out of range for 4 elements");
 }
 
 #[test]
@@ -162,7 +165,7 @@ fn borders_wider_than_the_array_keep_their_pattern() -> Result<()> {
         Padding::Symmetric => fold(place, 2 * len, 2 * len - 1),
         _ => place.rem_euclid(len),
     };
-    for a in layouts(&[2, 3], DType::Int16)? {
+    for a in varied(&[2, 3], DType::Int16)? {
         for padding in [Padding::Edge, Padding::Reflect, Padding::Symmetric, Padding::Wrap] {
             let expected = |p: &[isize]| at(&a, &[source(&padding, p[0] - 1, 2), source(&padding, p[1] - 17, 3)]);
             assert_elements(&a.pad(&[[1, 6], [17, 2]], &padding)?, &[9, 22], expected);
@@ -187,7 +190,7 @@ fn triangles_and_diagonals_follow_k() -> Result<()> {
 
 #[test]
 fn parts_are_views() -> Result<()> {
-    for a in layouts(&[4, 6], DType::Float64)? {
+    for a in varied(&[4, 6], DType::Float64)? {
         let (halves, cuts, columns) = (a.split(2, 0)?, a.split_at(&[1, -2], 1)?, a.unstack(1)?);
         let windows = a.sliding_window_view(&[3], Some(&[1]))?;
         a.muli(2)?;
