@@ -45,15 +45,15 @@ export interface Writes<Rest extends unknown[]> {
   '~method'<A>(this: A, ...rest: Rest): A;
 }
 
-/** Takes an array, `Rest`, and options with `dtype`, `out` and `Extra`. */
-export interface Unary<R extends Rule, Extra = unknown, Rest extends unknown[] = []> {
+/** Takes an array, and options with `dtype`, `out` and `Extra`. */
+export interface Unary<R extends Rule, Extra = unknown> {
   <A extends Operand, D extends DType = ResultDTypes<DTypeOf<A>>[R], Out extends NDArray = NDArray<D>>(
     a: A,
-    ...rest: [...Rest, options?: OutputOptions<D, Out> & Extra]
+    options?: OutputOptions<D, Out> & Extra,
   ): NoInfer<Out>;
   '~method'<A, D extends DType = ResultDTypes<DTypeOf<A>>[R], Out extends NDArray = NDArray<D>>(
     this: A,
-    ...rest: [...Rest, options?: OutputOptions<D, Out> & Extra]
+    options?: OutputOptions<D, Out> & Extra,
   ): NoInfer<Out>;
 }
 

@@ -47,7 +47,7 @@ export const astype: {
 });
 
 /** Takes an array, and optionally the dtype that it is to have. */
-export interface Converts {
+interface Converts {
   <A extends Operand, D extends DType = DTypeOf<A>>(a: A, options?: { dtype?: D }): NDArray<NoInfer<D>>;
   '~method'<A, D extends DType = DTypeOf<A>>(this: A, options?: { dtype?: D }): NDArray<NoInfer<D>>;
 }

@@ -37,7 +37,7 @@ type FromData<Options extends keyof ShapedOptions> = <A extends Operand | Foreig
 ) => NDArray<NoInfer<D>>;
 
 /** Takes an array whose shape and dtype the new one has, unless the options say otherwise. */
-export interface Like<Rest extends unknown[] = []> {
+interface Like<Rest extends unknown[] = []> {
   <A extends Operand, D extends DType = DTypeOf<A>>(
     a: A,
     ...rest: [...Rest, options?: ShapedOptions<D>]

@@ -15,7 +15,7 @@ const remoteWindows = new Remote('slidingWindowView');
 const AXIS = ['axis'] as const;
 
 /** Takes an array, `Rest` and an axis, and gives a list of views. */
-export interface Divides<Rest extends unknown[]> {
+interface Divides<Rest extends unknown[]> {
   <A extends Operand>(a: A, ...rest: [...Rest, axisOrOptions?: number | { axis?: number }]): NDArray<DTypeOf<A>>[];
   '~method'<A>(this: A, ...rest: [...Rest, axisOrOptions?: number | { axis?: number }]): NDArray<DTypeOf<A>>[];
 }

@@ -15,7 +15,7 @@ type ValuesOf<Arrays extends readonly unknown[]> = { [Place in keyof Arrays]: El
 type OfOne<A> = (value: Elements[DTypeOf<A>], flatIndex: number) => Scalar;
 
 /** Maps one array, or a list of them. */
-export interface Maps {
+interface Maps {
   <A extends NDArray | TypedArray, D extends DType = DTypeOf<A>, Out extends NDArray = NDArray<D>>(
     a: A,
     fn: OfOne<A>,

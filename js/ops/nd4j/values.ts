@@ -24,7 +24,7 @@ type OfAll = Query<[options?: { axis?: null; eps?: number }]>;
 type AlongAxes = Query<[options: { axis: Axes; eps?: number }]>;
 
 /** Finds one place in the whole array, or one for each run along `axis`. */
-export interface Searches {
+interface Searches {
   (a: Operand, ...query: OfAll): number;
   (a: Operand, ...query: AlongAxes): NDArray<'int32'>;
   '~method'(...query: OfAll): number;
