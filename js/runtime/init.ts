@@ -1,6 +1,8 @@
 /** The public face of loading and threads. */
 
-import { NdError } from '../errors.js';
+import { asyncOperation, operation } from '../core/operation.js';
+import { readOptions } from '../core/options.js';
+import { describe, fault } from '../core/running.js';
 import { runtime, start } from './instance.js';
 
 declare const VERSION: string;
@@ -33,23 +35,19 @@ let initialising: Promise<void> | undefined;
 /** What `setThreads` last asked for. */
 let limit: number | undefined;
 
-function checkCount(operation: string, name: string, value: unknown): void {
+function checkCount(name: string, value: unknown): asserts value is number {
   if (Number.isSafeInteger(value) && (value as number) >= 1) return;
-  const given = typeof value === 'number' ? value : typeof value;
-  throw new NdError('argument', `${operation}: ${name} must be a positive integer, not ${given}`);
+  throw fault('argument', `${name} must be a positive integer, not ${describe(value)}`);
 }
 
-function checkOptions(options: InitOptions): void {
-  if (typeof options !== 'object' || options === null) throw new NdError('argument', 'init: options must be an object');
-  const { threads, maxMemory, wasm, ...others } = options;
-  const [unknown] = Object.keys(others);
-  if (unknown)
-    throw new NdError('argument', `init: unknown option '${unknown}'; there are threads, maxMemory and wasm`);
-  if (threads !== undefined) checkCount('init', 'threads', threads);
-  if (maxMemory !== undefined) checkCount('init', 'maxMemory', maxMemory);
+function readInitOptions(options: unknown): InitOptions {
+  const { threads, maxMemory, wasm } = readOptions(options, ['threads', 'maxMemory', 'wasm']);
+  if (threads !== undefined) checkCount('threads', threads);
+  if (maxMemory !== undefined) checkCount('maxMemory', maxMemory);
   if (wasm === null || !['undefined', 'string', 'object'].includes(typeof wasm)) {
-    throw new NdError('argument', 'init: wasm must be a URL, bytes or a WebAssembly.Module');
+    throw fault('argument', `wasm must be a URL, bytes or a WebAssembly.Module, not ${describe(wasm)}`);
   }
+  return { threads, maxMemory, wasm } as InitOptions;
 }
 
 async function initialise(options: InitOptions): Promise<void> {
@@ -67,15 +65,15 @@ async function initialise(options: InitOptions): Promise<void> {
  * @example
  * const { threads, reason } = await nd.init({ maxMemory: 2 ** 30 });
  */
-export async function init(options: InitOptions = {}): Promise<Info> {
-  checkOptions(options);
-  initialising ??= initialise(options).catch((error) => {
+export const init: (options?: InitOptions) => Promise<Info> = asyncOperation('init', async (options) => {
+  const checked = readInitOptions(options);
+  initialising ??= initialise(checked).catch((error) => {
     initialising = undefined;
     throw error;
   });
   await initialising;
   return info();
-}
+});
 
 /**
  * What really runs.
@@ -83,12 +81,12 @@ export async function init(options: InitOptions = {}): Promise<Info> {
  * @example
  * const { threads, reason } = nd.info();
  */
-export function info(): Info {
+export const info: () => Info = operation('info', (): Info => {
   const { loaded, pool } = runtime();
   pool.poll();
   const threads = loaded.exports.pool_threads();
   return { version: VERSION, simd: true, threads, sharedMemory: loaded.shared, reason: shortfall(threads) };
-}
+});
 
 function shortfall(threads: number): string | undefined {
   const { size, reason } = runtime().pool;
@@ -103,8 +101,8 @@ function shortfall(threads: number): string | undefined {
  * @example
  * nd.setThreads(1);
  */
-export function setThreads(count: number): void {
-  checkCount('setThreads', 'the count', count);
+export const setThreads: (count: number) => void = operation('setThreads', (count) => {
+  checkCount('the count', count);
   runtime().loaded.exports.pool_limit(Math.min(count, 2 ** 31 - 1));
   limit = count;
-}
+});

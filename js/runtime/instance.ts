@@ -1,7 +1,7 @@
 /** The one instance of the module, and its pool. */
 
 import type { InitOutput } from '#threaded';
-import { NdError } from '../errors.js';
+import { fault } from '../core/running.js';
 import { coreCount, isServer } from './host.js';
 import { HEAP_LIMIT, type Loaded, Loader, type WasmSource } from './load.js';
 import { Pool } from './pool.js';
@@ -45,7 +45,7 @@ function unsettledCore(): Core {
 export function runtime(): Runtime {
   if (current) return current;
   const loader = isServer && !downloading ? new Loader(undefined, HEAP_LIMIT) : undefined;
-  if (!loader?.isImmediate) throw new NdError('init', 'ndlane is not loaded yet: `await nd.init()` first');
+  if (!loader?.isImmediate) throw fault('init', 'the module is not loaded yet: `await nd.init()` first');
   return adopt(loader.loadNow(), coreCount());
 }
 
