@@ -10,7 +10,7 @@ import { toScalar } from './scalars.js';
 import { isTraced, recordReduction, recordStep, tracing } from './trace.js';
 
 export const OUTPUT = ['dtype', 'out'] as const;
-const REDUCE = ['axis', 'keepdims', 'dtype', 'out'] as const;
+export const REDUCE = ['axis', 'keepdims', 'dtype', 'out'] as const;
 
 /** Runs or records an element-wise operation. `args` are `out`, `dtype` and the converted operands. */
 export function applyElementwise(remote: Remote, args: readonly unknown[]): NDArray {

@@ -50,6 +50,13 @@ export function target(value: unknown): Descriptor {
   return descriptor;
 }
 
+/** Has `remote` write to `a`, which it returns. */
+export function written(remote: Remote<void>, a: unknown, ...rest: unknown[]): unknown {
+  target(a);
+  remote.call(a, ...rest);
+  return a;
+}
+
 /** Copies what is neither an `NDArray` nor a scalar to a new array, which goes through `claim`. */
 export function copyIn(value: unknown, claim: (array: NDArray) => NDArray): NDArray | WeakArray {
   const dtype = dtypeOfTypedArray(value);

@@ -1,6 +1,6 @@
 /** How values are spread: medians, quantiles and counts. */
 
-import { givesScalar } from '../core/engine.js';
+import { givesScalar, REDUCE } from '../core/engine.js';
 import { isScalar, operand, optionalOperand } from '../core/operand.js';
 import { method } from '../core/operation.js';
 import { readAxisOptions, readOptions } from '../core/options.js';
@@ -15,8 +15,6 @@ const remoteMedian = new Remote('median');
 const remoteQuantile = new Remote('quantile');
 const remoteBincount = new Remote('bincount');
 const remoteHistogram = new Remote<NDArray[]>('histogram');
-
-const REDUCE = ['axis', 'keepdims', 'dtype', 'out'] as const;
 
 /**
  * The middle value, or the mean of the middle two. It is NaN if there is a NaN, or nothing.

@@ -3,7 +3,7 @@
  * ones count from the end. All are checked before anything is written.
  */
 
-import { operand, target } from '../core/operand.js';
+import { operand, written } from '../core/operand.js';
 import { method, operation } from '../core/operation.js';
 import { readAxisOptions, readOptions } from '../core/options.js';
 import type { NDArray } from '../ndarray.js';
@@ -15,7 +15,7 @@ import type { DTypeOf, Operand } from '../types.js';
 export type IndexMode = 'raise' | 'wrap' | 'clip';
 
 /** An axis, alone or as an option. With `null`, the array counts as flattened. */
-type AlongAxis<Extra = unknown> = number | ({ axis?: number | null } & Extra);
+type AxisOrOptions<Extra = unknown> = number | ({ axis?: number | null } & Extra);
 
 const remoteTake = new Remote('take');
 const remoteTakeAlongAxis = new Remote('takeAlongAxis');
@@ -46,7 +46,7 @@ function ofArray<Signature>(name: string): Signature {
  * a.take([2, 0], { axis: 0 }).tolist(); // [[5, 6], [1, 2]]
  * a.take([-1, 1]).tolist(); // [6, 2]
  */
-export const take: Derives<[indices: Operand, axisOrOptions?: AlongAxis<{ mode?: IndexMode }>]> = method(
+export const take: Derives<[indices: Operand, axisOrOptions?: AxisOrOptions<{ mode?: IndexMode }>]> = method(
   'take',
   (a, indices, options) => {
     const { axis, mode } = readAxisOptions(options, ['axis', 'mode']);
@@ -61,7 +61,7 @@ export const take: Derives<[indices: Operand, axisOrOptions?: AlongAxis<{ mode?:
  * @example
  * nd.takeAlongAxis([[1, 2], [3, 4]], [[1], [0]], 1).tolist(); // [[2], [3]]
  */
-export const takeAlongAxis: Derives<[indices: Operand, axisOrOptions?: AlongAxis | null]> = method(
+export const takeAlongAxis: Derives<[indices: Operand, axisOrOptions?: AxisOrOptions | null]> = method(
   'takeAlongAxis',
   (a, indices, options) => remoteTakeAlongAxis.call(operand(a), operand(indices), lastAxisUnless(options)),
 );
@@ -74,12 +74,8 @@ export const takeAlongAxis: Derives<[indices: Operand, axisOrOptions?: AlongAxis
  */
 export const put: Writes<[indices: Operand, values: Operand, options?: { mode?: IndexMode }]> = method(
   'put',
-  (a, indices, values, options) => {
-    target(a);
-    const { mode } = readOptions(options, ['mode']);
-    remotePut.call(a, operand(indices), operand(values), mode);
-    return a;
-  },
+  (a, indices, values, options) =>
+    written(remotePut, a, operand(indices), operand(values), readOptions(options, ['mode']).mode),
 );
 
 /**
@@ -88,13 +84,10 @@ export const put: Writes<[indices: Operand, values: Operand, options?: { mode?: 
  * @example
  * nd.zeros([2, 2]).putAlongAxis([[1], [0]], 1, 1).tolist(); // [[0, 1], [1, 0]]
  */
-export const putAlongAxis: Writes<[indices: Operand, values: Operand, axisOrOptions?: AlongAxis | null]> = method(
+export const putAlongAxis: Writes<[indices: Operand, values: Operand, axisOrOptions?: AxisOrOptions | null]> = method(
   'putAlongAxis',
-  (a, indices, values, options) => {
-    target(a);
-    remotePutAlongAxis.call(a, operand(indices), operand(values), lastAxisUnless(options));
-    return a;
-  },
+  (a, indices, values, options) =>
+    written(remotePutAlongAxis, a, operand(indices), operand(values), lastAxisUnless(options)),
 );
 
 /**
@@ -106,11 +99,8 @@ export const putAlongAxis: Writes<[indices: Operand, values: Operand, axisOrOpti
  */
 export const addAt: Writes<[indices: Operand, values: Operand, axisOrOptions?: number | { axis?: number }]> = method(
   'addAt',
-  (a, indices, values, options) => {
-    target(a);
-    remoteAddAt.call(a, operand(indices), operand(values), readAxisOptions(options, AXIS).axis);
-    return a;
-  },
+  (a, indices, values, options) =>
+    written(remoteAddAt, a, operand(indices), operand(values), readAxisOptions(options, AXIS).axis),
 );
 
 /**
@@ -120,11 +110,9 @@ export const addAt: Writes<[indices: Operand, values: Operand, axisOrOptions?: n
  * const a = nd.array([1, -2, 3]);
  * a.putmask(a.less(0), 0).tolist(); // [1, 0, 3]
  */
-export const putmask: Writes<[mask: Operand, values: Operand]> = method('putmask', (a, mask, values) => {
-  target(a);
-  remotePutmask.call(a, operand(mask), operand(values));
-  return a;
-});
+export const putmask: Writes<[mask: Operand, values: Operand]> = method('putmask', (a, mask, values) =>
+  written(remotePutmask, a, operand(mask), operand(values)),
+);
 
 /**
  * The elements of `a` where `mask` is true, both flattened: NumPy's `a[mask]`.
@@ -149,8 +137,8 @@ const compressed = (a: unknown, condition: unknown, options: unknown): NDArray =
  * nd.compress([false, true], [[1, 2], [3, 4]], { axis: 0 }).tolist(); // [[3, 4]]
  */
 export const compress: {
-  <A extends Operand>(condition: Operand, a: A, axisOrOptions?: AlongAxis): NDArray<DTypeOf<A>>;
-  '~method'<A>(this: A, condition: Operand, axisOrOptions?: AlongAxis): NDArray<DTypeOf<A>>;
+  <A extends Operand>(condition: Operand, a: A, axisOrOptions?: AxisOrOptions): NDArray<DTypeOf<A>>;
+  '~method'<A>(this: A, condition: Operand, axisOrOptions?: AxisOrOptions): NDArray<DTypeOf<A>>;
 } = operation('compress', (condition, a, options) => compressed(a, condition, options));
 
 method('compress', compressed);

@@ -110,7 +110,7 @@ function generatorOf(seeded: State): Generator {
 
   function drawShaped(remote: Draw, shape: unknown, ...args: unknown[]): unknown {
     const result = draw(remote, shape ?? [], ...args);
-    return (shape ?? undefined) === undefined && result.ndim === 0 ? temporary(result).item() : result;
+    return isAbsent(shape) && result.ndim === 0 ? temporary(result).item() : result;
   }
 
   const scaled = <Signature>(name: string, remote: Draw): Signature =>

@@ -1,6 +1,6 @@
 /** Writes in place. */
 
-import { operand, target } from '../core/operand.js';
+import { operand, target, written } from '../core/operand.js';
 import { method } from '../core/operation.js';
 import { Remote } from '../runtime/remote.js';
 import type { Writes } from '../signatures.js';
@@ -15,11 +15,9 @@ const remoteFill = new Remote<void>('fill');
  * @example
  * nd.zeros([2, 2]).assign([1, 2]).tolist(); // [[1, 2], [1, 2]]
  */
-export const assign: Writes<[source: Operand]> = method('assign', (a, source) => {
-  target(a);
-  remoteAssign.call(a, operand(source));
-  return a;
-});
+export const assign: Writes<[source: Operand]> = method('assign', (a, source) =>
+  written(remoteAssign, a, operand(source)),
+);
 
 /**
  * Sets every element to `value`.
@@ -27,11 +25,7 @@ export const assign: Writes<[source: Operand]> = method('assign', (a, source) =>
  * @example
  * nd.empty([2]).fill(7).tolist(); // [7, 7]
  */
-export const fill: Writes<[value: Scalar]> = method('fill', (a, value) => {
-  target(a);
-  remoteFill.call(a, value);
-  return a;
-});
+export const fill: Writes<[value: Scalar]> = method('fill', (a, value) => written(remoteFill, a, value));
 
 function inPlace(name: string, operation: string): Writes<[other: Operand]> {
   const remote = new Remote(operation);

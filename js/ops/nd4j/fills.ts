@@ -1,6 +1,6 @@
 /** Patterns written in place, into any layout. */
 
-import { target } from '../../core/operand.js';
+import { written } from '../../core/operand.js';
 import { method } from '../../core/operation.js';
 import { readOptions } from '../../core/options.js';
 import { Remote } from '../../runtime/remote.js';
@@ -10,12 +10,6 @@ import type { Scalar } from '../../types.js';
 const remoteSetIdentity = new Remote<void>('setIdentity');
 const remoteFillLinspace = new Remote<void>('fillLinspace');
 const remoteFillTriangle = new Remote<void>('fillTriangle');
-
-function written(remote: Remote<void>, a: unknown, ...rest: unknown[]): unknown {
-  target(a);
-  remote.call(a, ...rest);
-  return a;
-}
 
 /**
  * Sets the elements whose indices are all equal to 1, and the others to 0. The array has two axes or more.
