@@ -139,19 +139,37 @@ impl<'a> Reader<'a> {
         Ok(NDArray::from_parts(buffer, layout, dtype, flags & flags::WRITABLE != 0))
     }
 
-    /// The one of `choices` whose name comes next.
+    /// The one of `choices` whose name comes next. Unlike [`word`](Self::word), it makes no call for each name.
     pub(super) fn one_of<T: Copy>(&mut self, choices: &[T], name: fn(T) -> &'static str) -> Read<T> {
         let text = self.text().unwrap_or_default();
-        choices.iter().copied().find(|&choice| spells(text, name(choice))).ok_or_else(|| {
-            let names: Vec<&str> = choices.iter().map(|&choice| name(choice)).collect();
-            Refusal::Expected(ErrorKind::Argument, format!("one of '{}'", names.join("', '")).into())
-        })
+        let found = choices.iter().copied().find(|&choice| spells(text, name(choice)));
+        found.ok_or_else(|| none_of(choices.len(), &|place| name(choices[place])))
     }
 
     /// The value that `words` has for the text that comes next.
     pub(super) fn word<T: Copy>(&mut self, words: &[(&'static str, T)]) -> Read<T> {
-        self.one_of(words, |(word, _)| word).map(|(_, value)| value)
+        Ok(words[self.place_among(words.len(), &|place| words[place].0)?].1)
     }
+
+    /// Untyped, so that every table of words shares it.
+    #[inline(never)]
+    fn place_among(&mut self, count: usize, name: Names<'_>) -> Read<usize> {
+        let text = self.text().unwrap_or_default();
+        (0..count).find(|&place| spells(text, name(place))).ok_or_else(|| none_of(count, name))
+    }
+}
+
+/// The name of the choice at each place.
+type Names<'a> = &'a dyn Fn(usize) -> &'static str;
+
+#[cold]
+#[inline(never)]
+fn none_of(count: usize, name: Names<'_>) -> Refusal {
+    let mut what = String::from("one of");
+    for place in 0..count {
+        what = format!("{what}{} '{}'", if place > 0 { "," } else { "" }, name(place));
+    }
+    Refusal::Expected(ErrorKind::Argument, what.into())
 }
 
 /// Whether the code units `text` are those of the ASCII `name`.
