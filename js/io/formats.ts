@@ -54,7 +54,7 @@ export const readNpy: (bytes: Bytes) => NDArray = operation('readNpy', (bytes) =
 export const writeNpy: Method<[], Uint8Array<ArrayBuffer>> = method('writeNpy', (a) => joined(npy(a)));
 
 /**
- * The arrays in an `.npz` archive, by name.
+ * The arrays in an `.npz` archive, by name: all, or those in `names`.
  *
  * @example
  * nd.readNpz(nd.writeNpz({ x: [1, 2], y: [3] })).y.tolist(); // [3]
@@ -74,7 +74,7 @@ export const writeNpz: WritesByName<NpzOptions> = operation('writeNpz', (arrays,
 );
 
 /**
- * The tensors in a safetensors file, by name.
+ * The tensors in a safetensors file, by name: all, or those in `names`.
  *
  * @example
  * Object.keys(nd.readSafetensors(nd.writeSafetensors({ w: [1, 2], b: [3] }), { names: ['w'] })); // ['w']

@@ -42,8 +42,9 @@ function run(result: unknown, out: unknown): NDArray | Scalar {
 
 /**
  * Makes a function of element-wise operations, optionally ending in one reduction, run block by block in cache, with
- * no intermediate arrays. The results have the bits of the separate calls. `fn` runs on every call, on stand-ins
- * whose elements cannot be read; numbers reach it as they are. The fused function also takes `{ out }`.
+ * no intermediate arrays. Where no reduction ends it, the result has the bits of the separate calls. `fn` runs on every
+ * call, on stand-ins whose elements cannot be read; numbers reach it as they are. The fused function also takes
+ * `{ out }`.
  *
  * @example
  * const step = nd.fuse((x, w, b) => x.multiply(w).add(b).relu());

@@ -39,7 +39,8 @@ function ofArray<Signature>(name: string): Signature {
 }
 
 /**
- * The sub-arrays at `indices` along `axis`. With no axis, the elements at `indices` of the flattened array.
+ * The sub-arrays at `indices` along `axis`. With no axis, the elements at `indices` of the flattened array. An index
+ * out of range is an error, unless `mode` is `'wrap'` or `'clip'`.
  *
  * @example
  * const a = nd.array([[1, 2], [3, 4], [5, 6]]);
@@ -67,7 +68,8 @@ export const takeAlongAxis: Derives<[indices: Operand, axisOrOptions?: AxisOrOpt
 );
 
 /**
- * Writes `values`, repeated if they are too few, at `indices` of the flattened array, in order.
+ * Writes `values`, repeated if they are too few, at `indices` of the flattened array, in order. `mode` is as in
+ * {@link take}.
  *
  * @example
  * nd.zeros([2, 2]).put([0, 3], [7, 8]).tolist(); // [[7, 0], [0, 8]]
@@ -115,7 +117,7 @@ export const putmask: Writes<[mask: Operand, values: Operand]> = method('putmask
 );
 
 /**
- * The elements of `a` where `mask` is true, both flattened: NumPy's `a[mask]`.
+ * The elements of `a` where `mask` is true, both flattened: NumPy's `a[mask]`. As a method it is `mask.extract(a)`.
  *
  * @example
  * const a = nd.array([[1, -2], [-3, 4]]);

@@ -34,7 +34,10 @@ const remoteSlice = new Remote('slice');
  * a.slice('1:, ::2').tolist(); // [[4, 6], [8, 10]]
  * a.slice(-1, [null, 2]).tolist(); // [8, 9]
  */
-export const slice: Derives<SliceSpec[]> = method(
+export const slice: {
+  <A extends Operand>(a: A, ...specs: SliceSpec[]): NDArray<DTypeOf<A>>;
+  '~method'<A>(this: A, ...specs: SliceSpec[]): NDArray<DTypeOf<A>>;
+} = method(
   'slice',
   // An `undefined` is more likely a slip than a wish for a new axis.
   (a, ...specs) =>

@@ -14,7 +14,7 @@ use crate::layout::{Dims, broadcast_shapes, check_stretches, checked_size};
 
 /// Element-wise operations that are recorded first and then run together, in cache.
 ///
-/// Each step rounds to its own dtype, so the result has the bits that separate calls would give. A fusion has at
+/// Each step rounds to its own dtype, so [`run`](Self::run) gives the bits that separate calls would. A fusion has at
 /// most 512 inputs and steps, and runs once.
 ///
 /// ```
