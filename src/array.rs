@@ -15,6 +15,12 @@ use crate::layout::{Layout, Order};
 /// As in NumPy, views and clones share their elements, and a write through one shows in the others. No
 /// reference to the elements is ever lent out and an array stays on the thread that made it, so safe code
 /// can neither alias nor race. [`NDArray::copy`] makes an independent array.
+///
+/// # Operators
+///
+/// `+ - * /`, their assigning forms and negation take arrays, references to them and plain numbers. An array that is
+/// passed by value lends its buffer to the result if nothing else shares it. An operator panics where its method, such
+/// as [`NDArray::add`] or [`NDArray::addi`], gives an error.
 #[derive(Clone)]
 pub struct NDArray(ManuallyDrop<Rc<Parts>>);
 
@@ -160,6 +166,11 @@ impl NDArray {
 
     pub(crate) fn check_writable(&self) -> Result<()> {
         ensure!(self.0.writable, Argument, "the target is a read-only view (broadcast or overlapping): copy it first");
+        Ok(())
+    }
+
+    pub(crate) fn check_has_rows(&self) -> Result<()> {
+        ensure!(self.ndim() >= 2, Shape, "needs at least 2 axes, but the shape is {:?}", self.shape());
         Ok(())
     }
 

@@ -11,7 +11,8 @@ use crate::layout::{Dims, Order};
 
 /// Where the channels of a tensor are.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Format {
+#[non_exhaustive]
+pub enum ChannelFormat {
     /// Along the last axis.
     #[default]
     Nhwc,
@@ -19,19 +20,19 @@ pub enum Format {
     Nchw,
 }
 
-impl Format {
-    fn channel_axis(self, shape: &[usize]) -> Result<usize> {
-        ensure!(shape.len() >= 2, Shape, "needs at least 2 axes, but the shape is {shape:?}");
-        Ok(if self == Format::Nhwc { shape.len() - 1 } else { 1 })
+impl ChannelFormat {
+    fn channel_axis(self, array: &NDArray) -> Result<usize> {
+        array.check_has_rows()?;
+        Ok(if self == Self::Nhwc { array.ndim() - 1 } else { 1 })
     }
 }
 
 impl NDArray {
     /// Adds a vector along the channel axis. The bias may have unit axes, and is cast to this array's dtype.
-    pub fn bias_add(&self, bias: impl Into<Operand>, format: Format, out: Option<&NDArray>) -> Result<NDArray> {
+    pub fn bias_add(&self, bias: impl Into<Operand>, format: ChannelFormat, out: Option<&NDArray>) -> Result<NDArray> {
         let bias: Operand = bias.into();
         named("biasAdd", || {
-            let axis = format.channel_axis(self.shape())?;
+            let axis = format.channel_axis(self)?;
             let (channels, bias_shape) = (self.shape()[axis], bias.shape());
             let is_vector = bias_shape.iter().filter(|&&extent| extent != 1).count() <= 1;
             let fits = is_vector && bias_shape.iter().product::<usize>() == channels;
@@ -41,8 +42,7 @@ impl NDArray {
                 "a bias of shape {bias_shape:?} does not fit the {channels} channels on axis {axis} of {:?}",
                 self.shape()
             );
-            let is_fractional =
-                bias.claim().is_some_and(|claim| claim.weak_kind.unwrap_or(claim.dtype.kind()) == Kind::Float);
+            let is_fractional = bias.claim().is_some_and(|claim| claim.kind() == Kind::Float);
             ensure!(self.dtype().is_float() || !is_fractional, DType, "cannot add a float bias to {}", self.dtype());
             if let Some(out) = out {
                 check_out(out, self.shape(), self.dtype())?;
@@ -55,9 +55,9 @@ impl NDArray {
     }
 
     /// This gradient, summed over every axis but the channel's.
-    pub fn bias_add_grad(&self, format: Format) -> Result<NDArray> {
+    pub fn bias_add_grad(&self, format: ChannelFormat) -> Result<NDArray> {
         named("biasAddGrad", || {
-            let channel_axis = format.channel_axis(self.shape())? as isize;
+            let channel_axis = format.channel_axis(self)? as isize;
             let others: Dims<isize> = (0..self.ndim() as isize).filter(|&axis| axis != channel_axis).collect();
             self.sum(Reduce::over(others.as_slice()))
         })

@@ -5,7 +5,7 @@ mod bias;
 mod copy;
 pub(crate) mod create;
 pub(crate) mod destination;
-pub(crate) mod diagonals;
+mod diagonals;
 pub(crate) mod elementwise;
 pub(crate) mod fusion;
 mod histogram;
@@ -25,7 +25,7 @@ mod repetition;
 mod running;
 mod views;
 
-pub use bias::Format;
+pub use bias::ChannelFormat;
 pub use elementwise::{Elementwise, Output};
 pub use fusion::{Fusion, Traced};
 pub use histogram::Bins;

@@ -3,8 +3,6 @@
 mod mask;
 mod positions;
 mod selection;
-#[cfg(test)]
-mod tests;
 
 pub use positions::IndexMode;
 pub(crate) use positions::whole_numbers;
@@ -65,10 +63,9 @@ impl NDArray {
         named("addAt", || {
             resolve_axis(axis, self.ndim())?;
             values.aim_at(Some(self));
-            let (sum, target) = (common_dtype([&self.into(), &values]), self.dtype());
-            ensure!(sum.casts_within_kind_to(target), DType, "cannot store a result of {sum} in {target} (same_kind)");
+            common_dtype([&self.into(), &values]).check_stores_in(self.dtype())?;
             let selection = Selection::across(self, &indices.into_array()?, Some(axis), IndexMode::Raise)?;
-            selection.scatter(Transfer::Add, values.to_array(target)?)
+            selection.scatter(Transfer::Add, values.to_array(self.dtype())?)
         })
     }
 

@@ -61,8 +61,7 @@ fn check_eps(eps: f64) -> Result<()> {
 fn within(fusion: &mut Fusion, a: Operand, b: Operand, eps: f64) -> Result<Traced> {
     check_eps(eps)?;
     // Going through floats would lose the last digits of 64-bit integers.
-    let is_whole =
-        |operand: &Operand| operand.claim().is_some_and(|c| c.weak_kind.unwrap_or(c.dtype.kind()) < Kind::Float);
+    let is_whole = |operand: &Operand| operand.claim().is_some_and(|claim| claim.kind() < Kind::Float);
     let is_exact = eps < 1.0 && is_whole(&a) && is_whole(&b);
     let operands: SmallVec<[Traced; 5]> =
         [a, b, 0.0.into(), eps.into(), false.into()].into_iter().map(|operand| fusion.input(operand)).collect();
@@ -102,7 +101,7 @@ impl Condition {
             Self::Near(value, eps) => return within(fusion, array.into(), value.into(), eps),
             Self::Far(value, eps) => {
                 let (near, nan) = (within(fusion, array.into(), value.into(), eps)?, Self::Nan.trace(fusion, array)?);
-                // Two truths are equal where neither holds; no number is far from NaN, though.
+                // No element is both near and NaN, so the two are equal where it is neither. Nothing is far from NaN.
                 let neither = if value.to_f64().is_nan() { Op::LogicalAnd } else { Op::Equal };
                 return fusion.apply(neither, &[near, nan], None);
             }
@@ -128,7 +127,7 @@ impl Condition {
         }
         let along = Reduce::over(axes);
         let (is_met, places) =
-            (fusion.reduce(meets, Reduction::Any, &along)?, fusion.reduce(meets, Reduction::Argmax, &along)?);
+            (fusion.fold(meets, Reduction::Any, &along)?, fusion.fold(meets, Reduction::Argmax, &along)?);
         let places = if is_flipped { places.negative()?.add(from_start(0))? } else { places };
         is_met.select(places, -1)
     }
@@ -140,7 +139,7 @@ impl Condition {
             let slab = array.with_layout(array.layout().slab(first, first.clamp(SLAB_LENS[0], SLAB_LENS[1]))?);
             let mut fusion = Fusion::new();
             let meets = self.trace(&mut fusion, &slab)?;
-            let mut reduce = |reduction| Ok(fusion.reduce(meets, reduction, &Reduce::ALL)?.item()?.to_f64() as usize);
+            let mut reduce = |reduction| Ok(fusion.fold(meets, reduction, &Reduce::ALL)?.item()?.to_f64() as usize);
             if reduce(Reduction::Any)? != 0 {
                 return reduce(Reduction::Argmax).map(|place| Some(first + place));
             }
@@ -182,6 +181,6 @@ impl NDArray {
         }
         let mut fusion = Fusion::new();
         let agrees = within(&mut fusion, self.into(), other, eps)?;
-        Ok(fusion.reduce(agrees, Reduction::All, &Reduce::ALL)?.item()? == Scalar::Bool(true))
+        fusion.is_true_everywhere(agrees)
     }
 }

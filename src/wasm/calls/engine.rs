@@ -8,10 +8,10 @@ use crate::buffer::try_with_capacity;
 use crate::dtype::DType;
 use crate::error::{Result, ensure};
 use crate::layout::{Axes, Dims};
-use crate::ops::operand::common_dtype;
-use crate::ops::{Elementwise, Format, Fusion, Operand, Output, Reduce, Reduction, Traced};
-use crate::wasm::argument::{Argument, Reader, arguments};
+use crate::ops::{ChannelFormat, Elementwise, Fusion, Operand, Output, Reduce, Reduction, Traced};
+use crate::wasm::argument::{Argument, arguments};
 use crate::wasm::frame::Frame;
+use crate::wasm::reader::Reader;
 
 /// Arguments: `out`, `dtype`, and the operands.
 pub(super) fn elementwise(operation: Elementwise, frame: &mut Frame) -> Result<()> {
@@ -53,7 +53,7 @@ enum Node {
 arguments! {
     Elementwise => |reader| reader.one_of(Elementwise::ALL, Elementwise::name);
     Reduction => |reader| reader.one_of(Reduction::EACH, Reduction::name);
-    Format => |reader| reader.word(&[("NHWC", Format::Nhwc), ("NCHW", Format::Nchw)]);
+    ChannelFormat => |reader| reader.word(&[("NHWC", ChannelFormat::Nhwc), ("NCHW", ChannelFormat::Nchw)]);
     Node => |reader| Ok(match reader.list() {
         Some(_) => Node::Step(Argument::read(reader)?, Argument::read(reader)?, Argument::read(reader)?),
         None => Node::Operand(Option::read(reader)?.unwrap_or(Operand::NONE)),
@@ -93,33 +93,27 @@ fn fuse_and_reduce(frame: &mut Frame) -> Result<()> {
     let (nodes, reduction) = (reader.argument("steps")?, reader.argument("reduction")?);
     let options = reduce_options(&mut reader, out.as_ref())?;
     let (mut fusion, last) = trace(nodes, None)?;
-    frame.reply(fusion.reduce(last, reduction, &options)?)
+    frame.reply(fusion.fold(last, reduction, &options)?)
 }
 
 pub(super) const REDUCING_FUSION: super::Call = ("fuseAndReduce", fuse_and_reduce);
 
 calls! {
     "fuse" => |out: Option<NDArray>, steps: Vec<Node>| {
-        trace(steps, out.as_ref()).and_then(|(mut fusion, last)| fusion.run(last, out.as_ref()))
+        trace(steps, out.as_ref()).and_then(|(mut fusion, last)| fusion.compute(last, out.as_ref()))
     };
     "describeTraced" => |steps: Vec<Node>| {
         trace(steps, None).and_then(|(fusion, last)| Ok((Dims::from_slice(fusion.shape(last)?), fusion.dtype(last)?)))
     };
     "checkDType" => |dtype: DType| Ok(dtype);
     "allclose" => |a: Operand, b: Operand, rtol: Option<f64>, atol: Option<f64>, equal_nan: Option<bool>| {
-        let [rtol, atol] = [rtol, atol].map(|tolerance| tolerance.map_or(Operand::NONE, Operand::from));
-        Elementwise::Isclose.holds_everywhere(&[a, b, rtol, atol, equal_nan.unwrap_or(false).into()])
+        NDArray::allclose_operands([a, b], [rtol, atol], equal_nan.unwrap_or(false))
     };
     "arrayEqual" => |a: Operand, b: Operand, equal_nan: Option<bool>| {
-        let has_nans = equal_nan == Some(true) && common_dtype([&a, &b]).is_float();
-        match a.shape() == b.shape() {
-            true if has_nans => Elementwise::Isclose.holds_everywhere(&[a, b, 0.into(), 0.into(), true.into()]),
-            true => Elementwise::Equal.holds_everywhere(&[a, b]),
-            false => Ok(false),
-        }
+        NDArray::array_equal_operands([a, b], equal_nan.unwrap_or(false))
     };
-    "biasAdd" => |out: Option<NDArray>, x: NDArray, bias: Operand, format: Option<Format>| {
+    "biasAdd" => |out: Option<NDArray>, x: NDArray, bias: Operand, format: Option<ChannelFormat>| {
         x.bias_add(bias, format.unwrap_or_default(), out.as_ref())
     };
-    "biasAddGrad" => |grad: NDArray, format: Option<Format>| grad.bias_add_grad(format.unwrap_or_default());
+    "biasAddGrad" => |grad: NDArray, format: Option<ChannelFormat>| grad.bias_add_grad(format.unwrap_or_default());
 }
