@@ -160,8 +160,8 @@ fn bring_in_transposed_axis(axes: &mut Axes, operands: &[&NDArray]) -> Option<us
     let (inner, outer) = axes.split_last()?;
     let (axis, itemsize) = operands.iter().enumerate().find_map(|(operand, array)| {
         let stride = inner.strides[operand].unsigned_abs();
-        let (axis, fastest) =
-            outer.iter().map(|axis| slowness_of(axis, operand)).enumerate().min_by_key(|pair| pair.1)?;
+        let slownesses = outer.iter().map(|axis| plan::slowness(axis.strides[operand]));
+        let (axis, fastest) = slownesses.enumerate().min_by_key(|pair| pair.1)?;
         (stride > array.itemsize() && fastest < plan::slowness(stride as isize)).then_some((axis, array.itemsize()))
     })?;
     // Small matrices fit a tile whole, many at a time.
@@ -170,10 +170,6 @@ fn bring_in_transposed_axis(axes: &mut Axes, operands: &[&NDArray]) -> Option<us
     }
     (axis..axes.len() - 2).for_each(|index| axes.swap(index, index + 1));
     Some(TRANSPOSED_RUN / itemsize)
-}
-
-fn slowness_of(axis: &plan::Axis, operand: usize) -> usize {
-    plan::slowness(axis.strides[operand])
 }
 
 /// Cuts the plan into tiles of at most `limit` elements: long rows, or else a single run of short ones.

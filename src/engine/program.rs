@@ -37,8 +37,6 @@ pub(crate) struct Program {
     pub(super) nodes: SmallVec<[Node; 4]>,
     /// The latest product of two floats, and its factors.
     product: Option<[Value; 3]>,
-    /// The latest squared difference of two floats, which a sum may compute as it goes.
-    pub(super) squared_difference: Option<Value>,
 }
 
 impl Program {
@@ -77,8 +75,6 @@ impl Program {
         let computed = self.compute(kernel_for, operands, dtype.computed_as(), dtype.computed_as());
         if is_plain && is(arithmetic::multiply) {
             self.product = Some([computed, operands[0], operands[1]]);
-        } else if is_plain && is(arithmetic::squared_difference) {
-            self.squared_difference = Some(computed);
         }
         if dtype == DType::Bool { computed.reinterpreted(dtype) } else { self.cast(computed, dtype) }
     }

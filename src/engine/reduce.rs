@@ -16,15 +16,12 @@ use crate::array::NDArray;
 use crate::buffer::Buffer;
 use crate::dtype::DType;
 use crate::error::Result;
-use crate::kernels::fold::Fold;
+use crate::kernels::fold::{Fold, MOST_COLS};
 use crate::kernels::kernel::{CHUNK, Rows};
-use crate::kernels::{locate, spread, strided};
+use crate::kernels::strided;
 use crate::layout::{AxisSet, MAX_RANK, Order};
 use crate::parallel;
-use crate::simd::{f32x4, f64x2};
 
-/// The most values that a kernel folds along one row.
-const MAX_RUN: usize = 4096;
 /// The most results that a tile works towards.
 const MAX_RESULTS: usize = 2048;
 /// The rows that a plain kernel folds in one pass. More streams than this defeat the cache.
@@ -60,7 +57,7 @@ pub(crate) fn reduce_whole<T: Pod>(program: &mut Program, value: Value, shape: &
     Ok(bytes.storage()[0])
 }
 
-/// Stores the first `result_size` bytes of each partial result. Only a lone result may be wider than an element.
+/// Stores results of `result_size` bytes. Only a lone result may be wider than an element.
 fn reduce_into(
     program: &mut Program,
     mut value: Value,
@@ -94,9 +91,7 @@ fn reduce_into(
     let (kept, reduced) =
         if along_rows { (plan.row_axes(), plan.col_axes()) } else { (plan.col_axes(), plan.row_axes()) };
     let partials_bytes = (plan.tile_len(kept.clone()) * fold.partial_size()).next_multiple_of(64);
-    let is_spread = !along_rows && fold.is_sum() && program.squared_difference == Some(value);
-    let spread = schedule.direct_pair().filter(|[_, centres]| is_spread && centres.1 == 0);
-    let job = Job { plan, schedule, spread, fold, along_rows, kept, reduced, partials_bytes, result_size };
+    let job = Job { plan, schedule, fold, along_rows, kept, reduced, partials_bytes, result_size };
     job.run(axes.span(shape) as u64 * result.size() as u64)
 }
 
@@ -120,9 +115,11 @@ fn orient(shape: &[usize], axes: AxisSet, operands: &[&NDArray], fold: &dyn Fold
     let along_rows = match (slowness(&kept), slowness(&reduced)) {
         (None, _) => true,
         (_, None) => false,
-        // Short rows are staged transposed, and the other way round for a few columns of places.
-        (kept_axis, reduced_axis) if reduced_axis < kept_axis => count(&reduced) > 4 * lanes || count(&kept) < CHUNK,
-        _ => !fold.is_plain() && count(&kept) < lanes,
+        // Short rows are staged transposed. So are a few columns, unless the fold can take several rows as one.
+        (kept_axis, reduced_axis) if reduced_axis < kept_axis => {
+            count(&reduced) >= fold.least_row() || count(&kept) < CHUNK
+        }
+        _ => !fold.is_plain() && count(&kept) < (2 * lanes).min(count(&reduced)),
     };
     let (mut rows, cols) = if along_rows { (kept, reduced) } else { (reduced, kept) };
     let split = rows.len();
@@ -133,21 +130,15 @@ fn orient(shape: &[usize], axes: AxisSet, operands: &[&NDArray], fold: &dyn Fold
 fn cut(plan: &mut Plan, limit: usize, along_rows: bool, fold: &dyn Fold, long_row: usize) {
     let (rows, cols) = plan.axes.split_at_mut(plan.split);
     let least_rows = rows.iter().map(|axis| axis.len).product::<usize>().min(ROWS_PER_PASS);
-    let col_limit = if along_rows { limit.min(MAX_RUN) } else { (limit / least_rows).min(MAX_RESULTS) };
+    let col_limit = if along_rows { limit.min(MOST_COLS) } else { (limit / least_rows).min(MAX_RESULTS) };
     let tile_cols = plan::cut(cols, col_limit, long_row);
-    let row_limit = match (along_rows, fold.is_plain()) {
-        (true, _) => MAX_RESULTS,
-        (false, true) => usize::MAX,
-        (false, false) => locate::MAX_ROWS,
-    };
+    let row_limit = if along_rows { MAX_RESULTS } else { fold.most_rows() };
     plan::cut(rows, row_limit.min(limit / tile_cols), ROWS_PER_PASS.max(long_row / tile_cols));
 }
 
 struct Job<'a> {
     plan: Plan,
     schedule: Schedule,
-    /// The values and the centres, if this sums squared differences from a row.
-    spread: Option<[(usize, isize); 2]>,
     fold: &'a dyn Fold,
     along_rows: bool,
     kept: Range<usize>,
@@ -223,16 +214,6 @@ impl Job<'_> {
             }
             workspace.tile.seek(plan, self.reduced.clone(), tiles.start);
             let (mut rows, cols) = (workspace.tile.len(plan.row_axes()), workspace.tile.len(plan.col_axes()));
-            if let Some(pair) = self.spread.filter(|_| rows <= 2 * ROWS_PER_PASS) {
-                let [values, centres] =
-                    pair.map(|(input, stride)| Rows::new(workspace.tile.address(plan, input), stride));
-                let kernel = if self.fold.value_size() == 4 {
-                    spread::down_columns::<f32x4>
-                } else {
-                    spread::down_columns::<f64x2>
-                };
-                return kernel(partials, values, centres.start, rows, cols);
-            }
             let mut values = self.schedule.evaluate(plan, workspace, None);
             let first = workspace.tile.first_index(plan, self.reduced.clone());
             if self.along_rows {
@@ -272,7 +253,7 @@ impl Job<'_> {
         if self.kept.is_empty() {
             return unsafe { strided::copy_bytes(self.plan.origins[result], partials, self.result_size) };
         }
-        let sides = [Side::Operand(result), Side::Block(self.fold.partial_size())];
+        let sides = [Side::Operand(result), Side::Block(self.result_size)];
         let extents = tile.extents(&self.plan, self.kept.clone(), sides, &mut list);
         unsafe { strided::copy(self.result_size, tile.address(&self.plan, result), partials, extents) };
     }

@@ -90,16 +90,6 @@ impl Schedule {
         self.slots.len() == 1
     }
 
-    /// If the result is one step on two inputs that are read in place, their numbers and the strides of their rows.
-    pub(super) fn direct_pair(&self) -> Option<[(usize, isize); 2]> {
-        let direct = |slot: usize| match self.slots[slot].action {
-            Action::Fetch(operand, Access::Direct(stride)) => Some((operand, stride)),
-            _ => None,
-        };
-        let Action::Run(_, [first, second, _], 2) = self.slots.last()?.action else { return None };
-        Some([direct(first)?, direct(second)?])
-    }
-
     /// The work of one element, in the units of [`crate::parallel::threads_for`].
     pub(super) fn cost(&self) -> usize {
         let cost = |slot: &Slot| match slot.action {

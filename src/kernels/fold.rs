@@ -1,20 +1,23 @@
 //! Reduces a rectangle of values along its rows or down its columns.
 
-use std::any::TypeId;
 use std::array::from_fn;
 use std::marker::PhantomData;
 
 use super::kernel::Rows;
 use crate::dtype::{DType, with_number};
 use crate::kernels::elementwise::with_wrapping;
-use crate::simd::{Number, Vector, fold_lanes, unrolled};
+use crate::simd::{Number, Vector, covering_starts, fold_lanes, last_bytes, unrolled};
 
+/// The most values in a row.
+pub(crate) const MOST_COLS: usize = 4096;
 /// Independent accumulators, to hide the latency of an addition.
 const STREAMS: usize = 4;
 /// The vectors that an accumulator takes in a row before it is set aside, which bounds rounding drift.
 const RUN_OF_VECTORS: usize = 16;
+/// Rows of fewer bytes are folded side by side, and share the work of combining their lanes.
+const SHORT_ROW_BYTES: usize = 512;
 
-/// One reduction on one type. Its partial results are opaque, and each begins with the result so far.
+/// One reduction on one type. A list of its partial results is opaque, but begins with the results so far.
 ///
 /// The methods are safe to call when `values` has `rows` rows of `cols` aligned elements, neither count being 0,
 /// and `partials` has room for the results. `first` is the place of the first value among those being reduced.
@@ -26,16 +29,23 @@ pub(crate) trait Fold: Sync {
     fn partial_size(&self) -> usize;
 
     /// Whether partial results are plain values, which can be folded again.
-    fn is_plain(&self) -> bool;
+    fn is_plain(&self) -> bool {
+        false
+    }
 
     /// Whether the values have to come in C order.
     fn counts_places(&self) -> bool {
-        !self.is_plain()
+        false
     }
 
-    /// Whether this is a plain sum.
-    fn is_sum(&self) -> bool {
-        false
+    /// Rows of fewer values than this are better transposed, and folded down columns.
+    fn least_row(&self) -> usize {
+        0
+    }
+
+    /// The most rows of [`down_columns`](Self::down_columns).
+    fn most_rows(&self) -> usize {
+        usize::MAX
     }
 
     /// Gives a partial result for each row.
@@ -49,6 +59,37 @@ pub(crate) trait Fold: Sync {
         // SAFETY: the two lists are rows of plain values.
         unsafe { self.down_columns(partials, Rows::new(partials, later.offset_from(partials)), 2, count, 0) }
     }
+}
+
+/// Combines, lane by lane, the `N` terms that each vector of a run of at least 16 `bytes` gives.
+///
+/// `term` gets a vector's place in bytes. The last one steps back, so it may see an element twice. That counts once.
+#[inline(always)]
+pub(super) fn fold_terms<V: Vector, const N: usize>(
+    bytes: usize,
+    identity: V,
+    combine: impl Fn(V, V) -> V,
+    term: impl Fn(usize) -> [V; N],
+) -> [V; N] {
+    let join = |a: [V; N], b: [V; N]| from_fn(|n| combine(a[n], b[n]));
+    // Rounding drifts with the length of a chain, so a long run is summed in stretches of about its root.
+    let stretch = 1024_usize.max(8 << (bytes.ilog2() / 2));
+    let (mut totals, mut at, grouped) = ([identity; N], 0, bytes - bytes % 64);
+    while at < grouped {
+        let (mut sums, end) = ([identity; N], grouped.min(at + stretch));
+        while at < end {
+            let first = join(term(at), term(at + 16));
+            sums = join(sums, join(first, join(term(at + 32), term(at + 48))));
+            at += 64;
+        }
+        totals = join(totals, sums);
+    }
+    while at < bytes {
+        let fresh = (bytes - at).min(16);
+        totals = join(totals, term(at + fresh - 16).map(|term| last_bytes::<V>(fresh).choose(term, identity)));
+        at += 16;
+    }
+    totals
 }
 
 /// An associative operation with an identity.
@@ -130,13 +171,47 @@ fn pick_from_groups<V: Vector, C: Combine>(grouped: &[V::Lane]) -> Option<V> {
 
 /// Combines all of `values`.
 #[inline(always)]
-pub(crate) fn fold_run<V: Vector, C: Combine>(values: &[V::Lane]) -> V::Lane {
+fn fold_run<V: Vector, C: Combine>(values: &[V::Lane]) -> V::Lane {
     let (grouped, rest) = values.split_at(values.len() - values.len() % (STREAMS * V::LANES));
     let total = pick_from_groups::<V, C>(grouped).unwrap_or_else(|| fold_groups::<V, C>(grouped));
     let vectors = rest.chunks_exact(V::LANES);
     let lanes = vectors.remainder();
     let total = V::splat(fold_lanes(vectors.map(V::load).fold(total, C::combine), C::combine));
     lanes.iter().map(|&value| V::splat(value)).fold(total, C::combine).lane(0)
+}
+
+/// Folds rows of at least a vector, four at a time. There are at least four, and a vector has at most four lanes.
+#[inline(always)]
+unsafe fn fold_short_rows<V: Vector, C: Combine>(results: *mut u8, values: Rows, rows: usize, cols: usize) {
+    let (identity, size) = (V::splat(C::identity()), size_of::<V::Lane>());
+    let (last, is_idempotent) = (cols * size - 16, C::pick(identity, identity).is_some());
+    let fresh = last_bytes::<V>(16 - last.wrapping_neg() % 16);
+    let halve = |a: V, b: V| {
+        let [low, high] = a.interleave(b);
+        C::combine(low, high)
+    };
+    for first in covering_starts(rows, 4) {
+        // SAFETY: the caller's.
+        unsafe {
+            let start = values.row(first);
+            let read = |row: usize, at: usize| V::read(start.offset(row as isize * values.stride).add(at));
+            let mut totals: [V; 4] =
+                unrolled(|row| if is_idempotent { read(row, last) } else { fresh.choose(read(row, last), identity) });
+            let mut at = 0;
+            while at < last {
+                totals = unrolled(|row| C::combine(totals[row], read(row, at)));
+                at += 16;
+            }
+            let ([a, b, c, d], target) = (totals, results.add(first * size));
+            // A sum starts from +0, even if every value is −0.
+            let finish = |total: V| if is_idempotent { total } else { C::combine(identity, total) };
+            if V::LANES == 4 {
+                finish(halve(halve(a, c), halve(b, d))).write(target);
+            } else {
+                target.cast::<[V; 2]>().write_unaligned([finish(halve(a, b)), finish(halve(c, d))]);
+            }
+        }
+    }
 }
 
 impl<V: Vector, C: Combine> Fold for Plain<V, C> {
@@ -152,11 +227,15 @@ impl<V: Vector, C: Combine> Fold for Plain<V, C> {
         true
     }
 
-    fn is_sum(&self) -> bool {
-        TypeId::of::<C>() == TypeId::of::<Sum>()
+    fn least_row(&self) -> usize {
+        if V::LANES <= 4 { V::LANES } else { STREAMS * V::LANES }
     }
 
     unsafe fn along_rows(&self, partials: *mut u8, values: Rows, rows: usize, cols: usize, _: usize) {
+        if V::LANES <= 4 && rows >= 4 && (16..SHORT_ROW_BYTES).contains(&(cols * size_of::<V::Lane>())) {
+            // SAFETY: the trait's.
+            return unsafe { fold_short_rows::<V, C>(partials, values, rows, cols) };
+        }
         for row in 0..rows {
             // SAFETY: the trait's.
             unsafe {

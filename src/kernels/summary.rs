@@ -163,14 +163,6 @@ impl Fold for Summarise {
         size_of::<Summary>()
     }
 
-    fn is_plain(&self) -> bool {
-        false
-    }
-
-    fn counts_places(&self) -> bool {
-        false
-    }
-
     unsafe fn along_rows(&self, partials: *mut u8, values: Rows, rows: usize, cols: usize, _: usize) {
         for row in 0..rows {
             // SAFETY: the trait's.

@@ -2,8 +2,9 @@
 
 #[cfg(target_feature = "simd128")]
 use std::arch::wasm32;
+use std::ops::Div;
 
-use super::{f32x4, f64x2};
+use super::{Vector, f32x4, f64x2};
 
 /// Bounds that cost one instruction each and let NaN through.
 pub(crate) trait Bounded: Copy {
@@ -42,6 +43,33 @@ macro_rules! bounded {
     )*};
 }
 bounded!(f32x4, f64x2);
+
+/// A vector of floats.
+pub(crate) trait Real: Vector + Bounded + Div<Output = Self> {
+    /// The greatest finite value.
+    const LARGEST: Self;
+
+    /// The nearest value, in every lane.
+    fn of(value: f64) -> Self;
+}
+
+impl Real for f32x4 {
+    const LARGEST: Self = Self::splat(f32::MAX);
+
+    #[inline(always)]
+    fn of(value: f64) -> Self {
+        Self::splat(value as f32)
+    }
+}
+
+impl Real for f64x2 {
+    const LARGEST: Self = Self::splat(f64::MAX);
+
+    #[inline(always)]
+    fn of(value: f64) -> Self {
+        Self::splat(value)
+    }
+}
 
 /// The low and the high pair of lanes, exactly.
 #[inline(always)]

@@ -15,6 +15,19 @@ pub(crate) fn unrolled<T: Zeroable + Copy, const N: usize>(item: impl Fn(usize) 
     items
 }
 
+/// Where pieces of `step` start that cover `len`, which is no less. The last steps back over the one before it.
+#[inline(always)]
+pub(crate) fn covering_starts(len: usize, step: usize) -> impl Iterator<Item = usize> {
+    (0..len.div_ceil(step)).map(move |index| (index * step).min(len - step))
+}
+
+/// The mask of the last `count` bytes of a vector.
+#[inline(always)]
+pub(crate) fn last_bytes<V: Vector>(count: usize) -> V {
+    static MASKS: [[u8; 16]; 2] = [[0; 16], [u8::MAX; 16]];
+    bytemuck::pod_read_unaligned(&MASKS.as_flattened()[count..][..16])
+}
+
 /// Transposes a square of `N` vectors of `N` lanes.
 #[inline(always)]
 pub(crate) fn transpose<V: Vector, const N: usize>(mut rows: [V; N]) -> [V; N] {

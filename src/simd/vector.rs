@@ -14,7 +14,6 @@ pub(crate) trait Number: Pod + PartialOrd + Send + Sync {
 
     /// A count below 128, which every type holds.
     fn from_small(count: usize) -> Self;
-    fn to_small(self) -> usize;
 }
 
 /// A vector. Integer arithmetic wraps. A mask is a vector whose lanes have all bits set, or none.
@@ -114,8 +113,6 @@ macro_rules! vectors {
 
             #[inline(always)]
             fn from_small(count: usize) -> Self { count as u8 as Self }
-            #[inline(always)]
-            fn to_small(self) -> usize { self as usize }
         }
 
         impl Vector for $vector {

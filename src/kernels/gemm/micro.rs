@@ -11,7 +11,7 @@ use bytemuck::{Zeroable, cast};
 
 use super::matrix::{read, write};
 use super::{Factor, Matrix};
-use crate::simd::{Vector, fold_lanes};
+use crate::simd::{Vector, fold_lanes, last_bytes};
 
 /// How many vectors wide a panel is, but for the last.
 pub(super) const PANEL_VECTORS: usize = 4;
@@ -191,9 +191,7 @@ unsafe fn tile<T: Factor, F: Fold<T>, const ROWS: usize, const VECTORS: usize>(
 /// The last vector of `values`, with zeros in the lanes that whole vectors from the start have covered.
 #[inline(always)]
 pub(crate) fn tail<T: Factor>(values: &[T]) -> T::Vector {
-    static MASKS: [[u8; 16]; 2] = [[0; 16], [u8::MAX; 16]];
-    let mask = &MASKS.as_flattened()[size_of_val(values) % 16..][..16];
-    T::Vector::load(&values[values.len() - T::LANES..]) & bytemuck::pod_read_unaligned(mask)
+    T::Vector::load(&values[values.len() - T::LANES..]) & last_bytes(size_of_val(values) % 16)
 }
 
 /// Merges the lanes of each vector of a square into one lane of the result.

@@ -2,36 +2,31 @@
 
 mod run;
 
-use std::ops::Div;
-
 use bytemuck::{cast_slice, cast_slice_mut};
 pub(crate) use run::SHORT;
 use run::{Run, for_each_run};
 
 use super::math::{double, single};
 use crate::dtype::DType;
-use crate::simd::float::Bounded;
-use crate::simd::{Vector, f32x4, f64x2};
+use crate::simd::float::Real;
+use crate::simd::{f32x4, f64x2};
 
-/// A vector of floats.
-trait Real: Vector + Bounded + Div<Output = Self> {
+/// The functions that normalising needs.
+trait Functions: Real {
     /// A power of two that makes the squares of the largest values small enough to add up.
     const SHRINK: f64;
 
-    fn of(value: f64) -> Self;
     /// 2⁶⁴·eˣ, for x ≤ 0.
     fn lifted_exp(self) -> Self;
     fn log(self) -> Self;
     fn root(self) -> Self;
 }
 
-macro_rules! reals {
+macro_rules! functions {
     ($($vector:ty, $math:ident, $shrink:expr;)+) => {$(
-        impl Real for $vector {
+        impl Functions for $vector {
             const SHRINK: f64 = f64::from_bits((1023 - $shrink) << 52);
 
-            #[inline(always)]
-            fn of(value: f64) -> Self { Self::splat(value as _) }
             #[inline(always)]
             fn lifted_exp(self) -> Self { $math::lifted_exp(self) }
             #[inline(always)]
@@ -42,7 +37,7 @@ macro_rules! reals {
     )+};
 }
 
-reals! {
+functions! {
     f32x4, single, 82;
     f64x2, double, 600;
 }
@@ -75,7 +70,7 @@ impl Normalisation<'_> {
         }
     }
 
-    fn apply_as<V: Real, const LANES: usize>(self, source: &[V::Lane], target: &mut [V::Lane], len: usize) {
+    fn apply_as<V: Functions, const LANES: usize>(self, source: &[V::Lane], target: &mut [V::Lane], len: usize) {
         let mut run = |kernel: &dyn Fn(Run<'_, V>)| for_each_run::<V, LANES>(source, target, len, kernel);
         match self {
             Self::Softmax => run(&softmax),
@@ -91,11 +86,11 @@ impl Normalisation<'_> {
 
 /// Passes over NaN, which reaches every result by way of the sum.
 #[inline(always)]
-fn greatest<V: Real>(run: &Run<'_, V>) -> V {
+fn greatest<V: Functions>(run: &Run<'_, V>) -> V {
     run.fold(V::of(f64::NEG_INFINITY), V::at_least, |at| [run.source(at)])[0]
 }
 
-fn softmax<V: Real>(run: Run<'_, V>) {
+fn softmax<V: Functions>(run: Run<'_, V>) {
     let greatest = greatest(&run);
     let [total] = run.fold(
         V::zeroed(),
@@ -111,7 +106,7 @@ fn softmax<V: Real>(run: Run<'_, V>) {
     run.fill(|at| run.target(at) * share);
 }
 
-fn log_softmax<V: Real>(run: Run<'_, V>) {
+fn log_softmax<V: Functions>(run: Run<'_, V>) {
     let greatest = greatest(&run);
     let [total] = run.fold(
         V::zeroed(),
@@ -125,7 +120,7 @@ fn log_softmax<V: Real>(run: Run<'_, V>) {
 
 /// `share` is one over the length of a row.
 #[inline(always)]
-fn layer_norm<V: Real>(mut run: Run<'_, V>, scale: &[V::Lane], bias: &[V::Lane], share: V, mut eps: V) {
+fn layer_norm<V: Functions>(mut run: Run<'_, V>, scale: &[V::Lane], bias: &[V::Lane], share: V, mut eps: V) {
     let (zero, one, mut is_shrunk) = (V::zeroed(), V::of(1.0), false);
     loop {
         let mean = run.fold(zero, V::add, |at| [run.source(at)])[0] * share;

@@ -3,8 +3,9 @@
 use std::array::from_fn;
 use std::marker::PhantomData;
 
-use super::Real;
-use crate::simd::{fold_lanes, transpose};
+use crate::kernels::fold::fold_terms;
+use crate::simd::float::Real;
+use crate::simd::{covering_starts, fold_lanes, transpose};
 
 /// The longest rows that are given a lane each, so that they need no tail and no fold across lanes.
 pub(crate) const SHORT: usize = 48;
@@ -73,27 +74,13 @@ impl<'a, V: Real> Run<'a, V> {
         combine: impl Fn(V, V) -> V,
         term: impl Fn(At) -> [V; N],
     ) -> [V; N] {
-        /// Sixteen bytes from offset `n` mask the last `n` bytes of a vector.
-        const LAST_BYTES: [[u8; 16]; 2] = [[0; 16], [0xff; 16]];
-        let join = |a: [V; N], b: [V; N]| from_fn(|n| combine(a[n], b[n]));
-        // Rounding drifts with the length of a chain, so a long row is summed in stretches of about its root.
-        let stretch = 1024_usize.max(8 << (self.bytes.ilog2() / 2));
-        let (mut totals, mut at, grouped) = ([identity; N], 0, self.bytes - self.bytes % (16 * UNROLL));
-        while at < grouped {
-            let (mut sums, end) = ([identity; N], grouped.min(at + stretch));
-            while at < end {
-                let first = join(term(At(at)), term(At(at + 16)));
-                sums = join(sums, join(first, join(term(At(at + 32)), term(At(at + 48)))));
-                at += 16 * UNROLL;
-            }
-            totals = join(totals, sums);
-        }
-        while at < self.bytes {
-            let fresh = (self.bytes - at).min(16);
-            let mask: V = bytemuck::pod_read_unaligned(&LAST_BYTES.as_flattened()[fresh..][..16]);
-            totals = join(totals, term(At(at + fresh - 16)).map(|term| mask.choose(term, identity)));
-            at += 16;
-        }
+        let totals = fold_terms(
+            self.bytes,
+            identity,
+            &combine,
+            #[inline(always)]
+            |at| term(At(at)),
+        );
         if self.is_interleaved { totals } else { totals.map(|total| V::splat(fold_lanes(total, &combine))) }
     }
 
@@ -151,12 +138,6 @@ fn row_starts<const LANES: usize>(values: usize, len: usize) -> [usize; LANES] {
     from_fn(|lane| (lane * len).min(values - len))
 }
 
-/// The first column of each square. The last square steps back.
-#[inline(always)]
-fn squares<const LANES: usize>(len: usize) -> impl Iterator<Item = usize> {
-    (0..len.div_ceil(LANES)).map(move |square| (square * LANES).min(len - LANES))
-}
-
 #[inline(always)]
 fn interleave<V: Real, const LANES: usize>(rows: &[V::Lane], columns: &mut [V]) {
     let starts = row_starts::<LANES>(rows.len(), columns.len());
@@ -166,7 +147,7 @@ fn interleave<V: Real, const LANES: usize>(rows: &[V::Lane], columns: &mut [V]) 
         }
         return;
     }
-    for col in squares::<LANES>(columns.len()) {
+    for col in covering_starts(columns.len(), LANES) {
         // SAFETY: each row has `columns.len()` values, and the square lies within those.
         unsafe {
             let square = transpose::<V, LANES>(starts.map(|start| V::read(rows.as_ptr().add(start + col).cast())));
@@ -184,7 +165,7 @@ fn separate<V: Real, const LANES: usize>(columns: &[V], rows: &mut [V::Lane]) {
         }
         return;
     }
-    for col in squares::<LANES>(columns.len()) {
+    for col in covering_starts(columns.len(), LANES) {
         // SAFETY: as in `interleave`.
         unsafe {
             let square = transpose::<V, LANES>(columns.as_ptr().add(col).cast::<[V; LANES]>().read());

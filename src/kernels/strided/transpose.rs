@@ -3,17 +3,11 @@
 use std::mem::MaybeUninit;
 
 use super::{Extent, Rectangle};
-use crate::simd::{Vector, transpose, u8x16, unrolled};
+use crate::simd::{Vector, covering_starts, transpose, u8x16, unrolled};
 
 /// Rows this many bytes apart, or a multiple, compete for a few sets of the first-level cache.
 const COLLIDING_STRIDE: isize = 1024;
 const CACHE_WAYS: usize = 8;
-
-/// Where pieces of `step` start that cover `len`. The last steps back, so some elements are copied twice.
-#[inline(always)]
-fn covering_starts(len: usize, step: usize) -> impl Iterator<Item = usize> {
-    (0..len.div_ceil(step)).map(move |index| (index * step).min(len - step))
-}
 
 #[allow(unsafe_op_in_unsafe_fn)]
 impl Rectangle {

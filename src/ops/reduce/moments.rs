@@ -1,12 +1,11 @@
 //! Means, variances, norms and `logsumexp`.
 
 use super::reducer::Reducer;
-use super::{Reduce, Reduction};
-use crate::dtype::{DType, Scalar};
+use crate::dtype::DType;
 use crate::engine::Value;
 use crate::error::{Result, ensure};
 use crate::kernels::elementwise::{arithmetic, float, logic};
-use crate::kernels::fold;
+use crate::kernels::{fold, spread};
 use crate::ops::destination::store;
 
 impl Reducer<'_> {
@@ -51,38 +50,22 @@ impl Reducer<'_> {
         Ok(self.program.cast(mean, dtype))
     }
 
-    /// The variance, or its root, from the distances to the mean, which do not cancel as raw squares do.
+    /// The variance, or its root.
     pub(super) fn spread(&mut self, x: Value, root: bool, skips_nans: bool) -> Result<Value> {
-        let (dtype, x) = self.in_floats(x)?;
+        let (dtype, mut x) = self.in_floats(x)?;
         let (computed, nans) = (dtype.computed_as(), self.nans(x, skips_nans));
-        let count = self.divisor(nans, 0.0, computed)?;
-        let freedom = if self.options.ddof == 0.0 { count } else { self.divisor(nans, self.options.ddof, computed)? };
-        let mean = self.average(x, nans, count)?;
-        let mean = self.settled(mean)?;
-        let squares = self.program.apply(arithmetic::squared_difference, &[x, mean], computed);
-        let mut variance = self.average(squares, nans, freedom)?;
-        if self.rounding_of_mean_shows(mean, variance)? {
-            let distances = self.program.apply(arithmetic::subtract, &[x, mean], computed);
-            let error = self.average(distances, nans, count)?;
-            let error = self.settled(error)?;
-            let squares = self.program.apply(arithmetic::squared_difference, &[distances, error], computed);
-            variance = self.average(squares, nans, freedom)?;
+        if let Some(mask) = nans {
+            // A value at the mean adds nothing to the squares.
+            let count = self.divisor(nans, 0.0, computed)?;
+            let mean = self.average(x, nans, count)?;
+            let (mean, numbers) = (self.settled(mean)?, self.program.cast(x, computed));
+            x = self.program.select(mask, mean, numbers);
         }
+        let squares = self.fold(spread::squares, x, computed, 0)?;
+        let freedom = self.divisor(nans, self.options.ddof, computed)?;
+        let variance = self.program.apply(float::divide, &[squares, freedom], computed);
         let result = if root { self.program.apply(float::sqrt, &[variance], computed) } else { variance };
         Ok(self.program.cast(result, dtype))
-    }
-
-    /// Whether some mean is so large that its last bit, squared, reaches the last bits of its variance.
-    fn rounding_of_mean_shows(&mut self, mean: Value, variance: Value) -> Result<bool> {
-        let dtype = mean.dtype;
-        let epsilon =
-            self.program.constant(if dtype == DType::Float32 { f32::EPSILON.into() } else { f64::EPSILON }, dtype);
-        let scaled = self.program.apply(arithmetic::multiply, &[mean, epsilon], dtype);
-        let noise = self.program.apply(arithmetic::multiply, &[mean, scaled], dtype);
-        let shows = self.program.compute(logic::less, &[variance, noise], dtype, DType::Bool);
-        let anywhere =
-            Reduction::Any.run(self.program, shows, &self.axes.reduce_shape(self.shape, true), &Reduce::ALL)?;
-        Ok(anywhere.item()? == Scalar::Bool(true))
     }
 
     pub(super) fn log_sum_exp(&mut self, x: Value) -> Result<Value> {

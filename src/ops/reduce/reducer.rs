@@ -105,8 +105,8 @@ impl<'a> Reducer<'a> {
     pub(super) fn locate(&mut self, x: Value, greatest: bool) -> Result<Value> {
         self.check_not_empty()?;
         let x = self.program.cast(x, x.dtype.computed_as());
-        let fold = if greatest { locate::maximum(x.dtype) } else { locate::minimum(x.dtype) };
-        let places = reduce(self.program, x, self.shape, self.axes, fold, DType::Int32)?;
+        let mut run = |fold: &dyn Fold| reduce(self.program, x, self.shape, self.axes, fold, DType::Int32);
+        let places = locate::with_fold(x.dtype, greatest, &mut run)?;
         Ok(self.program.input(places))
     }
 

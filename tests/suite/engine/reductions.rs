@@ -95,3 +95,83 @@ fn a_long_sum_does_not_drift_along_either_axis() {
         assert!(values(&means.unwrap()).iter().all(|mean| (mean - 0.1).abs() < 1e-7));
     }
 }
+
+/// Row counts and lengths on both sides of each width at which a fold changes its way.
+const TABLES: [[usize; 2]; 12] = [
+    [70, 2],
+    [70, 3],
+    [67, 5],
+    [33, 9],
+    [21, 17],
+    [19, 37],
+    [7, 70],
+    [5, 131],
+    [3, 600],
+    [2, 4200],
+    [300, 6],
+    [530, 67],
+];
+
+/// Calls `check` with each result of `reduction` along each axis of `table`, and with the values that it is of.
+fn for_each_line(table: &NDArray, reduction: Reduction, mut check: impl FnMut(f64, &[f64])) {
+    for (axis, lines) in [(1, table.clone()), (0, table.t().unwrap())] {
+        let found = values(&reduction.apply(table, &Reduce::over(axis)).unwrap());
+        found.into_iter().zip(values(&lines).chunks(lines.shape()[1])).for_each(|(found, line)| check(found, line));
+    }
+}
+
+#[test]
+fn the_first_of_tied_extremes_or_the_first_nan_is_located() {
+    let mut cases = Cases::new(11);
+    for (shape, &dtype) in TABLES.into_iter().flat_map(|shape| DType::ALL.iter().map(move |dtype| (shape, dtype))) {
+        let mut levels = vec![0.0, 1.0, 2.0, 100.0];
+        if dtype.is_float() {
+            levels.extend([-0.0, -3.0, f64::INFINITY, f64::NEG_INFINITY]);
+        }
+        let nan_in = if dtype.is_float() { 2 * shape[1] } else { usize::MAX };
+        let pick = |_| if cases.one_in(nan_in) { f64::NAN } else { cases.pick(&levels) };
+        let table = NDArray::from_slice(&(0..shape[0] * shape[1]).map(pick).collect::<Vec<_>>(), &shape).unwrap();
+        let table = table.astype(dtype).unwrap();
+        for (locate, fold, pick) in [
+            (Reduction::Argmax, Reduction::Max, f64::max as fn(f64, f64) -> f64),
+            (Reduction::Argmin, Reduction::Min, f64::min),
+        ] {
+            let place = |line: &[f64]| {
+                let nan = line.iter().position(|value| value.is_nan());
+                nan.map_or_else(|| first_place(line, extreme(line, pick)), |place| place as f64)
+            };
+            for_each_line(&table, locate, |found, line| assert_eq!(found, place(line), "{dtype} {shape:?}"));
+            for_each_line(&table, fold, |found, line| {
+                let wanted = line[place(line) as usize];
+                assert!(found == wanted || found.is_nan() && wanted.is_nan(), "{dtype} {shape:?}");
+            });
+        }
+    }
+}
+
+#[test]
+fn a_variance_far_from_the_origin_keeps_its_digits() {
+    let mut cases = Cases::new(12);
+    for (shape, is_sorted) in TABLES.into_iter().flat_map(|shape| [(shape, false), (shape, true)]) {
+        let value = |index: usize| 1e6 + if is_sorted { index } else { cases.pick(&[0, 1, 2, 5, 9]) } as f32;
+        let table = NDArray::from_slice(&(0..shape[0] * shape[1]).map(value).collect::<Vec<_>>(), &shape).unwrap();
+        for_each_line(&table, Reduction::Var, |found, line| {
+            assert!((found - variance(line)).abs() <= 2e-6 * variance(line), "{shape:?}: {found}, {}", variance(line));
+        });
+    }
+}
+
+#[test]
+fn a_variance_is_nan_with_an_infinity_and_infinite_when_its_squares_overflow() {
+    for (shape, outlier) in TABLES.into_iter().flat_map(|shape| [(shape, f64::INFINITY), (shape, 1e30)]) {
+        for place in [[0, 0], [-1, -1]] {
+            let table = NDArray::full(&shape, 1, DType::Float32, Order::C).unwrap();
+            table.set(&place, outlier).unwrap();
+            for_each_line(&table, Reduction::Var, |found, line| match extreme(line, f64::max) {
+                1.0 => assert_eq!(found, 0.0),
+                f64::INFINITY => assert!(found.is_nan(), "{shape:?}"),
+                _ => assert_eq!(found, f64::INFINITY, "{shape:?}"),
+            });
+        }
+    }
+}
