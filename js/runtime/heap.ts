@@ -9,7 +9,9 @@ import { PAGE_BYTES } from './load.js';
 import { closeSlab, copyOut, type Slab, spilledBytes, takeBack } from './spill.js';
 import { heapPages, refreshViews } from './views.js';
 
-const LEAST_BUDGET = 2 ** 27;
+const USUAL_BUDGET = 2 ** 27;
+/** A long loop that forgets its arrays shrinks the budget to this, so that they are spilled while still in cache. */
+const LEAST_BUDGET = 2 ** 24;
 /** What a buffer counts for beside its bytes, so that the budget bounds the number of small ones too. */
 const OVERHEAD = 4096;
 /** The budget has room for this many of any new buffer, so that a few large arrays are never spilled. */
@@ -53,7 +55,7 @@ const finalizer = new FinalizationRegistry<Cell>(free);
 let clock = 1;
 /** When the oldest unwatched cell was queued, or 0. */
 let unwatchedSince = 0;
-let budget = LEAST_BUDGET;
+let budget = USUAL_BUDGET;
 let buffers = 0;
 let liveBytes = 0;
 let pinnedBytes = 0;
@@ -89,6 +91,7 @@ function watch(cell: Cell): void {
 function watchNewcomers(): void {
   for (let cell = queue.older; cell.queuedAt >= unwatchedSince; cell = cell.older) watch(cell);
   unwatchedSince = 0;
+  budget = Math.max(budget, USUAL_BUDGET);
   closeSlab();
 }
 
@@ -173,9 +176,12 @@ function spillDownTo(target: number): void {
   }
 }
 
-/** Keeps within the budget, after a call. The heap never shrinks, so spilling gains nothing while it is half empty. */
+/** Keeps within the budget, after a call. */
 export function trim(): void {
-  if (charged > budget) spillDownTo(Math.max(budget, (heapPages * PAGE_BYTES - pinnedBytes) / 2));
+  if (charged <= budget) return;
+  // The heap never shrinks, so spilling saves no memory while it is half empty.
+  const spare = budget > LEAST_BUDGET ? (heapPages * PAGE_BYTES - pinnedBytes) / 2 : 0;
+  spillDownTo(Math.max(budget, spare));
 }
 
 /** Raises the budget for new arrays that will all be wanted, such as those of a file, as for one buffer of `bytes`. */

@@ -50,6 +50,15 @@ test('a loop that forgets 1 GB keeps the heap small, and kept arrays, views and 
   assert.deepEqual([pinned.addi(1).tolist(), [...data], pinned.data === data], [[6, 2, 3], [6, 2, 3], true]);
 });
 
+test('a longer loop leaves little in the heap, and the budget is back once it has ended', async () => {
+  forget(600);
+  assert.ok(nd.memory().liveBytes < 40 * MB, JSON.stringify(nd.memory()));
+  await null;
+  const { spilledBytes } = nd.memory();
+  nd.scope(() => void Array.from({ length: 20 }, () => megabytes(4, 1)));
+  assert.equal(nd.memory().spilledBytes, spilledBytes);
+});
+
 test('spilled bytes are collected too', { skip: !canCollect }, () => collect(() => nd.memory().spilledBytes === 0));
 
 test('forgotten small arrays are bounded in number', () => {
