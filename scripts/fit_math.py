@@ -83,6 +83,15 @@ def log_tail(terms: int, bits: int) -> Fit:
     return Fit(lambda z: (2 * mp.atanh(mp.sqrt(z)) / mp.sqrt(z) - 2) / z, lambda z: z / 2, 0, 0.02944, terms, bits=bits)
 
 
+def odd_tail(curve: Curve, limit: float, terms: int) -> Fit:
+    """curve(x) = x + x³ P(x²)"""
+
+    def slope(z: mp.mpf) -> mp.mpf:
+        return curve(mp.sqrt(z)) / mp.sqrt(z)
+
+    return Fit(lambda z: (slope(z) - 1) / z, lambda z: z / slope(z), 0, limit**2, terms, bits=64)
+
+
 def saturating(curve: Curve, limit: float, terms: int) -> Fit:
     """curve(x) = y / √(1 + y²), with y = x + x P(x²)"""
 
@@ -125,7 +134,17 @@ FITS: dict[str, Fit] = {
     "single::EXP2_SLOPE": Fit(lambda r: (2**r - 1) / r, lambda r: abs(r) / 2**r, -0.5, 0.5, 6, bits=64),
     "double::EXP_TAIL": exp_tail(10, 64),
     "double::LOG_TAIL": log_tail(7, 64),
-    "scalar::HAZARD": normal_hazard(39, 10, 64),
+    "double::LONG_LOG_TAIL": Fit(
+        lambda z: (2 * mp.atanh(mp.sqrt(z)) / mp.sqrt(z) - 2 - 2 * z / 3) / z**2, lambda z: z**2 / 2, 0, 0.02944, 8, bits=64
+    ),
+    "double::SIN_TAIL": odd_tail(mp.sin, 0.7855, 7),
+    "double::COS_TAIL": Fit(
+        lambda z: (mp.cos(mp.sqrt(z)) - 1 + z / 2) / z**2, lambda z: z**2 / mp.cos(mp.sqrt(z)), 0, 0.7855**2, 6, bits=64
+    ),
+    "double::ARCSIN_TAIL": odd_tail(mp.asin, 0.5, 13),
+    "double::ARCTAN_TAIL": odd_tail(mp.atan, 0.4143, 11),
+    "double::TANH_TAIL": odd_tail(mp.tanh, 0.625, 11),
+    "double::HAZARD": normal_hazard(39, 10, 64),
 }
 
 

@@ -51,6 +51,7 @@ pub(crate) trait Real: Vector + Bounded + Div<Output = Self> {
 
     /// The nearest value, in every lane.
     fn of(value: f64) -> Self;
+    fn rounded_down(self) -> Self;
 }
 
 impl Real for f32x4 {
@@ -60,6 +61,11 @@ impl Real for f32x4 {
     fn of(value: f64) -> Self {
         Self::splat(value as f32)
     }
+
+    #[inline(always)]
+    fn rounded_down(self) -> Self {
+        self.floor()
+    }
 }
 
 impl Real for f64x2 {
@@ -68,6 +74,11 @@ impl Real for f64x2 {
     #[inline(always)]
     fn of(value: f64) -> Self {
         Self::splat(value)
+    }
+
+    #[inline(always)]
+    fn rounded_down(self) -> Self {
+        self.floor()
     }
 }
 

@@ -30,14 +30,25 @@ pub(crate) fn last_bytes<V: Vector>(count: usize) -> V {
 
 /// Transposes a square of `N` vectors of `N` lanes.
 #[inline(always)]
-pub(crate) fn transpose<V: Vector, const N: usize>(mut rows: [V; N]) -> [V; N] {
-    for _ in 0..N.ilog2() {
-        rows = unrolled(
-            #[inline(always)]
-            |row| rows[row / 2].interleave(rows[row / 2 + N / 2])[row % 2],
-        );
+pub(crate) fn transpose<V: Vector, const N: usize>(rows: [V; N]) -> [V; N] {
+    // As loops, the rounds and pairs of a large square would stay rolled, and go through memory.
+    #[inline(always)]
+    fn round<V: Vector, const N: usize>(rows: [V; N], number: u32) -> [V; N] {
+        if number >= N.ilog2() {
+            return rows;
+        }
+        let mut next = rows;
+        macro_rules! pairs {
+            ($($pair:literal)+) => {$(
+                if const { $pair < N / 2 } {
+                    [next[2 * $pair % N], next[(2 * $pair + 1) % N]] = rows[$pair % N].interleave(rows[($pair + N / 2) % N]);
+                }
+            )+};
+        }
+        pairs!(0 1 2 3 4 5 6 7);
+        next
     }
-    rows
+    round(round(round(round(rows, 0), 1), 2), 3)
 }
 
 /// The bytes of `table` at `indices`, and 0 where an index is past 15.
@@ -75,6 +86,10 @@ pub(crate) fn narrow_masks<V: Vector>(mask: impl Fn(usize) -> V) -> u8x16 {
 /// Vector number `part` of the sixteen mask lanes that the mask bytes widen to.
 #[inline(always)]
 pub(crate) fn widen_masks<V: Vector>(mut bytes: u8x16, part: usize) -> V {
+    if V::LANES == 2 {
+        // Three rounds would stay a loop, with a branch in it.
+        return cast(swizzle(bytes, cast::<_, u8x16>([[0_u8; 8], [1; 8]]) + u8x16::splat(2 * part as u8)));
+    }
     for level in (0..size_of::<V::Lane>().ilog2()).rev() {
         bytes = bytes.interleave(bytes)[part >> level & 1];
     }

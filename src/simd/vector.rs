@@ -45,6 +45,16 @@ pub(crate) trait Vector:
     fn nan_mask(self) -> Self;
     fn interleave(self, other: Self) -> [Self; 2];
 
+    /// The product. wasm has none for bytes, so the even and the odd ones multiply as wider lanes.
+    #[inline(always)]
+    fn times(self, other: Self) -> Self {
+        if Self::LANES < 16 {
+            return self * other;
+        }
+        let ([a, b], even): ([u16x8; 2], _) = (cast([self, other]), u16x8::splat(0xff));
+        cast(((a * b) & even) | ((a >> 8_u32) * (b & !even)))
+    }
+
     /// The greater of each pair, and NaN where either is.
     #[inline(always)]
     fn maximum(self, other: Self) -> Self {

@@ -3,9 +3,12 @@
 //! Integers of up to 32 bits divide as vectors of `f64`, in which their quotients round to the right side of
 //! every whole number. Wider ones have no vector form. An integer divided by 0 gives 0.
 
+use bytemuck::cast;
+
 use crate::dtype::{DType, with_float, with_width};
 use crate::kernels::kernel::Kernel;
-use crate::kernels::math::double::ROUNDER;
+use crate::kernels::math::double::{ROUNDER, truncated_remainder};
+use crate::simd::float::{Real, demote, promote};
 use crate::simd::{Number, Vector, f64x2, i32x4};
 
 /// The dtype whose kernel below serves `dtype`.
@@ -23,7 +26,7 @@ fn through_doubles(function: impl Fn(f64x2, f64x2, f64x2) -> f64x2 + Sync + 'sta
     Kernel::vectors(move |[a, b]: [i32x4; 2]| {
         let half = |lane: usize| {
             let [a, b] = [a, b].map(|words| f64x2::from_array([words.lane(lane).into(), words.lane(lane + 1).into()]));
-            bytemuck::cast::<_, [i32; 4]>(function(a, b, a / b) + f64x2::splat(ROUNDER))
+            cast::<_, [i32; 4]>(function(a, b, a / b) + f64x2::splat(ROUNDER))
         };
         let (low, high) = (half(0), half(2));
         i32x4::from_array([low[0], low[2], high[0], high[2]]) & !b.equal(i32x4::ZERO)
@@ -31,22 +34,32 @@ fn through_doubles(function: impl Fn(f64x2, f64x2, f64x2) -> f64x2 + Sync + 'sta
     .costing(40)
 }
 
-/// Python's `divmod`, which takes the quotient from the exact remainder.
-fn floored<T: num_traits::float::FloatCore + Number>(a: T, b: T) -> (T, T) {
-    let (zero, one) = (T::zero(), T::one());
-    let signed_zero = |like: T| if like.is_sign_negative() { -zero } else { zero };
-    let truncated = a % b;
-    if b == zero {
-        return (a / b, truncated);
+/// `a % b`, exactly.
+#[inline(always)]
+fn truncated<V: Real>(a: V, b: V) -> V {
+    if V::LANES == 2 {
+        return cast(truncated_remainder(cast(a), cast(b)));
     }
-    let overshoots = truncated != zero && (b < zero) != (truncated < zero);
-    let remainder = if overshoots { truncated + b } else { truncated };
-    let near = (a - truncated) / b - if overshoots { one } else { zero };
-    let quotient = near.floor() + if near - near.floor() > one / (one + one) { one } else { zero };
-    (
-        if near == zero { signed_zero(a / b) } else { quotient },
-        if truncated == zero { signed_zero(b) } else { remainder },
-    )
+    let (a, b) = (promote(cast(a)), promote(cast(b)));
+    cast(demote([truncated_remainder(a[0], b[0]), truncated_remainder(a[1], b[1])]))
+}
+
+/// Python's `divmod`, which takes the quotient from the exact remainder.
+#[inline(always)]
+fn floored<V: Real>(a: V, b: V) -> (V, V) {
+    let (zero, one, sign, truncated) = (V::zeroed(), V::of(1.0), V::of(-0.0), truncated(a, b));
+    let overshoots = !truncated.equal(zero) & (b.less(zero) ^ truncated.less(zero));
+    let near = (a - truncated) / b - (overshoots & one);
+    let quotient = near.rounded_down() + (V::of(0.5).less(near - near.rounded_down()) & one);
+    let quotient = b.equal(zero).choose(a / b, near.equal(zero).choose((a / b) & sign, quotient));
+    (quotient, truncated.equal(zero).choose(b & sign, truncated + (overshoots & b)))
+}
+
+/// A kernel on floats, from a function that calls [`truncated`].
+macro_rules! on_floats {
+    ($dtype:expr, |$a:ident, $b:ident| $result:expr) => {
+        with_float!($dtype, T => Kernel::vectors(|[$a, $b]: [<T as Number>::Vector; 2]| $result)).costing(150)
+    };
 }
 
 fn floored_integers(a: i64, b: i64) -> (i64, i64) {
@@ -62,7 +75,7 @@ pub(crate) fn floor_divide(dtype: DType) -> Kernel {
         DType::Int32 => through_doubles(|_, _, quotient| quotient.floor()),
         DType::Int64 => Kernel::lanes(|[a, b]| floored_integers(a, b).0),
         DType::UInt64 => Kernel::lanes(|[a, b]: [u64; 2]| a.checked_div(b).unwrap_or(0)),
-        _ => with_float!(dtype, T => Kernel::lanes(|[a, b]: [T; 2]| floored(a, b).0)),
+        _ => on_floats!(dtype, |a, b| floored(a, b).0),
     }
 }
 
@@ -72,7 +85,7 @@ pub(crate) fn remainder(dtype: DType) -> Kernel {
         DType::Int32 => through_doubles(|a, b, quotient| a - b * quotient.floor()),
         DType::Int64 => Kernel::lanes(|[a, b]| floored_integers(a, b).1),
         DType::UInt64 => fmod(dtype),
-        _ => with_float!(dtype, T => Kernel::lanes(|[a, b]: [T; 2]| floored(a, b).1)),
+        _ => on_floats!(dtype, |a, b| floored(a, b).1),
     }
 }
 
@@ -82,7 +95,7 @@ pub(crate) fn fmod(dtype: DType) -> Kernel {
         DType::Int32 => through_doubles(|a, b, quotient| a - b * quotient.trunc()),
         DType::Int64 => Kernel::lanes(|[a, b]: [i64; 2]| a.checked_rem(b).unwrap_or(0)),
         DType::UInt64 => Kernel::lanes(|[a, b]: [u64; 2]| a.checked_rem(b).unwrap_or(0)),
-        _ => with_float!(dtype, T => Kernel::lanes(|[a, b]: [T; 2]| a % b)),
+        _ => on_floats!(dtype, |a, b| truncated(a, b)),
     }
 }
 
@@ -94,8 +107,8 @@ pub(crate) fn integer_power(dtype: DType) -> Kernel {
         fn power([mut base, mut exponent]: [V; 2]) -> V {
             let mut product = V::ONE;
             while exponent != V::ZERO {
-                product *= (exponent & V::ONE).equal(V::ONE).choose(base, V::ONE);
-                (base, exponent) = (base * base, exponent >> 1_u32);
+                product = product.times((exponent & V::ONE).equal(V::ONE).choose(base, V::ONE));
+                (base, exponent) = (base.times(base), exponent >> 1_u32);
             }
             product
         }

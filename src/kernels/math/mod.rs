@@ -7,7 +7,7 @@ pub(crate) mod double;
 mod extended;
 pub(crate) mod half;
 mod polynomial;
-pub(crate) mod scalar;
 pub(crate) mod single;
+mod special_powers;
 #[cfg(test)]
 mod tests;

@@ -7,8 +7,8 @@ use std::f32::consts::LOG2_E;
 
 use super::exponential::{DROP, LIFTED_ROUNDER, LN_2_HIGH, LN_2_LOW, expm1_reduced, power_of_two};
 use super::splat;
+use crate::kernels::math::double::{TANH_CUBIC, TANH_LINEAR};
 use crate::kernels::math::polynomial::polynomial;
-use crate::kernels::math::scalar::{TANH_CUBIC, TANH_LINEAR};
 use crate::simd::float::{Bounded, demote, promote};
 use crate::simd::{f32x4, f64x2, u32x4};
 

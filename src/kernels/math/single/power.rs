@@ -1,8 +1,8 @@
 //! `power`, as 2^(y·log₂ x) in double precision, where subnormals and overflow need no care.
 
-use super::splat;
 use crate::kernels::math::double::{ROUNDER, split_exponent};
 use crate::kernels::math::polynomial::polynomial;
+use crate::kernels::math::special_powers::with_special_cases;
 use crate::simd::float::{Bounded, demote, promote};
 use crate::simd::{f32x4, f64x2};
 
@@ -24,9 +24,7 @@ const EXP2_SLOPE: [f64; 6] = [
 pub(crate) fn power(x: f32x4, y: f32x4) -> f32x4 {
     let (bases, exponents) = (promote(x.abs()), promote(y));
     let magnitude = demote([power_of_positive(bases[0], exponents[0]), power_of_positive(bases[1], exponents[1])]);
-    let infinity = splat(f32::INFINITY);
-    let ordinary = x.simd_gt(splat(0.0)) & x.simd_lt(infinity) & y.abs().simd_lt(infinity);
-    if ordinary.all() { magnitude } else { with_special_cases(magnitude, x, y) }
+    with_special_cases(magnitude, x, y)
 }
 
 #[inline(always)]
@@ -41,22 +39,4 @@ fn power_of_positive(x: f64x2, y: f64x2) -> f64x2 {
     let rounded = t + rounder;
     let r = t - (rounded - rounder);
     (one + r * polynomial(r, EXP2_SLOPE)) * f64x2::from_bits(rounded.to_bits() << 52)
-}
-
-/// Corrects |x|ʸ where x is negative, zero or not finite, or y is not finite.
-#[inline(never)]
-fn with_special_cases(magnitude: f32x4, x: f32x4, y: f32x4) -> f32x4 {
-    let (zero, one, infinity) = (splat(0.0), splat(1.0), splat(f32::INFINITY));
-    let (base, endless) = (x.abs(), y.abs().simd_eq(infinity));
-    let extreme = base.simd_eq(zero) | base.simd_eq(infinity) | endless;
-    let magnitude = extreme.select((base.simd_gt(one) ^ y.simd_lt(zero)) & infinity, magnitude);
-
-    let half = y * splat(0.5);
-    let whole = y.simd_eq(y.trunc());
-    let odd = whole & !half.simd_eq(half.trunc());
-    let signed = magnitude | (odd & x & splat(-0.0));
-
-    let undefined = (x.simd_lt(zero) & base.simd_lt(infinity) & !whole) | x.is_nan() | y.is_nan();
-    let unity = y.simd_eq(zero) | x.simd_eq(one) | (base.simd_eq(one) & endless);
-    unity.select(one, undefined.select(splat(f32::NAN), signed))
 }

@@ -188,3 +188,39 @@ fn limits_and_signed_zeros_are_kept() {
     let sums = apply(Op::Logaddexp, &pairs, DType::Float64);
     assert_eq!(format!("{sums:?}"), format!("{:?}", [INF, -INF, 2.0, INF, NAN, NAN, 1e308]));
 }
+
+#[test]
+fn remainders_are_exact_and_quotients_match_them() {
+    let spread = |(u, v): (f64, f64)| {
+        let (divisor, times) = (0.1 + v, libm::exp2(56.0 * u).floor());
+        let nearly_whole = [(divisor * times).next_down(), divisor * times].map(|dividend| [dividend, divisor]);
+        points(u, v).into_iter().chain(nearly_whole).flat_map(|[a, b]| [[a, b], [-a, b]])
+    };
+    let edges = [0.0, -0.0, 3.0, -6.0, 5e-324, INF, -INF, NAN];
+    let pairs = scattered(500, GOLDEN).zip(scattered(500, ROOT_TWO)).flat_map(spread);
+    let pairs: Vec<_> = pairs.chain(edges.into_iter().flat_map(|a| edges.map(|b| [a, b]))).collect();
+    for dtype in [DType::Float64, DType::Float32] {
+        let held = |x: f64| if dtype == DType::Float32 { f64::from(x as f32) } else { x };
+        let (xs, ys): (Vec<_>, Vec<_>) = pairs.iter().map(|&[a, b]| (held(a), held(b))).unzip();
+        let [truncated, floored, quotients] =
+            [Op::Fmod, Op::Remainder, Op::FloorDivide].map(|operation| apply(operation, &[&xs, &ys], dtype));
+        for (index, (a, b)) in xs.iter().copied().zip(ys.iter().copied()).enumerate() {
+            let left = a % b;
+            let wanted = if left == 0.0 {
+                0_f64.copysign(b)
+            } else if (left < 0.0) == (b < 0.0) {
+                left
+            } else {
+                held(left + b)
+            };
+            assert_eq!(
+                format!("{:?}", [truncated[index], floored[index]]),
+                format!("{:?}", [left, wanted]),
+                "{a} % {b}"
+            );
+            if (a / b).abs() < 1e6 && b.is_finite() {
+                assert_eq!(quotients[index], (a / b - wanted / b).round(), "{a} // {b}");
+            }
+        }
+    }
+}

@@ -2,8 +2,8 @@
 
 use std::f64::consts::{FRAC_2_SQRT_PI, TAU};
 
+use crate::kernels::math::double::{TANH_CUBIC, TANH_LINEAR};
 use crate::kernels::math::extended::Extended;
-use crate::kernels::math::scalar::{TANH_CUBIC, TANH_LINEAR};
 
 /// The binary digits of 1 / 2π, after two words of zeros.
 #[rustfmt::skip]

@@ -1,0 +1,51 @@
+//! Powers, cube roots and remainders.
+
+use super::exponential::exp_of_long;
+use super::logarithm::{longer_log, split_any_exponent};
+use super::{Long, scaled, sign_of, splat};
+use crate::kernels::math::special_powers::with_special_cases;
+use crate::simd::f64x2;
+use crate::simd::float::Bounded;
+
+/// xʸ with the special cases of C's `pow`, within 0.9 ULP: a power that `f64` can hold is exact.
+#[inline(never)]
+pub(crate) fn power(x: f64x2, y: f64x2) -> f64x2 {
+    /// With such an exponent, every base but 1 overflows or vanishes.
+    const FAR: f64 = 1e20;
+    let (log, bounded) = (longer_log(x.abs()), y.at_least(splat(-FAR)).at_most(splat(FAR)));
+    let t = Long::product(log.high, bounded);
+    with_special_cases(exp_of_long(t.high, t.low + log.low * bounded), x, y)
+}
+
+/// ∛x, within 0.6 ULP: two of Halley's steps from a straight line, and one of Newton's on the exact residual.
+#[inline(always)]
+pub(crate) fn cbrt(x: f64x2) -> f64x2 {
+    let (exponent, mantissa) = split_any_exponent(x.abs());
+    let third = ((exponent + splat(0.5)) * splat(1.0 / 3.0)).floor();
+    let a = scaled(mantissa, exponent - splat(3.0) * third);
+    let mut root = splat(0.83) + splat(0.18) * a;
+    for _ in 0..2 {
+        let cube = root * root * root;
+        root = root * (cube + a + a) / (cube + cube + a);
+    }
+    let square = Long::product(root, root);
+    let cube = Long::product(square.high, root);
+    let root = root - (cube.high - a + (cube.low + square.low * root)) / (splat(3.0) * square.high);
+    (x.simd_ne(splat(0.0)) & x.abs().simd_lt(splat(f64::INFINITY))).select(scaled(root, third) | sign_of(x), x)
+}
+
+/// `a % b`, exactly.
+#[inline(never)]
+pub(crate) fn truncated_remainder(a: f64x2, b: f64x2) -> f64x2 {
+    let (size, divisor) = (a.abs(), b.abs());
+    let quotient = (size / divisor).trunc();
+    let is_exact = quotient.simd_lt(splat(1e15)) & divisor.simd_gt(splat(1e-250)) & divisor.simd_lt(splat(1e250));
+    if !is_exact.all() {
+        let ([a, other_a], [b, other_b]) = (a.to_array(), b.to_array());
+        return f64x2::from_array([a % b, other_a % other_b]);
+    }
+    let whole = Long::product(quotient, divisor);
+    let left = size - whole.high - whole.low;
+    // The quotient may have been rounded up to a whole number.
+    (left + (left.simd_lt(splat(0.0)) & divisor)) | sign_of(a)
+}

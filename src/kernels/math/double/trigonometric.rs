@@ -1,0 +1,94 @@
+//! `sin`, `cos` and `tan`, from the sine and the cosine of r = |x| − n·π/2.
+
+use std::f64::consts::FRAC_2_PI;
+
+use super::{Long, ROUNDER, choose_long, sign_of, splat};
+use crate::kernels::math::polynomial::polynomial;
+use crate::simd::{f64x2, u64x2};
+
+/// sin r = r + r³·P(r²)
+const SIN_TAIL: [f64; 7] = [
+    -0.16666666666666666,
+    0.008333333333333099,
+    -0.00019841269841054578,
+    2.755731912790043e-06,
+    -2.505208561708614e-08,
+    1.605620528340719e-10,
+    -7.482802019933013e-13,
+];
+/// cos r = 1 − r²/2 + r⁴·P(r²)
+const COS_TAIL: [f64; 6] = [
+    0.041666666666666595,
+    -0.001388888888887335,
+    2.4801587289009577e-05,
+    -2.755731421937419e-07,
+    2.0875705708192892e-09,
+    -1.1358764399260653e-11,
+];
+/// π/2 in parts. Up to `NEAR`, the product of `n` with each but the last is exact.
+const QUARTER_PARTS: [f64; 4] =
+    [1.5707963267341256, 6.077100506303966e-11, 2.0222662487111665e-21, 8.4784276603689e-32];
+const NEAR: f64 = 1.5e6;
+
+/// `r`, and `n` in the low bits.
+#[inline(always)]
+fn reduced(a: f64x2) -> (Long, u64x2) {
+    let rounded = a * splat(FRAC_2_PI) + splat(ROUNDER);
+    let n = splat(ROUNDER) - rounded;
+    // A part that is greater than what is left cancels it exactly.
+    let first = Long::ordered_sum(a + n * splat(QUARTER_PARTS[0]), n * splat(QUARTER_PARTS[1]));
+    let second = Long::ordered_sum(first.high, n * splat(QUARTER_PARTS[2]));
+    (Long { high: second.high, low: second.low + first.low + n * splat(QUARTER_PARTS[3]) }, rounded.to_bits())
+}
+
+/// The sine and the cosine, each as a head and a tail that may overlap. `z` is the square of `r.high`.
+#[inline(always)]
+fn sin_cos(r: Long, z: Long) -> [Long; 2] {
+    let head = Long::ordered_sum(splat(1.0), splat(-0.5) * z.high);
+    let sin_tail =
+        r.high * z.high * polynomial(z.high, SIN_TAIL) + (r.low * head.high - r.high * z.low * splat(1.0 / 6.0));
+    let cos_tail = z.high * z.high * polynomial(z.high, COS_TAIL) - (r.high * r.low + splat(0.5) * z.low);
+    [Long { high: r.high, low: sin_tail }, Long { high: head.high, low: head.low + cos_tail }]
+}
+
+#[inline(always)]
+fn is_odd(n: u64x2) -> f64x2 {
+    f64x2::from_bits(u64x2::ZERO - (n & u64x2::ONE))
+}
+
+/// sin(a + quarters·π/2), which `exact` also computes.
+#[inline(always)]
+fn shifted_sin(a: f64x2, quarters: u64, exact: fn(f64) -> f64) -> f64x2 {
+    let (r, n) = reduced(a);
+    let ([sin, cos], n) = (sin_cos(r, (r.high * r.high).into()), n + u64x2::splat(quarters));
+    let near = is_odd(n).select(cos.rounded(), sin.rounded()) ^ sign_of(f64x2::from_bits(n << 62));
+    if a.simd_gt(splat(NEAR)).any() { with_far_lanes(near, a, exact) } else { near }
+}
+
+/// sin x, within 0.8 ULP.
+#[inline(always)]
+pub(crate) fn sin(x: f64x2) -> f64x2 {
+    shifted_sin(x.abs(), 0, libm::sin) ^ sign_of(x)
+}
+
+/// cos x, within 0.8 ULP.
+#[inline(always)]
+pub(crate) fn cos(x: f64x2) -> f64x2 {
+    shifted_sin(x.abs(), 1, libm::cos)
+}
+
+/// tan x, within 0.9 ULP.
+#[inline(always)]
+pub(crate) fn tan(x: f64x2) -> f64x2 {
+    let (a, (r, n)) = (x.abs(), reduced(x.abs()));
+    let [sin, cos] = sin_cos(r, Long::product(r.high, r.high));
+    let [sin, cos] = [Long::ordered_sum(sin.high, sin.low), Long::ordered_sum(cos.high, cos.low)];
+    let near = choose_long(is_odd(n), -cos, sin).over(choose_long(is_odd(n), sin, cos)).rounded();
+    (if a.simd_gt(splat(NEAR)).any() { with_far_lanes(near, a, libm::tan) } else { near }) ^ sign_of(x)
+}
+
+#[cold]
+#[inline(never)]
+fn with_far_lanes(near: f64x2, a: f64x2, exact: fn(f64) -> f64) -> f64x2 {
+    a.simd_gt(splat(NEAR)).select(f64x2::from_array(a.to_array().map(exact)), near)
+}
