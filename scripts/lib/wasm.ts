@@ -90,6 +90,7 @@ export async function buildWasm(variant: Variant, { quick = false, names = false
     // Like functions compress best side by side. wasm-opt's -O levels make the gzipped file larger, and with them
     // a pool's start can hang in Node 20's baseline compiler.
     const flags = [
+      '--duplicate-function-elimination',
       '--reorder-functions-by-name',
       names ? '--debuginfo' : '--strip-debug',
       ...WASM_FEATURES.map((name) => `--enable-${name}`),

@@ -16,7 +16,7 @@ use crate::array::NDArray;
 use crate::buffer::Buffer;
 use crate::dtype::DType;
 use crate::error::Result;
-use crate::kernels::fold::{Fold, MOST_COLS};
+use crate::kernels::fold::{BAND, Fold};
 use crate::kernels::kernel::{CHUNK, Rows};
 use crate::kernels::strided;
 use crate::layout::{AxisSet, MAX_RANK, Order};
@@ -24,8 +24,10 @@ use crate::parallel;
 
 /// The most results that a tile works towards.
 const MAX_RESULTS: usize = 2048;
-/// The rows that a plain kernel folds in one pass. More streams than this defeat the cache.
-const ROWS_PER_PASS: usize = 8;
+/// The most values in a tile that needs no staging.
+const LARGEST_TILE: usize = 128 * 1024;
+/// Many rows of fewer bytes are folded in passes, each of which reads several of them as one.
+const NARROW_ROW: usize = 1024;
 /// With few tiles of results, the reduced axes are split until there are about this many tasks.
 const WANTED_TASKS: usize = 32;
 /// The fewest values that make a task.
@@ -82,9 +84,11 @@ fn reduce_into(
     for _ in 0..2 {
         cut(&mut plan, limit, along_rows, fold, long_row);
         limit = schedule.arrange(&plan, long_row, false);
-        if !along_rows && plan.tile_len(plan.col_axes()) >= LONG_ROW {
+        if !schedule.is_staged() {
+            limit = limit.max(LARGEST_TILE.min(shape.iter().product::<usize>() / WANTED_TASKS));
+        } else if !along_rows && plan.tile_len(plan.col_axes()) >= LONG_ROW {
             // Memory streams only along whole, long rows, which matters more than the size of the staging.
-            limit = limit.max(ROWS_PER_PASS * MAX_RESULTS);
+            limit = limit.max(BAND * MAX_RESULTS);
         }
     }
 
@@ -111,15 +115,14 @@ fn orient(shape: &[usize], axes: AxisSet, operands: &[&NDArray], fold: &dyn Fold
 
     let count = |axes: &[Axis]| axes.iter().map(|axis| axis.len).product::<usize>();
     let slowness = |axes: &[Axis]| axes.last().map(|axis| plan::slowness(axis.strides[lead]));
-    let lanes = 16 / fold.value_size();
     let along_rows = match (slowness(&kept), slowness(&reduced)) {
         (None, _) => true,
         (_, None) => false,
-        // Short rows are staged transposed. So are a few columns, unless the fold can take several rows as one.
+        // Short rows are staged transposed.
         (kept_axis, reduced_axis) if reduced_axis < kept_axis => {
             count(&reduced) >= fold.least_row() || count(&kept) < CHUNK
         }
-        _ => !fold.is_plain() && count(&kept) < (2 * lanes).min(count(&reduced)),
+        _ => false,
     };
     let (mut rows, cols) = if along_rows { (kept, reduced) } else { (reduced, kept) };
     let split = rows.len();
@@ -129,11 +132,11 @@ fn orient(shape: &[usize], axes: AxisSet, operands: &[&NDArray], fold: &dyn Fold
 
 fn cut(plan: &mut Plan, limit: usize, along_rows: bool, fold: &dyn Fold, long_row: usize) {
     let (rows, cols) = plan.axes.split_at_mut(plan.split);
-    let least_rows = rows.iter().map(|axis| axis.len).product::<usize>().min(ROWS_PER_PASS);
-    let col_limit = if along_rows { limit.min(MOST_COLS) } else { (limit / least_rows).min(MAX_RESULTS) };
+    let least_rows = rows.iter().map(|axis| axis.len).product::<usize>().min(BAND);
+    let col_limit = if along_rows { limit.min(fold.most_cols()) } else { (limit / least_rows).min(MAX_RESULTS) };
     let tile_cols = plan::cut(cols, col_limit, long_row);
-    let row_limit = if along_rows { MAX_RESULTS } else { fold.most_rows() };
-    plan::cut(rows, row_limit.min(limit / tile_cols), ROWS_PER_PASS.max(long_row / tile_cols));
+    let row_limit = if along_rows { MAX_RESULTS } else { fold.most_rows(tile_cols) };
+    plan::cut(rows, row_limit.min(limit / tile_cols), BAND.max(long_row / tile_cols));
 }
 
 struct Job<'a> {
@@ -158,8 +161,7 @@ impl Job<'_> {
         let worthwhile = (values / (groups as u64 * TASK_VALUES as u64)).min(WANTED_TASKS as u64) as usize;
         let parts = WANTED_TASKS.div_ceil(groups).min(tiles).min(worthwhile).max(1);
         let levels = tiles.div_ceil(parts).next_power_of_two().ilog2() as usize + 1;
-        let pass_rows =
-            if self.along_rows { 0 } else { plan.tile_len(plan.row_axes()) / ROWS_PER_PASS + ROWS_PER_PASS };
+        let pass_rows = if self.along_rows { 0 } else { plan.tile_len(plan.row_axes()) / BAND + BAND };
         let pass_bytes = pass_rows * plan.tile_len(plan.col_axes()) * self.fold.value_size();
 
         let threads = parallel::threads_for(values * (self.schedule.cost() + self.fold.value_size()) as u64);
@@ -219,7 +221,8 @@ impl Job<'_> {
             if self.along_rows {
                 return self.fold.along_rows(partials, values, rows, cols, first);
             }
-            while self.fold.is_plain() && rows > 2 * ROWS_PER_PASS {
+            let most_rows = if cols * self.fold.value_size() < NARROW_ROW { BAND } else { 16 * BAND };
+            while self.fold.is_plain() && rows > 2 * most_rows {
                 (values, rows) = self.fold_pass(values, rows, cols, passes);
             }
             self.fold.down_columns(partials, values, rows, cols, first);
@@ -228,24 +231,24 @@ impl Job<'_> {
 
     /// Folds many rows into an eighth as many at `target`, where they may already be.
     unsafe fn fold_pass(&self, values: Rows, rows: usize, cols: usize, target: *mut u8) -> (Rows, usize) {
-        let (row_bytes, groups) = (cols * self.fold.value_size(), rows / ROWS_PER_PASS);
+        let (row_bytes, groups) = (cols * self.fold.value_size(), rows / BAND);
         let folded = Rows::new(target, row_bytes as isize);
         unsafe {
             if values.stride == folded.stride {
                 // Adjacent rows count as fewer, longer ones, so that three channels fill the vectors too.
                 let long_rows = Rows::new(values.start, (groups * row_bytes) as isize);
-                self.fold.down_columns(target, long_rows, ROWS_PER_PASS, groups * cols, 0);
+                self.fold.down_columns(target, long_rows, BAND, groups * cols, 0);
             } else {
                 for group in 0..groups {
-                    let members = Rows::new(values.row(group * ROWS_PER_PASS), values.stride);
-                    self.fold.down_columns(folded.row(group), members, ROWS_PER_PASS, cols, 0);
+                    let members = Rows::new(values.row(group * BAND), values.stride);
+                    self.fold.down_columns(folded.row(group), members, BAND, cols, 0);
                 }
             }
-            for left in 0..rows % ROWS_PER_PASS {
-                strided::copy_bytes(folded.row(groups + left), values.row(groups * ROWS_PER_PASS + left), row_bytes);
+            for left in 0..rows % BAND {
+                strided::copy_bytes(folded.row(groups + left), values.row(groups * BAND + left), row_bytes);
             }
         }
-        (folded, groups + rows % ROWS_PER_PASS)
+        (folded, groups + rows % BAND)
     }
 
     unsafe fn store(&self, tile: &Tile, partials: *const u8) {

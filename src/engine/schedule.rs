@@ -90,6 +90,11 @@ impl Schedule {
         self.slots.len() == 1
     }
 
+    /// Whether a tile goes through staging blocks, as last arranged.
+    pub(super) fn is_staged(&self) -> bool {
+        self.staging > 0
+    }
+
     /// The work of one element, in the units of [`crate::parallel::threads_for`].
     pub(super) fn cost(&self) -> usize {
         let cost = |slot: &Slot| match slot.action {

@@ -6,10 +6,10 @@ use bytemuck::{Pod, cast};
 use num_traits::AsPrimitive;
 
 use super::kernel::{CHUNK, Kernel};
-use super::math::{half, single};
+use super::math::{double, half, single};
 use crate::dtype::{DType, with_number, with_width};
 use crate::simd::float::{demote, promote};
-use crate::simd::{Number, Vector, f32x4, f64x2, i8x16, i16x8, i32x4, u8x16, u16x8, unrolled};
+use crate::simd::{Number, Vector, f32x4, f64x2, i8x16, i16x8, i32x4, u8x16, u16x8, u64x2, unrolled};
 
 /// How to get from one dtype to another.
 pub(crate) enum Cast {
@@ -23,7 +23,7 @@ pub(crate) enum Cast {
 // A closure can be told to inline, which the call of a function item cannot.
 #[allow(clippy::redundant_closure)]
 pub(crate) fn between(from: DType, to: DType) -> Cast {
-    use DType::{BFloat16, Bool, Float16, Float32, Float64, Int8, Int16, Int32, UInt8, UInt16};
+    use DType::{BFloat16, Bool, Float16, Float32, Float64, Int8, Int16, Int32, Int64, UInt8, UInt16, UInt32};
     let is_short_integer = |dtype: DType| dtype.is_integer() && dtype.itemsize() <= 2;
     Cast::Direct(match (from, to) {
         _ if from == to => return Cast::Same,
@@ -80,8 +80,19 @@ pub(crate) fn between(from: DType, to: DType) -> Cast {
         (UInt8, _) if to.itemsize() > 2 => widening::<u8>(to),
         (Int16, _) if to.itemsize() > 2 => widening::<i16>(to),
         (UInt16, _) if to.itemsize() > 2 => widening::<u16>(to),
-        (_, Float32) => with_number!(from, From => plain::<From, f32>()),
-        (_, Float64) => with_number!(from, From => plain::<From, f64>()),
+        (Int32, Float64) => Kernel::chunks(|words: [i32; CHUNK]| words_to_doubles(words, 0.0)),
+        (UInt32, Float64) => Kernel::chunks(|words: [i32; CHUNK]| {
+            let words: [i32x4; 4] = cast(words);
+            words_to_doubles(cast(unrolled::<_, 4>(|part| words[part] ^ i32x4::splat(i32::MIN))), -f64::from(i32::MIN))
+        }),
+        (Int64, Float64) => Kernel::vectors(|[x]| long_to_double::<true>(x)),
+        (_, Float64) => Kernel::vectors(|[x]| long_to_double::<false>(x)),
+        (Int32, Float32) => plain::<i32, f32>(),
+        (UInt32, Float32) => plain::<u32, f32>(),
+        (Int64, Float32) => plain::<i64, f32>(),
+        (_, Float32) => plain::<u64, f32>(),
+        (Float64, Int32) => Kernel::chunks(|values| truncate_doubles(values, i32::MIN.into(), i32::MAX.into())),
+        (Float64, UInt32) => Kernel::chunks(|values| truncate_doubles(values, 0.0, u32::MAX.into())),
         (Float32 | Float64, _) => from_float(from, to),
         _ => with_number!(from, From => with_width!(to.itemsize(), To => plain::<From, To>())),
     })
@@ -106,8 +117,6 @@ fn from_float(from: DType, to: DType) -> Kernel {
         (DType::Float32, DType::UInt32) => plain::<f32, u32>(),
         (DType::Float32, DType::Int64) => plain::<f32, i64>(),
         (DType::Float32, _) => plain::<f32, u64>(),
-        (_, DType::Int32) => plain::<f64, i32>(),
-        (_, DType::UInt32) => plain::<f64, u32>(),
         (_, DType::Int64) => plain::<f64, i64>(),
         _ => plain::<f64, u64>(),
     };
@@ -131,10 +140,49 @@ fn widening<From: Number>(to: DType) -> Kernel {
         DType::Float32 => Kernel::chunks(|values| -> [f32; CHUNK] {
             cast(cast::<_, [i32x4; 4]>(to_words::<From>(values)).map(f32x4::from_i32x4))
         }),
-        DType::Float64 => Kernel::chunks(|values| to_words::<From>(values).map(f64::from)),
+        DType::Float64 => Kernel::chunks(|values| words_to_doubles(to_words::<From>(values), 0.0)),
         DType::Int32 | DType::UInt32 => Kernel::chunks(to_words::<From>),
         _ => Kernel::chunks(|values| to_words::<From>(values).map(i64::from)),
     }
+}
+
+#[inline(always)]
+fn words_to_doubles(words: [i32; CHUNK], offset: f64) -> [f64; CHUNK] {
+    let words: [u64x2; 4] = cast(words);
+    let convert = |pair: u64x2| f64x2::from_i32x4_lower2(cast(pair));
+    let shifted = |doubles: f64x2| if offset == 0.0 { doubles } else { doubles + f64x2::splat(offset) };
+    cast(unrolled::<_, 4>(
+        #[inline(always)]
+        |part| [shifted(convert(words[part])), shifted(convert(words[part].interleave(words[part])[1]))],
+    ))
+}
+
+/// Each half goes into the mantissa of a float of its own, and only their sum is rounded.
+#[inline(always)]
+fn long_to_double<const SIGNED: bool>(x: u64x2) -> u64x2 {
+    let (low_base, high_base) = ((1_u128 << 52) as f64, (1_u128 << 84) as f64);
+    let high_bits = high_base.to_bits() | if SIGNED { 1 << 31 } else { 0 };
+    let low = f64x2::from_bits(x & u64x2::splat(u32::MAX.into()) | u64x2::splat(low_base.to_bits()));
+    let high = f64x2::from_bits((x >> 32_u32) ^ u64x2::splat(high_bits));
+    (high - f64x2::splat(f64::from_bits(high_bits) + low_base) + low).to_bits()
+}
+
+/// Truncates to a range that 32 bits hold, with or without a sign.
+#[inline(always)]
+fn truncate_doubles(values: [f64; CHUNK], least: f64, greatest: f64) -> [i32; CHUNK] {
+    let pairs: [[f64x2; 2]; 4] = cast(values);
+    #[inline(always)]
+    fn whole(x: f64x2, least: f64, greatest: f64) -> i32x4 {
+        let bounded = (x & x.equal(x)).fast_max(f64x2::splat(least)).fast_min(f64x2::splat(greatest));
+        cast(bounded.trunc() + f64x2::splat(double::ROUNDER))
+    }
+    cast(unrolled::<_, 4>(
+        #[inline(always)]
+        |part| {
+            let [low, high] = whole(pairs[part][0], least, greatest).interleave(whole(pairs[part][1], least, greatest));
+            low.interleave(high)[0]
+        },
+    ))
 }
 
 #[inline(always)]
@@ -151,14 +199,14 @@ fn truncate_within(x: f32x4, least: f32, greatest: f32) -> i32x4 {
 }
 
 /// From a float to an integer of one or two bytes.
-fn saturating<From: Pod + AsPrimitive<i32>, To: Number + Into<i32>>() -> Kernel {
+fn saturating<From: Pod, To: Number + Into<i32>>() -> Kernel {
     Kernel::chunks(|values: [From; CHUNK]| -> [To; CHUNK] {
         let (least, greatest): (i32, i32) = (To::LEAST.into(), To::GREATEST.into());
         let words: [i32x4; 4] = if size_of::<From>() == 4 {
             let floats: [f32x4; 4] = cast(values);
             unrolled(|part| truncate_within(floats[part], least as f32, greatest as f32))
         } else {
-            cast(unrolled::<i32, CHUNK>(|lane| values[lane].as_().max(least).min(greatest)))
+            cast(truncate_doubles(cast(values), least.into(), greatest.into()))
         };
         // Sign-extending the low half makes the saturating narrowing below keep exactly those bits.
         let [a, b, c, d] = unrolled(|part| if greatest > 1 << 15 { (words[part] << 16) >> 16 } else { words[part] });

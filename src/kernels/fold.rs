@@ -2,14 +2,20 @@
 
 use std::array::from_fn;
 use std::marker::PhantomData;
+use std::mem::MaybeUninit;
 
 use super::kernel::Rows;
+use super::strided::copy_bytes;
 use crate::dtype::{DType, with_number};
 use crate::kernels::elementwise::with_wrapping;
-use crate::simd::{Number, Vector, covering_starts, fold_lanes, last_bytes, unrolled};
+use crate::simd::{Number, Vector, covering_starts, fold_lanes, last_bytes, u8x16, unrolled};
 
-/// The most values in a row.
-pub(crate) const MOST_COLS: usize = 4096;
+/// The rows that go down their columns together. Memory serves this many streams best, and more defeat the cache.
+pub(crate) const BAND: usize = 8;
+/// The most values of a row that are folded as one stream.
+const MOST_COLS: usize = 4096;
+/// A longer row is read as rows of this many bytes.
+const PIECE_BYTES: usize = 2048;
 /// Independent accumulators, to hide the latency of an addition.
 const STREAMS: usize = 4;
 /// The vectors that an accumulator takes in a row before it is set aside, which bounds rounding drift.
@@ -43,8 +49,13 @@ pub(crate) trait Fold: Sync {
         0
     }
 
-    /// The most rows of [`down_columns`](Self::down_columns).
-    fn most_rows(&self) -> usize {
+    /// The most columns of [`along_rows`](Self::along_rows).
+    fn most_cols(&self) -> usize {
+        MOST_COLS
+    }
+
+    /// The most rows of [`down_columns`](Self::down_columns), for so many columns.
+    fn most_rows(&self, _cols: usize) -> usize {
         usize::MAX
     }
 
@@ -59,6 +70,18 @@ pub(crate) trait Fold: Sync {
         // SAFETY: the two lists are rows of plain values.
         unsafe { self.down_columns(partials, Rows::new(partials, later.offset_from(partials)), 2, count, 0) }
     }
+}
+
+/// Cuts `rows` rows into bands, whose rows lie far apart, so that each goes on through memory in the next band.
+pub(super) fn bands(values: Rows, rows: usize) -> impl Iterator<Item = (Rows, usize)> {
+    let apart = rows.div_ceil(BAND);
+    let stride = values.stride.wrapping_mul(apart as isize);
+    (0..apart).map(move |first| (Rows::new(values.row(first), stride), (rows - first).div_ceil(apart)))
+}
+
+/// How many adjacent rows of `cols` values of `size` bytes are read as one, so that a few columns fill the vectors.
+pub(super) fn rows_as_one(cols: usize, size: usize) -> usize {
+    if cols < 32 { 64 / size } else { 1 }
 }
 
 /// Combines, lane by lane, the `N` terms that each vector of a run of at least 16 `bytes` gives.
@@ -133,7 +156,7 @@ macro_rules! folds {
 
 folds! {
     sum, Sum, with_wrapping: T::from_small(0), |a, b| a + b;
-    product, Product, with_wrapping: T::from_small(1), |a, b| a * b;
+    product, Product, with_wrapping: T::from_small(1), |a, b| a.times(b);
     maximum, Maximum, with_number: T::LEAST, |a, b| a.maximum(b), a.greater_of(b);
     minimum, Minimum, with_number: T::GREATEST, |a, b| a.minimum(b), a.lesser_of(b);
 }
@@ -214,6 +237,54 @@ unsafe fn fold_short_rows<V: Vector, C: Combine>(results: *mut u8, values: Rows,
     }
 }
 
+/// Folds the first `bytes` of some rows, which are whole groups of vectors, into `partials` or `afresh`.
+///
+/// If it `PICKS`, it overlooks NaN, and returns false where there may have been one.
+#[inline(always)]
+unsafe fn fold_band<V: Vector, C: Combine, const PICKS: bool>(
+    partials: *mut u8,
+    (values, rows): (Rows, usize),
+    bytes: usize,
+    afresh: bool,
+) -> bool {
+    let (identity, mut sum, mut at) = (V::splat(C::identity()), V::zeroed(), 0);
+    // SAFETY: the caller's. Each column is read in full before it is written.
+    let group = |start: *mut u8| -> [V; STREAMS] { unrolled(|stream| unsafe { V::read(start.add(16 * stream)) }) };
+    while at < bytes {
+        let (mut start, target) = (values.start.wrapping_add(at), partials.wrapping_add(at));
+        let mut totals = if PICKS { group(if afresh { start } else { target }) } else { [identity; STREAMS] };
+        for _ in 0..rows {
+            let next = group(start);
+            totals =
+                unrolled(|n| C::pick(totals[n], next[n]).filter(|_| PICKS).unwrap_or(C::combine(totals[n], next[n])));
+            sum = sum + ((next[0] + next[1]) + (next[2] + next[3]));
+            start = start.wrapping_offset(values.stride);
+        }
+        if !PICKS && !afresh {
+            let earlier = group(target);
+            totals = unrolled(|n| C::combine(earlier[n], totals[n]));
+        }
+        // SAFETY: as above.
+        unsafe { target.cast::<[V; STREAMS]>().write_unaligned(totals) };
+        at += 16 * STREAMS;
+    }
+    !PICKS || sum.nan_mask().first_set().is_none()
+}
+
+/// Folds a row of more than [`MOST_COLS`] values as several streams.
+#[inline(never)]
+unsafe fn fold_long_row(fold: &dyn Fold, result: *mut u8, row: *mut u8, cols: usize) {
+    let mut folded = MaybeUninit::<[u8x16; 2 * PIECE_BYTES / 16]>::uninit();
+    let (folded, size) = (folded.as_mut_ptr().cast::<u8>(), fold.value_size());
+    let (pieces, piece) = (Rows::new(row, PIECE_BYTES as isize), PIECE_BYTES / size);
+    // SAFETY: the caller's, and there is room for one piece and what is left over.
+    unsafe {
+        fold.down_columns(folded, pieces, cols / piece, piece, 0);
+        copy_bytes(folded.add(PIECE_BYTES), pieces.row(cols / piece), cols % piece * size);
+        fold.along_rows(result, Rows::new(folded, 0), 1, piece + cols % piece, 0);
+    }
+}
+
 impl<V: Vector, C: Combine> Fold for Plain<V, C> {
     fn value_size(&self) -> usize {
         size_of::<V::Lane>()
@@ -231,6 +302,10 @@ impl<V: Vector, C: Combine> Fold for Plain<V, C> {
         if V::LANES <= 4 { V::LANES } else { STREAMS * V::LANES }
     }
 
+    fn most_cols(&self) -> usize {
+        BAND * BAND * 4 * PIECE_BYTES / size_of::<V::Lane>()
+    }
+
     unsafe fn along_rows(&self, partials: *mut u8, values: Rows, rows: usize, cols: usize, _: usize) {
         if V::LANES <= 4 && rows >= 4 && (16..SHORT_ROW_BYTES).contains(&(cols * size_of::<V::Lane>())) {
             // SAFETY: the trait's.
@@ -239,30 +314,46 @@ impl<V: Vector, C: Combine> Fold for Plain<V, C> {
         for row in 0..rows {
             // SAFETY: the trait's.
             unsafe {
-                let values = std::slice::from_raw_parts(values.row(row).cast(), cols);
-                *partials.cast::<V::Lane>().add(row) = fold_run::<V, C>(values);
+                let (result, start) = (partials.cast::<V::Lane>().add(row), values.row(row));
+                if cols > MOST_COLS {
+                    fold_long_row(self, result.cast(), start, cols);
+                } else {
+                    *result = fold_run::<V, C>(std::slice::from_raw_parts(start.cast(), cols));
+                }
             }
         }
     }
 
     unsafe fn down_columns(&self, partials: *mut u8, values: Rows, rows: usize, cols: usize, _: usize) {
         let (identity, bytes) = (V::splat(C::identity()), cols * size_of::<V::Lane>());
-        let starts = || (0..rows).map(|row| values.row(row));
-        let (groups_end, vectors_end) = (bytes - bytes % (16 * STREAMS), bytes - bytes % 16);
+        let (grouped, is_extreme) = (bytes - bytes % (16 * STREAMS), C::pick(identity, identity).is_some());
+        let mut afresh = true;
         // SAFETY: the trait's. Each column is read in full before it is written.
         unsafe {
-            for at in (0..groups_end / (16 * STREAMS)).map(|group| group * 16 * STREAMS) {
-                let totals = starts().fold([identity; STREAMS], |totals, start| {
-                    from_fn(|stream| C::combine(totals[stream], V::read(start.add(at + 16 * stream))))
-                });
-                partials.add(at).cast::<[V; STREAMS]>().write_unaligned(totals);
-            }
-            for at in (groups_end / 16..vectors_end / 16).map(|vector| vector * 16) {
-                starts().map(|start| V::read(start.add(at))).fold(identity, C::combine).write(partials.add(at));
-            }
-            for col in cols - cols % V::LANES..cols {
-                let column = starts().map(|start| V::splat(*start.cast::<V::Lane>().add(col)));
-                *partials.cast::<V::Lane>().add(col) = column.fold(identity, C::combine).lane(0);
+            for band @ (values, rows) in bands(values, rows) {
+                let starts = || (0..rows).map(|row| values.row(row));
+                // The last vector steps back over others, so it is read before they are written.
+                let last = bytes.checked_sub(16).filter(|_| !bytes.is_multiple_of(16));
+                let column = |at: usize| {
+                    let total = starts().map(|start| V::read(start.add(at))).fold(identity, C::combine);
+                    if afresh { total } else { C::combine(V::read(partials.add(at)), total) }
+                };
+                let tail = last.map(column);
+                if !(is_extreme && fold_band::<V, C, true>(partials, band, grouped, afresh)) {
+                    fold_band::<V, C, false>(partials, band, grouped, afresh && !is_extreme);
+                }
+                for at in (grouped / 16..bytes / 16).map(|vector| vector * 16) {
+                    column(at).write(partials.add(at));
+                }
+                if let Some(tail) = tail {
+                    tail.write(partials.add(bytes - 16));
+                }
+                for col in 0..if bytes < 16 { cols } else { 0 } {
+                    let lane = |start: *mut u8| V::splat(*start.cast::<V::Lane>().add(col));
+                    let earlier = if afresh { identity } else { lane(partials) };
+                    *partials.cast::<V::Lane>().add(col) = starts().map(lane).fold(earlier, C::combine).lane(0);
+                }
+                afresh = false;
             }
         }
     }

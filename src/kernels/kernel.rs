@@ -52,14 +52,14 @@ struct Cursor {
 }
 
 /// A loop over whole chunks. Only [`Kernel::run`] calls one, and vouches for the addresses.
-type Body = dyn Fn(&[Cursor; MAX_ARITY], *mut u8, usize) + Sync;
+type Body = fn(&[Cursor; MAX_ARITY], *mut u8, usize);
 /// Room for a chunk of the widest type.
 type Spare = MaybeUninit<[u8x16; 8]>;
 
 /// One element-wise function on one type.
 #[derive(Clone, Copy)]
 pub(crate) struct Kernel {
-    body: &'static Body,
+    body: Body,
     /// The bytes in an element of each operand, and 0 past the last.
     input_sizes: [u8; MAX_ARITY],
     output_size: u8,
@@ -73,9 +73,12 @@ impl Kernel {
     where
         F: Fn([*const u8; N], *mut u8) + Sync + 'static,
     {
-        // A function with no captures takes no memory, so the box allocates and leaks nothing.
+        // A `dyn` for each of the hundreds of kernels would add as many tables to the download.
         const { assert!(size_of::<F>() == 0 && N <= MAX_ARITY) };
-        let body = move |cursors: &[Cursor; MAX_ARITY], mut output: *mut u8, chunks: usize| {
+        std::mem::forget(round);
+        let body = |cursors: &[Cursor; MAX_ARITY], mut output: *mut u8, chunks: usize| {
+            // SAFETY: the function that was forgotten takes no memory, so it lies at any aligned address.
+            let round = unsafe { std::ptr::NonNull::<F>::dangling().as_ref() };
             let mut inputs: [*const u8; N] = from_fn(|operand| cursors[operand].at);
             let steps: [usize; N] = from_fn(|operand| cursors[operand].step);
             for _ in 0..chunks {
@@ -85,7 +88,7 @@ impl Kernel {
             }
         };
         Self {
-            body: Box::leak(Box::new(body)),
+            body,
             input_sizes: from_fn(|operand| input_sizes.get(operand).map_or(0, |&size| size as u8)),
             output_size: size_of::<Out>() as u8,
             cost: (input_sizes.iter().sum::<usize>() + size_of::<Out>()) as u16,

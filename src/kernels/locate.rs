@@ -3,11 +3,12 @@
 //! Flipping some bits of each value makes either a search for the greatest float or unsigned integer.
 
 use std::marker::PhantomData;
+use std::mem::MaybeUninit;
 
 use bytemuck::{cast, pod_read_unaligned};
 
 use super::elementwise::with_wrapping;
-use super::fold::{self, Fold};
+use super::fold::{self, Fold, rows_as_one};
 use super::kernel::{CHUNK, Rows};
 use crate::dtype::{DType, Kind};
 use crate::simd::{Number, Vector, covering_starts, narrow_masks, u8x16, u32x4, unrolled};
@@ -21,7 +22,9 @@ const STRETCH: usize = 64;
 /// A long row is folded in blocks of this many values, and only the best block is read twice.
 const BLOCK: usize = 256;
 /// The most blocks in a row.
-const MOST_BLOCKS: usize = fold::MOST_COLS / BLOCK;
+const MOST_BLOCKS: usize = 64;
+/// The values in a tile of long rows. More rows at once than that allows would outrun the prefetcher.
+const TILE: usize = 32 * 1024;
 
 /// Has `run` use the fold for the place of the `greatest` value of `dtype`, or of the least.
 pub(crate) fn with_fold<R>(dtype: DType, greatest: bool, run: &mut dyn FnMut(&dyn Fold) -> R) -> R {
@@ -98,7 +101,7 @@ impl<V: Vector> Locate<V> {
 
     /// The extreme of a long row, and where the first block that has it starts.
     unsafe fn best_block(&self, row: *mut u8, cols: usize) -> (V::Lane, usize) {
-        let mut extremes = [V::Lane::LEAST; MOST_BLOCKS + 1];
+        let mut extremes = [MaybeUninit::<V::Lane>::uninit(); MOST_BLOCKS + 1];
         let (whole, stride) = (cols / BLOCK, BLOCK * size_of::<V::Lane>());
         let blocks = Rows::new(row, stride as isize);
         unsafe {
@@ -113,8 +116,9 @@ impl<V: Vector> Locate<V> {
                 );
             }
         }
+        let extremes = unsafe { extremes[..cols.div_ceil(BLOCK)].assume_init_ref() };
         let mut best = (extremes[0], 0);
-        for (block, &extreme) in extremes[..cols.div_ceil(BLOCK)].iter().enumerate() {
+        for (block, &extreme) in extremes.iter().enumerate() {
             let leads = beats(V::splat(extreme) ^ self.flip, V::splat(best.0) ^ self.flip).first_set().is_some();
             best = std::hint::select_unpredictable(leads, (extreme, block * BLOCK), best);
         }
@@ -158,14 +162,48 @@ impl<V: Vector> Locate<V> {
         sum.nan_mask().first_set().is_none()
     }
 
-    /// Does one column, value by value.
-    unsafe fn column(&self, found: &Partials<V>, values: Rows, rows: usize, col: usize, first: u32) {
-        let read = |row: usize| V::splat(unsafe { *values.row(row).cast::<V::Lane>().add(col) }) ^ self.flip;
-        let mut best = 0;
-        for row in 1..rows {
-            best = if beats(read(row), read(best)).first_set().is_some() { row } else { best };
+    /// Does at least a vector of columns.
+    #[inline(never)]
+    unsafe fn strips(&self, found: &Partials<V>, values: Rows, rows: usize, cols: usize, first: u32) {
+        let (width, last) = (STREAMS * V::LANES, cols - V::LANES);
+        for col in (0..cols.div_ceil(width)).map(|strip| strip * width) {
+            // The last vectors step back to end with the row.
+            let firsts: [usize; STREAMS] = unrolled(|n| (col + n * V::LANES).min(last));
+            unsafe {
+                if !self.strip::<false>(found, values, rows, firsts, first) {
+                    self.strip::<true>(found, values, rows, firsts, first);
+                }
+            }
         }
-        unsafe { (*found.places.add(col), *found.values.add(col)) = (first + best as u32, read(best).lane(0)) };
+    }
+
+    /// Does a few columns. Where it can, it reads several rows as one, and then looks only at the leaders of those.
+    unsafe fn few_columns(&self, found: &Partials<V>, values: Rows, rows: usize, cols: usize, first: u32) {
+        let (size, mut room) = (size_of::<V::Lane>(), MaybeUninit::<[[V; 128]; 5]>::uninit());
+        let together = rows_as_one(cols, size);
+        let long_rows = if values.stride == (cols * size) as isize { rows / together } else { 0 };
+        let wide = Partials::<V>::new(room.as_mut_ptr().cast(), together * cols);
+        let leaders = if long_rows > 0 { together } else { 0 };
+        if long_rows > 0 {
+            let values = Rows::new(values.start, values.stride * together as isize);
+            unsafe { self.strips(&wide, values, long_rows, together * cols, 0) };
+        }
+        for col in 0..cols {
+            let read = |row: usize| V::splat(unsafe { *values.row(row).cast::<V::Lane>().add(col) }) ^ self.flip;
+            let leader = |member: usize| unsafe { *wide.places.add(member * cols + col) as usize * together + member };
+            let (mut best, mut best_value) = (0, read(0));
+            for candidate in 0..leaders + rows - long_rows * together {
+                let row =
+                    if candidate < leaders { leader(candidate) } else { long_rows * together + candidate - leaders };
+                let value = read(row);
+                let [ahead, behind] =
+                    [beats(value, best_value), beats(best_value, value)].map(|mask| mask.first_set().is_some());
+                if ahead | (!behind & (row < best)) {
+                    (best, best_value) = (row, value);
+                }
+            }
+            unsafe { (*found.places.add(col), *found.values.add(col)) = (first + best as u32, best_value.lane(0)) };
+        }
     }
 }
 
@@ -195,8 +233,12 @@ impl<V: Vector> Fold for Locate<V> {
         self.extremes.least_row().max(CHUNK)
     }
 
-    fn most_rows(&self) -> usize {
-        MOST_ROWS
+    fn most_cols(&self) -> usize {
+        MOST_BLOCKS * BLOCK
+    }
+
+    fn most_rows(&self, cols: usize) -> usize {
+        (MOST_ROWS * rows_as_one(cols, size_of::<V::Lane>())).min(TILE / cols)
     }
 
     unsafe fn along_rows(&self, partials: *mut u8, values: Rows, rows: usize, cols: usize, first: usize) {
@@ -216,17 +258,12 @@ impl<V: Vector> Fold for Locate<V> {
     }
 
     unsafe fn down_columns(&self, partials: *mut u8, values: Rows, rows: usize, cols: usize, first: usize) {
-        let (found, width) = (Partials::<V>::new(partials, cols), STREAMS * V::LANES);
+        let found = Partials::<V>::new(partials, cols);
         unsafe {
-            let Some(last) = cols.checked_sub(V::LANES) else {
-                return (0..cols).for_each(|col| self.column(&found, values, rows, col, first as u32));
-            };
-            for col in (0..cols.div_ceil(width)).map(|strip| strip * width) {
-                // The last vectors step back to end with the row.
-                let firsts: [usize; STREAMS] = unrolled(|n| (col + n * V::LANES).min(last));
-                if !self.strip::<false>(&found, values, rows, firsts, first as u32) {
-                    self.strip::<true>(&found, values, rows, firsts, first as u32);
-                }
+            if cols < V::LANES || rows > MOST_ROWS {
+                self.few_columns(&found, values, rows, cols, first as u32);
+            } else {
+                self.strips(&found, values, rows, cols, first as u32);
             }
         }
     }

@@ -1,21 +1,24 @@
 //! The fold behind variances: the sum of the squared distances to the mean, in one pass over memory.
 //!
-//! Each tile takes its distances from a pivot, the mean of a quarter of its values, so its squares cancel by two bits
-//! at worst. Tiles merge by the formula of Chan, Golub and LeVeque.
+//! Each tile takes its distances from a pivot, the mean of an eighth of its values or more, so its squares cancel by
+//! three bits at worst. Tiles merge by the formula of Chan, Golub and LeVeque.
 
 use std::marker::PhantomData;
+use std::mem::MaybeUninit;
+use std::ops::Range;
 
-use super::fold::{Fold, fold_terms};
+use super::fold::{BAND, Fold, bands, fold_terms, rows_as_one};
 use super::kernel::Rows;
+use super::strided::copy_bytes;
 use crate::dtype::{DType, with_float};
 use crate::simd::float::Real;
 use crate::simd::{Number, fold_lanes, unrolled};
 
-/// The most values that are summed in one chain, which bounds rounding drift.
+/// The most values of a column that share a pivot, which comes from one band of them.
 const MOST_ROWS: usize = 64;
 /// The vectors of a row that go down the columns together.
 const STREAMS: usize = 2;
-/// Fewer values than this all go into their pivot.
+/// The vectors of a shorter row all go into its pivot.
 const SAMPLED_FROM: usize = 16;
 
 pub(crate) fn squares(dtype: DType) -> &'static dyn Fold {
@@ -36,16 +39,24 @@ fn moments<V: Real>(pivot: V, [distances, squares]: [V; 2], count: V) -> Moments
     [(squares - correction).at_least(V::zeroed()), pivot, excess]
 }
 
-/// The moments of each lane, from `rows` rows of the vectors that `read` gives.
+/// The mean in each lane, of `rows` rows of the vectors that `read` gives.
 #[inline(always)]
-fn down<V: Real, const N: usize>(values: Rows, rows: usize, read: impl Fn(*mut u8) -> [V; N]) -> [Moments<V>; N] {
-    let sampled = if rows < SAMPLED_FROM { rows } else { rows / 4 };
-    let (mut pivots, mut start) = ([V::zeroed(); N], values.start);
-    for _ in 0..sampled {
+fn means<V: Real, const N: usize>((values, rows): (Rows, usize), read: impl Fn(*mut u8) -> [V; N]) -> [V; N] {
+    let (mut sums, mut start) = ([V::zeroed(); N], values.start);
+    for _ in 0..rows {
         let row = read(start);
-        (pivots, start) = (unrolled(|n| pivots[n] + row[n]), start.wrapping_offset(values.stride));
+        (sums, start) = (unrolled(|n| sums[n] + row[n]), start.wrapping_offset(values.stride));
     }
-    pivots = unrolled(|n| pivots[n] / V::of(sampled as f64));
+    unrolled(|n| sums[n] / V::of(rows as f64))
+}
+
+/// The sums in each lane of the distances to `pivots` and of their squares, likewise.
+#[inline(always)]
+fn sums<V: Real, const N: usize>(
+    (values, rows): (Rows, usize),
+    pivots: [V; N],
+    read: impl Fn(*mut u8) -> [V; N],
+) -> [[V; 2]; N] {
     let (mut sums, mut start) = ([[V::zeroed(); 2]; N], values.start);
     for _ in 0..rows {
         let row = read(start);
@@ -53,10 +64,7 @@ fn down<V: Real, const N: usize>(values: Rows, rows: usize, read: impl Fn(*mut u
         sums = unrolled(|n| [sums[n][0] + distances[n], sums[n][1] + distances[n] * distances[n]]);
         start = start.wrapping_offset(values.stride);
     }
-    unrolled(
-        #[inline(always)]
-        |n| moments(pivots[n], sums[n], V::of(rows as f64)),
-    )
+    sums
 }
 
 /// Some partial results: a row for each part of their moments, and then how many values each has taken in.
@@ -93,7 +101,80 @@ impl<V: Real> Partials<V> {
     /// Sets one result from a line of values that fill no vector.
     #[inline(never)]
     unsafe fn set_from_line(self, index: usize, line: Rows, len: usize) {
-        unsafe { self.set::<true>(index, down(line, len, |at| [V::splat(*at.cast())])[0]) }
+        let read = |at: *mut u8| [V::splat(unsafe { *at.cast() })];
+        let pivot = means((line, len), read);
+        unsafe { self.set::<true>(index, moments(pivot[0], sums((line, len), pivot, read)[0], V::of(len as f64))) }
+    }
+
+    /// Takes in a band, at the strips of two vectors that start in `cols`. The second starts `gap` after the first.
+    ///
+    /// Between bands the results are plain sums. The last one has the `count` of all rows, and makes them moments.
+    #[inline(never)]
+    unsafe fn take_band(self, band: (Rows, usize), cols: Range<usize>, gap: usize, afresh: bool, count: Option<usize>) {
+        let mut col = cols.start;
+        while col < cols.end {
+            let read = |row: *mut u8| -> [V; STREAMS] {
+                unrolled(|n| unsafe { V::read(row.add((col + n * gap) * Self::SIZE)) })
+            };
+            let pivots = if afresh { means(band, read) } else { read(self.0.row(1)) };
+            let mut totals = sums(band, pivots, read);
+            if !afresh {
+                let (distances, squares) = (read(self.0.row(2)), read(self.0.row(0)));
+                totals = unrolled(|n| [distances[n] + totals[n][0], squares[n] + totals[n][1]]);
+            }
+            let _: [(); STREAMS] = unrolled(
+                #[inline(always)]
+                |n| {
+                    let so_far = [totals[n][1], pivots[n], totals[n][0]];
+                    let parts = count.map_or(
+                        so_far,
+                        #[inline(always)]
+                        |count| moments(pivots[n], totals[n], V::of(count as f64)),
+                    );
+                    unsafe { self.set::<false>(col + n * gap, parts) }
+                },
+            );
+            col += STREAMS * V::LANES;
+        }
+    }
+
+    /// Sets a result for each column.
+    #[inline(never)]
+    unsafe fn set_from_columns(self, values: Rows, rows: usize, cols: usize) {
+        let (width, last) = (STREAMS * V::LANES, rows.div_ceil(BAND) - 1);
+        unsafe {
+            if cols < V::LANES {
+                let column = |col: usize| Rows::new(values.start.add(col * Self::SIZE), values.stride);
+                return (0..cols).for_each(|col| self.set_from_line(col, column(col), rows));
+            }
+            for (index, band) in bands(values, rows).enumerate() {
+                self.take_band(band, 0..cols - cols % width, V::LANES, index == 0, (index == last).then_some(rows));
+            }
+            if !cols.is_multiple_of(width) {
+                // The last strip steps back to end with the row, so it cannot add to what is there.
+                let start = cols.saturating_sub(width);
+                self.take_band((values, rows), start..start + 1, cols - V::LANES - start, true, Some(rows));
+            }
+        }
+    }
+
+    /// The results from `index` on.
+    fn from(self, index: usize) -> Self {
+        Self(Rows::new(self.0.start.wrapping_add(index * Self::SIZE), self.0.stride), PhantomData)
+    }
+
+    /// Merges `len` results of `count` values each with `later` ones of `more`.
+    #[inline(never)]
+    unsafe fn merge_all(self, later: Self, len: usize, count: usize, more: usize) {
+        let (share, count) = (V::of(more as f64 / (count + more) as f64), V::of(count as f64));
+        unsafe {
+            for vector in 0..len / V::LANES {
+                self.merge::<false>(later, vector * V::LANES, share, count);
+            }
+            for index in len - len % V::LANES..len {
+                self.merge::<true>(later, index, share, count);
+            }
+        }
     }
 
     /// `share` is the later values' part of all, and `count` how many came before them.
@@ -121,8 +202,8 @@ impl<V: Real> Fold for Spread<V> {
         8 * V::LANES
     }
 
-    fn most_rows(&self) -> usize {
-        MOST_ROWS
+    fn most_rows(&self, cols: usize) -> usize {
+        MOST_ROWS * rows_as_one(cols, size_of::<V::Lane>())
     }
 
     unsafe fn along_rows(&self, partials: *mut u8, values: Rows, rows: usize, cols: usize, _: usize) {
@@ -150,21 +231,27 @@ impl<V: Real> Fold for Spread<V> {
 
     unsafe fn down_columns(&self, partials: *mut u8, values: Rows, rows: usize, cols: usize, _: usize) {
         let (partials, size) = (Partials::<V>::new(partials, cols), size_of::<V::Lane>());
-        // SAFETY: the trait's. The last vectors step back to end with the row.
+        let together = rows_as_one(cols, size);
+        // SAFETY: the trait's, and `room` has three rows for fewer than 32 columns of 64 bytes.
         unsafe {
             *partials.count() = rows as u32;
-            let Some(last) = cols.checked_sub(V::LANES) else {
-                let column = |col: usize| Rows::new(values.start.add(col * size), values.stride);
-                return (0..cols).for_each(|col| partials.set_from_line(col, column(col), rows));
-            };
-            for strip in 0..cols.div_ceil(STREAMS * V::LANES) {
-                let firsts: [usize; STREAMS] = unrolled(|n| ((strip * STREAMS + n) * V::LANES).min(last));
-                let found: [_; STREAMS] = down(values, rows, |row| unrolled(|n| V::read(row.add(firsts[n] * size))));
-                let _: [(); STREAMS] = unrolled(
-                    #[inline(always)]
-                    |n| partials.set::<false>(firsts[n], found[n]),
-                );
+            if together == 1 || rows < 4 * together || values.stride != (cols * size) as isize {
+                return partials.set_from_columns(values, rows, cols);
             }
+            let mut room = MaybeUninit::<[[V; 128]; 3]>::uninit();
+            let (mut width, mut count) = (together * cols, rows / together);
+            let wide = Partials::<V>::new(room.as_mut_ptr().cast(), width);
+            wide.set_from_columns(Rows::new(values.start, (width * size) as isize), count, width);
+            while width > cols {
+                width /= 2;
+                wide.merge_all(wide.from(width), width, count, count);
+                count *= 2;
+            }
+            if count < rows {
+                partials.set_from_columns(Rows::new(values.row(count), values.stride), rows - count, cols);
+                wide.merge_all(partials, cols, count, rows - count);
+            }
+            (0..3).for_each(|part| copy_bytes(partials.0.row(part), wide.0.row(part), cols * size));
         }
     }
 
@@ -172,15 +259,8 @@ impl<V: Real> Fold for Spread<V> {
         let (partials, later) = (Partials::<V>::new(partials, len), Partials::<V>::new(later, len));
         // SAFETY: the trait's.
         unsafe {
-            let (count, more) = (f64::from(*partials.count()), f64::from(*later.count()));
-            let (share, count) = (V::of(more / (count + more)), V::of(count));
+            partials.merge_all(later, len, *partials.count() as usize, *later.count() as usize);
             *partials.count() += *later.count();
-            for vector in 0..len / V::LANES {
-                partials.merge::<false>(later, vector * V::LANES, share, count);
-            }
-            for index in len - len % V::LANES..len {
-                partials.merge::<true>(later, index, share, count);
-            }
         }
     }
 }

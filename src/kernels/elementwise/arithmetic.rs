@@ -8,10 +8,10 @@ use crate::simd::{Number, Vector};
 kernels! { with_wrapping, vectors;
     add(a, b) = a + b;
     subtract(a, b) = a - b;
-    multiply(a, b) = a * b;
+    multiply(a, b) = a.times(b);
     negative(x) = x.negative();
-    square(x) = x * x;
-    squared_difference(a, b) = (a - b) * (a - b);
+    square(x) = x.times(x);
+    squared_difference(a, b) = (a - b).times(a - b);
 }
 
 kernels! { with_float, vectors;

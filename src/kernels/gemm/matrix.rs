@@ -6,6 +6,8 @@ use std::ops::Range;
 use bytemuck::Zeroable;
 
 use super::Factor;
+use crate::kernels::strided::{self, Extent};
+use crate::simd::Vector;
 
 /// Elements at any two strides. Each of them can be read for as long as `'a`.
 #[derive(Clone, Copy)]
@@ -120,8 +122,7 @@ impl<'a, T: Factor> Matrix<'a, T> {
             match (target.column_stride, source.column_stride, source.row_stride) {
                 (1, 1, _) if columns >= T::LANES => copy_rows(target, source),
                 (1, _, 1) if rows.min(columns) >= T::LANES => copy_squares(target, source),
-                _ if rows > columns && columns < T::LANES => copy_elements(target.transposed(), source.transposed()),
-                _ => copy_elements(target, source),
+                _ => copy_any(target, source),
             }
         }
     }
@@ -187,11 +188,29 @@ unsafe fn copy_squares<T: Factor>(target: Matrix<'_, T>, source: Matrix<'_, T>) 
 
 /// # Safety
 /// As for [`Matrix::assign`].
-unsafe fn copy_elements<T: Factor>(target: Matrix<'_, T>, source: Matrix<'_, T>) {
-    for row in 0..target.rows {
-        for column in 0..target.columns {
-            // SAFETY: both have this element.
-            unsafe { *target.at(row, column) = *source.at(row, column) };
+unsafe fn copy_any<T: Factor>(target: Matrix<'_, T>, source: Matrix<'_, T>) {
+    let size = size_of::<T>() as isize;
+    let extents = [
+        Extent { len: target.rows, target: size * target.row_stride, source: size * source.row_stride },
+        Extent { len: target.columns, target: size * target.column_stride, source: size * source.column_stride },
+    ];
+    if target.rows > 0 && target.columns > 0 {
+        // SAFETY: the caller's, and a matrix lies in one allocation.
+        unsafe { strided::copy(size as usize, target.start.cast(), source.start.cast(), &extents) };
+    }
+}
+
+/// Replaces each of `totals` by a function of it and of the element of `more` beside it, a vector at a time.
+#[inline(always)]
+pub(super) fn update<T: Factor>(totals: &mut [T], more: &[T], function: impl Fn(T::Vector, T::Vector) -> T::Vector) {
+    let (len, mut at) = (totals.len().min(more.len()), 0);
+    let (totals, more) = (totals.as_mut_ptr(), more.as_ptr());
+    // SAFETY: both have `len` elements.
+    unsafe {
+        while at + T::LANES <= len {
+            write(totals.add(at), function(read(totals.add(at)), read(more.add(at))));
+            at += T::LANES;
         }
+        (at..len).for_each(|at| *totals.add(at) = function((*totals.add(at)).splat(), (*more.add(at)).splat()).lane(0));
     }
 }

@@ -9,12 +9,13 @@ use std::hint::black_box;
 
 use bytemuck::{Zeroable, cast};
 
-use super::matrix::{read, write};
+use super::matrix::{read, update, write};
 use super::{Factor, Matrix};
 use crate::simd::{Vector, fold_lanes, last_bytes};
 
 /// How many vectors wide a panel is, but for the last.
 pub(super) const PANEL_VECTORS: usize = 4;
+const SHORT_ROW_BYTES: usize = 256;
 
 /// How pairs of elements fold into one value. It starts at zero, and a pair of zeros leaves it as it is.
 pub(crate) trait Fold<T: Factor> {
@@ -206,23 +207,30 @@ fn merge_lanes<T: Factor, F: Fold<T>>(vectors: &[T::Vector]) -> T::Vector {
     }
 }
 
-/// Rows are no shorter than a vector. They go four at a time, one from each quarter of the matrix, as
-/// memory serves a few long streams best.
+/// Rows are no shorter than a vector. They go four at a time: long ones from each quarter of the matrix, as memory
+/// serves a few long streams best, and short ones side by side, so that their results fill a vector.
 fn rows<T: Factor, F: Fold<T>>(a: Matrix<'_, T>, x: &[T], results: &mut [T]) {
-    assert!(a.columns == x.len() && a.rows == results.len() && x.len() >= T::LANES);
-    let (quarter, cursor) = (a.rows.div_ceil(4), Cursor::new());
-    for first in 0..quarter {
-        let indices: [_; 4] = from_fn(|part| first + part * quarter);
-        let rows: [_; 4] = from_fn(|part| a.row(indices[part].min(a.rows - 1)));
+    assert!(a.columns == x.len() && a.column_stride == 1 && a.rows == results.len() && x.len() >= T::LANES);
+    let (quarter, cursor, is_short) = (a.rows.div_ceil(4), Cursor::new(), size_of_val(x) < SHORT_ROW_BYTES);
+    let (step, apart) = if is_short { (4, 1) } else { (1, quarter) };
+    let (last, fresh, x_tail) = (x.len() - T::LANES, last_bytes::<T::Vector>(size_of_val(x) % 16), tail(x));
+    for first in (0..quarter).map(|group| group * step) {
+        let rows: [_; 4] = from_fn(|part| a.at((first + part * apart).min(a.rows - 1), 0).cast_const());
         // SAFETY: `x` has a whole vector, and the rows are as long.
         let mut sums = unsafe { four_rows::<T, F>(&rows, x, cursor) };
         if !x.len().is_multiple_of(T::LANES) {
-            sums = from_fn(|part| F::step(sums[part], tail(rows[part]), tail(x)));
+            // SAFETY: likewise.
+            sums = from_fn(|part| F::step(sums[part], unsafe { read(rows[part].add(last)) } & fresh, x_tail));
         }
-        for (sums, indices) in sums.chunks_exact(T::LANES).zip(indices.chunks_exact(T::LANES)) {
-            for (&sum, &index) in bytemuck::cast_slice::<_, T>(&[merge_lanes::<T, F>(sums)]).iter().zip(indices) {
-                if let Some(result) = results.get_mut(index) {
-                    *result = F::merge(result.splat(), sum.splat()).lane(0);
+        for (square, sums) in sums.chunks_exact(T::LANES).enumerate() {
+            let (first, sums) = (first + square * T::LANES * apart, merge_lanes::<T, F>(sums));
+            if let Some(results) = results.get_mut(first..first + T::LANES).filter(|_| is_short) {
+                F::merge(T::Vector::load(results), sums).store(results);
+                continue;
+            }
+            for lane in 0..T::LANES {
+                if let Some(result) = results.get_mut(first + lane * apart) {
+                    *result = F::merge(result.splat(), sums.lane(lane).splat()).lane(0);
                 }
             }
         }
@@ -232,13 +240,13 @@ fn rows<T: Factor, F: Fold<T>>(a: Matrix<'_, T>, x: &[T], results: &mut [T]) {
 /// # Safety
 /// `x` has a whole vector, and each row is as long.
 #[inline(always)]
-unsafe fn four_rows<T: Factor, F: Fold<T>>(rows: &[&[T]; 4], x: &[T], mut cursor: Cursor) -> [T::Vector; 4] {
+unsafe fn four_rows<T: Factor, F: Fold<T>>(rows: &[*const T; 4], x: &[T], mut cursor: Cursor) -> [T::Vector; 4] {
     let (mut sums, mut left) = ([T::Vector::zeroed(); 4], x.len() / T::LANES);
     loop {
         unrolled!(for step in ..F::UNROLL.div_ceil(2) => {
             // SAFETY: `step` is below the number of vectors that are left.
-            let vector = |of: &[T]| unsafe { read(of.as_ptr().wrapping_byte_add(cursor.bytes).add(step * T::LANES)) };
-            let x = vector(x);
+            let vector = |of: *const T| unsafe { read(of.wrapping_byte_add(cursor.bytes).add(step * T::LANES)) };
+            let x = vector(x.as_ptr());
             sums = from_fn(|row| F::step(sums[row], vector(rows[row]), x));
             if left == step + 1 {
                 return sums;
@@ -256,7 +264,7 @@ fn each_row<T: Factor, F: Fold<T>>(a: Matrix<'_, T>, x: &[T], results: &mut [T])
 }
 
 fn merge<T: Factor, F: Fold<T>>(totals: &mut [T], more: &[T]) {
-    totals.iter_mut().zip(more).for_each(|(total, more)| *total = F::merge(total.splat(), more.splat()).lane(0));
+    update(totals, more, F::merge);
 }
 
 /// Folds two slices of one length.

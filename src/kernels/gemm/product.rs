@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
+use super::matrix::update;
 use super::{Factor, Matrix};
+use crate::simd::Vector;
 
 /// The operands of `c = a · b + bias`. The bias has the shape of `c`, with any strides.
 #[derive(Clone, Copy)]
@@ -57,10 +59,12 @@ fn add_bias<T: Factor>(sums: &mut [T], stride: usize, bias: Matrix<'_, T>) {
     for (row, sums) in sums.chunks_exact_mut(stride).take(bias.rows).enumerate() {
         match bias.column_stride {
             0 => {
-                let bias = bias.get(row, 0);
-                sums.iter_mut().for_each(|sum| *sum = *sum + bias);
+                let bias = bias.get(row, 0).splat();
+                let mut vectors = sums.chunks_exact_mut(T::LANES);
+                vectors.by_ref().for_each(|sums| (T::Vector::load(sums) + bias).store(sums));
+                vectors.into_remainder().iter_mut().for_each(|sum| *sum = *sum + bias.lane(0));
             }
-            1 => sums.iter_mut().zip(bias.row(row)).for_each(|(sum, &bias)| *sum = *sum + bias),
+            1 => update(sums, bias.row(row), |sum, bias| sum + bias),
             _ => (0..bias.columns).for_each(|column| sums[column] = sums[column] + bias.get(row, column)),
         }
     }

@@ -2,7 +2,7 @@
 
 use std::array::from_fn;
 
-use super::matrix::{read, write};
+use super::matrix::{read, update, write};
 use super::micro::Cursor;
 use super::product::{Batch, Product, Sums};
 use super::{Factor, Matrix, Scratch, piece};
@@ -48,7 +48,7 @@ pub(super) fn run<T: Factor>(batch: &Batch<'_, T>) -> Result<()> {
             let sums = if pass.start == 0 { &mut *values } else { &mut *later };
             sum_scaled_rows(product.a.block(0..m, pass.clone()), b.block(pass.clone(), 0..b.columns), sums, columns);
             if pass.start > 0 {
-                values.iter_mut().zip(&*later).for_each(|(sum, &more)| *sum = *sum + more);
+                update(values, later, |sum, more| sum + more);
             }
         }
         // SAFETY: each task has its own block of a `c`, and `Batch::new` lets us write those.
@@ -81,8 +81,8 @@ fn sum_scaled_rows<T: Factor>(a: Matrix<'_, T>, b: Matrix<'_, T>, sums: &mut [T]
     }
     for step in fours..b.rows {
         for (row, sums) in sums.chunks_exact_mut(stride).enumerate() {
-            let scale = a.get(row, step);
-            sums.iter_mut().zip(b.row(step)).for_each(|(sum, &b)| *sum = *sum + scale * b);
+            let scale = a.get(row, step).splat();
+            update(sums, b.row(step), |sum, b| sum + scale * b);
         }
     }
 }

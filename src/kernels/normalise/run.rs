@@ -3,6 +3,8 @@
 use std::array::from_fn;
 use std::marker::PhantomData;
 
+use bytemuck::{cast_slice, cast_slice_mut};
+
 use crate::kernels::fold::fold_terms;
 use crate::simd::float::Real;
 use crate::simd::{covering_starts, fold_lanes, transpose};
@@ -115,18 +117,18 @@ pub(super) fn for_each_run<V: Real, const LANES: usize>(
     }
     // Several groups go through each step together, so that one's latencies hide behind the next.
     const VECTORS: usize = 4 * SHORT;
-    let (mut columns, mut results) = ([V::zeroed(); VECTORS], [V::zeroed(); VECTORS]);
+    let (mut columns, mut results) = ([V::zeroed(); VECTORS + 4], [V::zeroed(); VECTORS + 4]);
     let batch = VECTORS / len * len * LANES;
     for (source, target) in source.chunks(batch).zip(target.chunks_mut(batch)) {
-        for (rows, columns) in source.chunks(len * LANES).zip(columns.chunks_mut(len)) {
-            interleave::<V, LANES>(rows, columns);
+        let groups = || (0..source.len().div_ceil(len * LANES)).map(|group| group * len);
+        for first in groups() {
+            interleave::<V, LANES>(&source[first * LANES..], len, &mut columns[first..]);
         }
-        for ((columns, results), _) in columns.chunks(len).zip(results.chunks_mut(len)).zip(source.chunks(len * LANES))
-        {
-            kernel(Run::new(bytemuck::cast_slice(columns), bytemuck::cast_slice_mut(results), true));
+        for group in groups().map(|first| first..first + len) {
+            kernel(Run::new(cast_slice(&columns[group.clone()]), cast_slice_mut(&mut results[group]), true));
         }
-        for (rows, results) in target.chunks_mut(len * LANES).zip(results.chunks(len)) {
-            separate::<V, LANES>(results, rows);
+        for first in groups() {
+            separate::<V, LANES>(&results[first..], len, &mut target[first * LANES..]);
         }
     }
 }
@@ -138,17 +140,16 @@ fn row_starts<const LANES: usize>(values: usize, len: usize) -> [usize; LANES] {
     from_fn(|lane| (lane * len).min(values - len))
 }
 
+/// Turns the first rows into `len` columns. Rows shorter than a vector also overwrite the columns after those.
 #[inline(always)]
-fn interleave<V: Real, const LANES: usize>(rows: &[V::Lane], columns: &mut [V]) {
-    let starts = row_starts::<LANES>(rows.len(), columns.len());
-    if columns.len() < LANES {
-        for (col, column) in columns.iter_mut().enumerate() {
-            *column = V::load(&starts.map(|start| rows[start + col]));
-        }
-        return;
+fn interleave<V: Real, const LANES: usize>(rows: &[V::Lane], len: usize, columns: &mut [V]) {
+    let (starts, covered) = (row_starts::<LANES>(rows.len(), len), len.max(LANES));
+    assert!(columns.len() >= covered);
+    if starts[LANES - 1] + covered > rows.len() {
+        return (0..len).for_each(|col| columns[col] = V::load(&starts.map(|start| rows[start + col])));
     }
-    for col in covering_starts(columns.len(), LANES) {
-        // SAFETY: each row has `columns.len()` values, and the square lies within those.
+    for col in covering_starts(covered, LANES) {
+        // SAFETY: `covered` values follow each start, and the square lies within those.
         unsafe {
             let square = transpose::<V, LANES>(starts.map(|start| V::read(rows.as_ptr().add(start + col).cast())));
             columns.as_mut_ptr().add(col).cast::<[V; LANES]>().write(square);
@@ -156,16 +157,15 @@ fn interleave<V: Real, const LANES: usize>(rows: &[V::Lane], columns: &mut [V]) 
     }
 }
 
+/// The inverse of [`interleave`]. Rows shorter than a vector also overwrite the rows after them.
 #[inline(always)]
-fn separate<V: Real, const LANES: usize>(columns: &[V], rows: &mut [V::Lane]) {
-    let starts = row_starts::<LANES>(rows.len(), columns.len());
-    if columns.len() < LANES {
-        for (col, column) in columns.iter().enumerate() {
-            (0..LANES).for_each(|lane| rows[starts[lane] + col] = column.lane(lane));
-        }
-        return;
+fn separate<V: Real, const LANES: usize>(columns: &[V], len: usize, rows: &mut [V::Lane]) {
+    let (starts, covered) = (row_starts::<LANES>(rows.len(), len), len.max(LANES));
+    assert!(columns.len() >= covered);
+    if starts[LANES - 1] + covered > rows.len() {
+        return (0..len).for_each(|col| (0..LANES).for_each(|lane| rows[starts[lane] + col] = columns[col].lane(lane)));
     }
-    for col in covering_starts(columns.len(), LANES) {
+    for col in covering_starts(covered, LANES) {
         // SAFETY: as in `interleave`.
         unsafe {
             let square = transpose::<V, LANES>(columns.as_ptr().add(col).cast::<[V; LANES]>().read());

@@ -1,10 +1,10 @@
 //! Copies a rectangle of elements between any two pairs of strides.
 
+mod channels;
 mod transpose;
 
 use std::array::from_fn;
 
-use crate::dtype::with_width;
 use crate::simd::{Vector, swizzle, u8x16, u16x8, u32x4, u64x2};
 
 /// From this many bytes up, the host's own copy repays the call to it.
@@ -25,6 +25,24 @@ pub(crate) struct Extent {
 
 impl Extent {
     pub(crate) const UNIT: Extent = Extent { len: 1, target: 0, source: 0 };
+
+    /// `len` places along this axis, `step` elements apart.
+    #[inline(always)]
+    fn in_steps(self, step: usize, len: usize) -> Self {
+        Self { len, target: self.target.wrapping_mul(step as isize), source: self.source.wrapping_mul(step as isize) }
+    }
+}
+
+/// Calls a method of [`Rectangle`] with the vector of elements of `$size` bytes, and its lanes.
+macro_rules! by_size {
+    ($size:expr, $rectangle:ident.$method:ident($($argument:expr),*)) => {
+        match $size {
+            1 => $rectangle.$method::<u8x16, 16>($($argument),*),
+            2 => $rectangle.$method::<u16x8, 8>($($argument),*),
+            4 => $rectangle.$method::<u32x4, 4>($($argument),*),
+            _ => $rectangle.$method::<u64x2, 2>($($argument),*),
+        }
+    };
 }
 
 /// Copies `len` bytes, without a call to the host where they are few.
@@ -71,16 +89,9 @@ pub(crate) unsafe fn copy(size: usize, target: *mut u8, source: *const u8, exten
         [cols] => (Extent::UNIT, cols),
         [rows, cols] => (rows, cols),
         [outer, rows, cols] if rows.len * cols.len <= SMALL_MATRIX && cols.source.unsigned_abs() > size => {
-            // Each small matrix would cost more to set up than to move, so the loop runs across a batch of them.
-            let matrices = Rectangle { target, source, rows: outer, cols: rows };
-            for first in (0..outer.len).step_by(SMALL_MATRIX) {
-                let batch = Extent { len: SMALL_MATRIX.min(outer.len - first), ..outer };
-                for (target, source) in (0..rows.len).map(|row| matrices.at(first, row)) {
-                    // SAFETY: this is a part of the caller's elements.
-                    with_width!(size, T => unsafe { Rectangle { target, source, rows: cols, cols: batch }.copy_each::<T>() });
-                }
-            }
-            return;
+            let first = Rectangle { target, source, rows, cols };
+            // SAFETY: the caller's.
+            return unsafe { by_size!(size, first.copy_small_matrices(outer)) };
         }
         [outer, ref inner @ ..] => {
             for index in 0..outer.len as isize {
@@ -92,14 +103,7 @@ pub(crate) unsafe fn copy(size: usize, target: *mut u8, source: *const u8, exten
     };
     let rectangle = Rectangle { target, source, rows, cols };
     // SAFETY: the caller's.
-    unsafe {
-        match size {
-            1 => rectangle.copy::<u8x16, 16>(),
-            2 => rectangle.copy::<u16x8, 8>(),
-            4 => rectangle.copy::<u32x4, 4>(),
-            _ => rectangle.copy::<u64x2, 2>(),
-        }
-    }
+    unsafe { by_size!(size, rectangle.copy()) }
 }
 
 /// Elements that meet the conditions of [`copy`], which is the safety of every method.
@@ -133,6 +137,11 @@ impl Rectangle {
         Self { rows: self.cols, cols: self.rows, ..self }
     }
 
+    fn upside_down(self) -> Self {
+        let Extent { len, target, source } = self.rows;
+        Self { rows: Extent { len, target: -target, source: -source }, ..self.from(len - 1, 0) }
+    }
+
     /// Whether a vector that is written past the end of a row spills only into the rows that follow.
     fn target_is_dense(&self) -> bool {
         self.rows.target == self.cols.len as isize * self.cols.target
@@ -144,25 +153,47 @@ impl Rectangle {
         if self.rows.target == size && self.cols.target != size {
             self = self.swapped();
         }
+        if self.cols.target != size {
+            return self.copy_each::<V::Lane>();
+        }
+        if self.cols.len <= LANES {
+            self = self.shuffle_pixels(size as usize);
+        }
+        if self.rows.source == -size && self.cols.source.abs() > size {
+            self = self.upside_down();
+        }
         let Self { rows, cols, .. } = self;
-        let is_transposed = rows.source == size && rows.len > 1;
-        let rest = if cols.target != size {
-            self
-        } else if rows.source == 0 && rows.len > 2 && self.target_is_dense() {
+        if rows.source == 0 && rows.len > 2 && self.target_is_dense() {
             Self { rows: Extent::UNIT, ..self }.copy::<V, LANES>();
             return self.replicate_first_row();
         } else if cols.source == size {
             return self.copy_rows(cols.len * size as usize);
-        } else if cols.source == 0 {
-            self.fill_rows::<V>()
-        } else if is_transposed && (2 * rows.len > LANES || cols.source > 4 * size) {
-            self.transpose::<V, LANES>()
-        } else if cols.source.abs() <= 4 * size && cols.len >= GATHER_FROM {
-            self.gather_close(size as usize)
-        } else {
-            self
-        };
-        rest.copy_each::<V::Lane>();
+        } else if cols.source == 0 && cols.len >= LANES {
+            return self.fill_rows::<V>();
+        } else if rows.source == size && rows.len > 1 {
+            self = self.transpose::<V, LANES>();
+        }
+        if (1..=4 * size).contains(&cols.source.abs()) && self.cols.len >= GATHER_FROM {
+            self = self.gather_close(size as usize);
+        }
+        self.copy_each::<V::Lane>();
+    }
+
+    /// Each matrix would cost more to set up than to move, so the inner loop runs across a batch of them.
+    #[inline(never)]
+    unsafe fn copy_small_matrices<V: Vector, const LANES: usize>(self, outer: Extent) {
+        let (Self { rows, cols, .. }, size) = (self, size_of::<V::Lane>() as isize);
+        for first in (0..outer.len).step_by(SMALL_MATRIX) {
+            let batch = Extent { len: SMALL_MATRIX.min(outer.len - first), ..outer };
+            let (target, source) = Self { rows: outer, ..self }.at(first, 0);
+            let matrix = Self { target, source, ..self };
+            if LANES <= 8 && rows.len.min(cols.len) >= LANES && (rows.source, cols.target) == (size, size) {
+                matrix.transpose_batch::<V, LANES>(batch);
+            } else {
+                (0..rows.len)
+                    .for_each(|row| Self { rows: cols, cols: batch, ..matrix.from(row, 0) }.copy_each::<V::Lane>());
+            }
+        }
     }
 
     #[inline(never)]
@@ -188,26 +219,30 @@ impl Rectangle {
 
     #[inline(never)]
     unsafe fn copy_rows(self, row_bytes: usize) {
-        let can_spill = row_bytes < 16 && self.target_is_dense() && self.rows.source >= row_bytes as isize;
-        let spilling = if can_spill { self.rows.len.saturating_sub(15 / row_bytes) } else { 0 };
-        for (target, source) in (0..spilling).map(|row| self.at(row, 0)) {
-            u8x16::read(source).write(target);
-        }
-        for (target, source) in (spilling..self.rows.len).map(|row| self.at(row, 0)) {
+        for (target, source) in (0..self.rows.len).map(|row| self.at(row, 0)) {
             copy_bytes(target, source, row_bytes);
         }
     }
 
-    unsafe fn fill_rows<V: Vector>(self) -> Self {
-        let row_bytes = self.cols.len * size_of::<V::Lane>();
-        let spilling = if self.target_is_dense() { self.rows.len.saturating_sub(15 / row_bytes) } else { 0 };
-        let rows = if row_bytes >= 16 { self.rows.len } else { spilling };
-        for (target, source) in (0..rows).map(|row| self.at(row, 0)) {
-            let value = V::splat(*source.cast());
-            (0..(row_bytes - 1) / 16).for_each(|index| value.write(target.add(16 * index)));
-            value.write(target.add(row_bytes.saturating_sub(16)));
+    /// For rows of at least a vector.
+    #[inline(never)]
+    unsafe fn fill_rows<V: Vector>(self) {
+        let Self { mut target, mut source, rows, cols } = self;
+        let last = cols.len * size_of::<V::Lane>() - 16;
+        for _ in 0..rows.len {
+            let (value, mut at) = (V::splat(*source.cast()), 16);
+            value.write(target);
+            while at + 48 < last {
+                target.add(at).cast::<[V; 4]>().write_unaligned([value; 4]);
+                at += 64;
+            }
+            while at < last {
+                value.write(target.add(at));
+                at += 16;
+            }
+            value.write(target.add(last));
+            (target, source) = (target.wrapping_offset(rows.target), source.wrapping_offset(rows.source));
         }
-        self.from(rows, 0)
     }
 
     /// For a source that steps by at most four elements, either way: picks each vector out of adjacent ones.

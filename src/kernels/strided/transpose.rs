@@ -8,62 +8,65 @@ use crate::simd::{Vector, covering_starts, transpose, u8x16, unrolled};
 /// Rows this many bytes apart, or a multiple, compete for a few sets of the first-level cache.
 const COLLIDING_STRIDE: isize = 1024;
 const CACHE_WAYS: usize = 8;
+/// Small squares go two abreast, as memory serves eight streams best.
+const MOST_PAIRED_LANES: usize = 4;
+
+#[inline(always)]
+#[allow(unsafe_op_in_unsafe_fn)]
+unsafe fn square<V: Vector, const LANES: usize>(target: *mut u8, source: *const u8, [down, across]: [isize; 2]) {
+    let vectors = transpose::<V, LANES>(unrolled(
+        #[inline(always)]
+        |col| V::read(source.offset(col as isize * across)),
+    ));
+    let _: [(); LANES] = unrolled(
+        #[inline(always)]
+        |row| vectors[row].write(target.offset(row as isize * down)),
+    );
+}
 
 #[allow(unsafe_op_in_unsafe_fn)]
 impl Rectangle {
     /// For a source whose fastest axis is the target's slowest: square by square, in registers.
     pub(super) unsafe fn transpose<V: Vector, const LANES: usize>(self) -> Self {
-        let Self { rows, cols, .. } = self;
+        let (Self { rows, cols, .. }, size) = (self, size_of::<V::Lane>());
         if rows.len >= LANES && cols.len >= LANES {
             let collides = |stride: isize| stride % COLLIDING_STRIDE == 0;
             match (collides(cols.source) && cols.len > CACHE_WAYS, collides(rows.target) && rows.len > CACHE_WAYS) {
-                // Wider squares use enough of each line at once.
-                (true, true) if LANES == 2 => self.transpose_by_way_of_block::<V, LANES>(),
+                // Eight rows of four bytes use enough of each line at once, and still fit the ways.
+                (true, true) if LANES != 4 => self.transpose_by_way_of_block::<V, LANES>(),
                 (true, false) => self.transpose_squares::<V, LANES>(true),
-                _ => self.transpose_squares::<V, LANES>(false),
+                _ => self.transpose_squares::<V, LANES>(cols.len <= 2 * LANES && rows.len > cols.len),
             }
             self.from(rows.len, 0)
-        } else if rows.len < LANES && cols.source >= rows.len as isize * rows.source {
-            // Short columns are read past their end, which the last few do not allow.
-            let squares = cols.len.saturating_sub((LANES - 1) / rows.len) / LANES;
-            let (mut target, mut source) = self.at(0, 0);
-            for _ in 0..squares {
-                self.square::<V, LANES>(target, source, rows.len, LANES);
-                (target, source) = (target.add(16), source.wrapping_offset(LANES as isize * cols.source));
-            }
-            self.from(0, squares * LANES)
-        } else if cols.len < LANES && self.target_is_dense() {
-            // Short rows are written past their end, likewise.
-            let squares = rows.len.saturating_sub((LANES - 1) / cols.len) / LANES;
-            let (mut target, mut source) = self.at(0, 0);
-            for _ in 0..squares {
-                self.square::<V, LANES>(target, source, LANES, cols.len);
-                (target, source) = (target.wrapping_offset(LANES as isize * rows.target), source.add(16));
-            }
-            self.from(squares * LANES, 0)
+        } else if rows.len < LANES && cols.source >= (rows.len * size) as isize {
+            self.split_channels(size)
+        } else if (2..LANES).contains(&cols.len) && self.target_is_dense() {
+            self.join_channels(size)
         } else {
             self
         }
     }
 
-    /// Transposes one square, of which only the first `rows` and `cols` are there.
-    #[inline(always)]
-    unsafe fn square<V: Vector, const LANES: usize>(
-        &self,
-        target: *mut u8,
-        source: *const u8,
-        rows: usize,
-        cols: usize,
-    ) {
-        let vectors = transpose::<V, LANES>(unrolled(
-            #[inline(always)]
-            |col| V::read(source.offset(col.min(cols - 1) as isize * self.cols.source)),
-        ));
-        #[allow(clippy::needless_range_loop)]
-        for row in 0..LANES {
-            if row < rows {
-                vectors[row].write(target.offset(row as isize * self.rows.target));
+    /// Transposes this matrix, which has a whole square, and the like ones along `batch`.
+    pub(super) unsafe fn transpose_batch<V: Vector, const LANES: usize>(self, batch: Extent) {
+        for row in covering_starts(self.rows.len, LANES) {
+            for col in covering_starts(self.cols.len, LANES) {
+                self.from(row, col).sweep_squares::<V, LANES>(batch, Extent::UNIT);
             }
+        }
+    }
+
+    /// Transposes the first square, and the like ones `along` an axis. Each has a partner if `beside` has two steps.
+    #[inline(never)]
+    unsafe fn sweep_squares<V: Vector, const LANES: usize>(&self, along: Extent, beside: Extent) {
+        let Self { mut target, mut source, rows, cols } = *self;
+        let strides = [rows.target, cols.source];
+        for _ in 0..along.len {
+            square::<V, LANES>(target, source, strides);
+            if LANES <= MOST_PAIRED_LANES && beside.len > 1 {
+                square::<V, LANES>(target.offset(beside.target), source.offset(beside.source), strides);
+            }
+            (target, source) = (target.wrapping_offset(along.target), source.wrapping_offset(along.source));
         }
     }
 
@@ -71,15 +74,15 @@ impl Rectangle {
     #[inline(never)]
     unsafe fn transpose_squares<V: Vector, const LANES: usize>(self, along_source: bool) {
         let (outer, inner) = if along_source { (self.cols, self.rows) } else { (self.rows, self.cols) };
-        let walk = Self { rows: outer, cols: inner, ..self };
-        for line in covering_starts(outer.len, LANES) {
-            let ((mut target, mut source), last) = (walk.at(line, 0), walk.at(line, inner.len - LANES));
-            for _ in 1..inner.len.div_ceil(LANES) {
-                self.square::<V, LANES>(target, source, LANES, LANES);
-                target = target.offset(LANES as isize * inner.target);
-                source = source.offset(LANES as isize * inner.source);
+        let is_paired = LANES <= MOST_PAIRED_LANES && (!along_source || outer.len <= 2 * LANES);
+        let band = if is_paired { outer.len.min(2 * LANES) } else { LANES };
+        let beside = outer.in_steps(band - LANES, band.div_ceil(LANES));
+        for line in covering_starts(outer.len, band) {
+            let from = |start: usize| if along_source { self.from(start, line) } else { self.from(line, start) };
+            from(0).sweep_squares::<V, LANES>(inner.in_steps(LANES, inner.len / LANES), beside);
+            if !inner.len.is_multiple_of(LANES) {
+                from(inner.len - LANES).sweep_squares::<V, LANES>(Extent::UNIT, beside);
             }
-            self.square::<V, LANES>(last.0, last.1, LANES, LANES);
         }
     }
 
@@ -87,10 +90,9 @@ impl Rectangle {
     #[inline(never)]
     unsafe fn transpose_by_way_of_block<V: Vector, const LANES: usize>(self) {
         const BLOCK_BYTES: usize = 16 * 1024;
-        const BLOCK_ROW_BYTES: usize = 512;
         let mut block = MaybeUninit::<[u8x16; BLOCK_BYTES / 16]>::uninit();
         let (block, size) = (block.as_mut_ptr().cast::<u8>(), size_of::<V::Lane>());
-        let block_cols = self.cols.len.min(BLOCK_ROW_BYTES / size);
+        let block_cols = self.cols.len.min(if size == 8 { 64 } else { 128 });
         let block_rows = self.rows.len.min(BLOCK_BYTES / (block_cols * size));
         let row_bytes = block_cols * size;
         for row in covering_starts(self.rows.len, block_rows) {

@@ -1,7 +1,10 @@
 use ndlane::{DType, NDArray, Order, Scalar};
 
 use super::cases::{Cases, rounded, scalars, values};
+use crate::support::sliced;
 use crate::testing::test;
+
+const SPECS: [&str; 6] = [":", "::-1", ":, ::-1", ":, :-1", "::-1, 1:", "::2, ::-2"];
 
 #[test]
 fn a_copy_between_any_two_layouts_keeps_every_element() {
@@ -12,6 +15,24 @@ fn a_copy_between_any_two_layouts_keeps_every_element() {
         let (source, target) = (cases.array(&own, dtype), cases.array(&shape, dtype));
         target.assign(&source).unwrap();
         assert!(values(&target) == values(&source.broadcast_to(&shape).unwrap()), "{source:?} to {target:?}");
+    }
+}
+
+#[test]
+fn few_channels_are_split_joined_dropped_reversed_and_repeated() {
+    let mut cases = Cases::new(13);
+    for dtype in [DType::UInt8, DType::Int16, DType::Float32, DType::Float64] {
+        for (channels, pixels) in (1..=18).flat_map(|channels| [(channels, 33), (channels, 101)]) {
+            let table = cases.buffer(pixels * channels, dtype).reshape(&[-1, channels as isize]).unwrap();
+            let planes = table.reshape(&[channels as isize, -1]).unwrap().t().unwrap();
+            for (source, spec) in [&table, &planes].into_iter().flat_map(|source| SPECS.map(|spec| (source, spec))) {
+                let view = sliced(source, spec);
+                let repeated = sliced(source, ":, :1").broadcast_to(table.shape()).unwrap();
+                for view in [view.t().unwrap(), view, repeated] {
+                    assert!(values(&view.copy().unwrap()) == values(&view), "{view:?}");
+                }
+            }
+        }
     }
 }
 

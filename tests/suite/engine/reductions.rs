@@ -97,7 +97,7 @@ fn a_long_sum_does_not_drift_along_either_axis() {
 }
 
 /// Row counts and lengths on both sides of each width at which a fold changes its way.
-const TABLES: [[usize; 2]; 12] = [
+const TABLES: [[usize; 2]; 14] = [
     [70, 2],
     [70, 3],
     [67, 5],
@@ -107,9 +107,11 @@ const TABLES: [[usize; 2]; 12] = [
     [7, 70],
     [5, 131],
     [3, 600],
-    [2, 4200],
+    [2, 4700],
     [300, 6],
-    [530, 67],
+    [530, 33],
+    [4500, 3],
+    [37, 301],
 ];
 
 /// Calls `check` with each result of `reduction` along each axis of `table`, and with the values that it is of.

@@ -1,0 +1,117 @@
+//! Copies in which one axis is shorter than a vector, as the channels of an image are.
+//!
+//! Vectors reach past the pixel that they start in, so the last few pixels are left over.
+
+use std::array::from_fn;
+
+use super::Rectangle;
+use crate::simd::{Vector, swizzle, transpose, u8x16, u16x8, u32x4, u64x2, unrolled};
+
+/// The fewest pixels that repay a table.
+const LEAST_PIXELS: usize = 32;
+
+#[allow(unsafe_op_in_unsafe_fn)]
+impl Rectangle {
+    /// For a source whose columns are pixels, of adjacent channels: gives each channel a row.
+    pub(super) unsafe fn split_channels(self, size: usize) -> Self {
+        self.from(0, self.transpose_pixels::<true>(size))
+    }
+
+    /// For a dense target whose rows are pixels: takes each channel from a column of adjacent elements.
+    pub(super) unsafe fn join_channels(self, size: usize) -> Self {
+        self.from(self.swapped().transpose_pixels::<false>(size), 0)
+    }
+
+    /// Rows are channels and columns are pixels. Returns how many pixels are done.
+    ///
+    /// A square has only as many vectors as a pixel has room for channels, rounded up to a power of two. Where a vector
+    /// then has several pixels, a shuffle gathers each channel of them into one wide lane, or undoes that.
+    #[inline(always)]
+    unsafe fn transpose_pixels<const SPLITS: bool>(self, size: usize) -> usize {
+        let (lanes, pixel) = (16 / size, (if SPLITS { self.cols.source } else { self.cols.target }) as usize);
+        let side = (pixel.min(16) / size).next_power_of_two();
+        let squares = self.cols.len.saturating_sub((lanes - 1) / self.rows.len) / lanes;
+        if squares == 0 {
+            return 0;
+        }
+        let table = if side < lanes { lane_table(size, pixel, 16 / side, SPLITS) } else { u8x16::ZERO };
+        let sweep = match (side, side < lanes) {
+            (2, _) => Self::sweep_pixels::<u64x2, 2, SPLITS, true>,
+            (4, true) => Self::sweep_pixels::<u32x4, 4, SPLITS, true>,
+            (4, false) => Self::sweep_pixels::<u32x4, 4, SPLITS, false>,
+            (8, true) => Self::sweep_pixels::<u16x8, 8, SPLITS, true>,
+            (8, false) => Self::sweep_pixels::<u16x8, 8, SPLITS, false>,
+            _ => Self::sweep_pixels::<u8x16, 16, SPLITS, false>,
+        };
+        sweep(&self, squares, lanes / side * pixel, table);
+        squares * lanes
+    }
+
+    /// `step` is the bytes in the pixels of one vector.
+    unsafe fn sweep_pixels<V: Vector, const SIDE: usize, const SPLITS: bool, const SHUFFLES: bool>(
+        &self,
+        squares: usize,
+        step: usize,
+        table: u8x16,
+    ) {
+        let Self { mut target, mut source, rows: channels, .. } = *self;
+        let shuffled =
+            |vector: V| if SHUFFLES { bytemuck::cast(swizzle(bytemuck::cast(vector), table)) } else { vector };
+        let planes: [isize; SIDE] = unrolled(|n| n.min(channels.len - 1) as isize * channels.source);
+        for _ in 0..squares {
+            let square = transpose::<V, SIDE>(unrolled(
+                #[inline(always)]
+                |n| if SPLITS { shuffled(V::read(source.add(n * step))) } else { V::read(source.offset(planes[n])) },
+            ));
+            let _: [(); SIDE] = unrolled(
+                #[inline(always)]
+                |n| {
+                    if !SPLITS {
+                        shuffled(square[n]).write(target.add(n * step));
+                    } else if n < 2 || n < channels.len {
+                        square[n].write(target.offset(n as isize * channels.target));
+                    }
+                },
+            );
+            target = target.wrapping_add(if SPLITS { 16 } else { SIDE * step });
+            source = source.wrapping_add(if SPLITS { SIDE * step } else { 16 });
+        }
+    }
+
+    /// For a dense target whose rows are pixels: shuffles as many of them at once as lie in a vector on both sides.
+    ///
+    /// That drops, reverses or repeats channels, and mirrors an image.
+    #[inline(never)]
+    pub(super) unsafe fn shuffle_pixels(self, size: usize) -> Self {
+        let Self { rows, cols, .. } = self;
+        let (pixel, step) = (cols.len * size, rows.source.unsigned_abs());
+        let reach = cols.source * (cols.len as isize - 1);
+        let span = reach.unsigned_abs() + size;
+        if pixel > 16 || span > 16 || step == 0 || rows.len < LEAST_PIXELS || !self.target_is_dense() {
+            return self;
+        }
+        let together = (16 / pixel).min((16 - span) / step + 1);
+        // A load starts or ends with the first pixel, so that it reaches only towards later ones.
+        let start = if rows.source > 0 { reach.min(0) } else { reach.max(0) + size as isize - 16 };
+        let table = u8x16::from_array(from_fn(|byte| {
+            let (row, col) = ((byte / pixel) as isize, (byte % pixel / size) as isize);
+            (row.wrapping_mul(rows.source).wrapping_add(col.wrapping_mul(cols.source)) as u8)
+                .wrapping_add((byte % size) as u8)
+                .wrapping_sub(start as u8)
+        }));
+        let vectors = (rows.len - 16_usize.div_ceil(step.min(pixel))) / together;
+        let (mut target, mut source) = (self.target, self.source.offset(start));
+        for _ in 0..vectors {
+            swizzle(u8x16::read(source), table).write(target);
+            (target, source) = (target.add(together * pixel), source.wrapping_offset(together as isize * rows.source));
+        }
+        self.from(vectors * together, 0)
+    }
+}
+
+/// The shuffle that `splits` pixels of `pixel` bytes into a lane of `width` bytes for each channel, or its inverse.
+#[inline(never)]
+fn lane_table(size: usize, pixel: usize, width: usize, splits: bool) -> u8x16 {
+    let (this, other) = if splits { (width, pixel) } else { (pixel, width) };
+    u8x16::from_array(from_fn(|byte| (byte % this / size * other + byte / this * size + byte % size) as u8))
+}
