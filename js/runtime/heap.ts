@@ -179,9 +179,9 @@ function spillDownTo(target: number): void {
 /** Keeps within the budget, after a call. */
 export function trim(): void {
   if (charged <= budget) return;
-  // The heap never shrinks, so spilling saves no memory while it is half empty.
-  const spare = budget > LEAST_BUDGET ? (heapPages * PAGE_BYTES - pinnedBytes) / 2 : 0;
-  spillDownTo(Math.max(budget, spare));
+  // The heap never shrinks, so spilling saves no memory while it is half empty. That allowance fades with the budget.
+  const fading = Math.min(1, (budget - LEAST_BUDGET) / (USUAL_BUDGET - LEAST_BUDGET));
+  spillDownTo(Math.max(budget, (fading * (heapPages * PAGE_BYTES - pinnedBytes)) / 2));
 }
 
 /** Raises the budget for new arrays that will all be wanted, such as those of a file, as for one buffer of `bytes`. */
