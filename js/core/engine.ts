@@ -2,7 +2,7 @@
 
 import type { NDArray } from '../ndarray.js';
 import { Remote } from '../runtime/remote.js';
-import { shortcut } from '../runtime/shortcut.js';
+import { reductionShortcut, shortcut } from '../runtime/shortcut.js';
 import { operand, optionalOperand } from './operand.js';
 import { method } from './operation.js';
 import { isAbsent, readAxisOptions, readOptions } from './options.js';
@@ -53,6 +53,8 @@ export function reduction<Signature>(name: string, extra?: 'ddof' | 'ord', remot
   const keys = extra ? [...REDUCE, extra] : REDUCE;
   const read = extra === 'ord' ? readOptions : readAxisOptions;
   return method(name, (a, options) => {
+    const quick = options === undefined ? reductionShortcut(remote, a) : NaN;
+    if (!Number.isNaN(quick)) return quick;
     const { axis, keepdims, dtype, out, ddof, ord } = read<(typeof REDUCE)[number] | 'ddof' | 'ord'>(options, keys);
     const input = operand(a);
     const isScalar = givesScalar(axis, keepdims, out);

@@ -1,4 +1,4 @@
-/** Element-wise operations on small, plain arrays, without the frame. `src/wasm/shortcut.rs` is the other end. */
+/** Operations on small, plain arrays, without the frame. `src/wasm/shortcut.rs` is the other end. */
 
 import { ITEMSIZES } from '../dtypes.js';
 import { descriptorOf, type NDArray, wrap } from '../ndarray.js';
@@ -56,4 +56,17 @@ export function shortcut(remote: Remote, a: unknown, b: unknown): NDArray | unde
   currentScope?.add(result);
   trim();
   return wrap(result);
+}
+
+/** The reduction `remote` of the whole of `a`, if that is a small, plain array of floats. Else NaN. */
+export function reductionShortcut(remote: Remote, a: unknown): number {
+  const array = descriptorOf(a);
+  if (!array || array.size > MOST_ELEMENTS || !isReady(array)) return NaN;
+  const { number } = remote;
+  tick();
+  try {
+    return core().exports.shortcut_reduction(number, array.dtype, array.size, addressOf(array));
+  } catch (cause) {
+    throw trapped(cause);
+  }
 }

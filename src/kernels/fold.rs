@@ -13,7 +13,7 @@ use crate::simd::{Number, Vector, covering_starts, fold_lanes, last_bytes, u8x16
 /// The rows that go down their columns together. Memory serves this many streams best, and more defeat the cache.
 pub(crate) const BAND: usize = 8;
 /// The most values of a row that are folded as one stream.
-const MOST_COLS: usize = 4096;
+pub(crate) const MOST_COLS: usize = 4096;
 /// A longer row is read as rows of this many bytes.
 const PIECE_BYTES: usize = 2048;
 /// Independent accumulators, to hide the latency of an addition.

@@ -1,14 +1,17 @@
-//! Element-wise operations on small, plain arrays, for which the frame would cost more than the work.
+//! Element-wise operations and reductions of small, plain arrays, for which the frame would cost more than the work.
 
 use std::mem::ManuallyDrop;
 use std::ptr::with_exposed_provenance_mut;
 
 use wasm_bindgen::prelude::wasm_bindgen;
 
-use super::calls::elementwise_of;
+use super::calls::{elementwise_of, reduction_of};
 use crate::buffer::Buffer;
 use crate::dtype::DType;
+use crate::kernels::fold::{self, Fold, MOST_COLS};
 use crate::kernels::kernel::Rows;
+use crate::kernels::{locate, spread};
+use crate::ops::Reduction;
 use crate::parallel;
 
 /// Applies the call of this `number` to `size` elements at the address `a` and, if it takes two operands, at `b`.
@@ -33,4 +36,40 @@ pub fn shortcut(number: u32, dtype: usize, size: usize, a: usize, b: usize, scal
     // SAFETY: the host holds arrays of `size` adjacent elements of `dtype` at these addresses, and the result is new.
     unsafe { kernel.run(&[operand(a), operand(b)][..addresses.len()], Rows::new(result.start(), 0), 1, size) };
     ManuallyDrop::new(result).handle()
+}
+
+/// The reduction of this `number`, of all `size` floats at `address`, or NaN if the call has to take the frame.
+///
+/// They are one tile, so the bits are those of the engine.
+#[wasm_bindgen]
+pub fn shortcut_reduction(number: u32, dtype: usize, size: usize, address: usize) -> f64 {
+    let (reduction, dtype) = (reduction_of(number), DType::ALL[dtype]);
+    if !matches!(dtype, DType::Float32 | DType::Float64) || !(1..=MOST_COLS).contains(&size) {
+        return f64::NAN;
+    }
+    let bits_of = |fold: &dyn Fold| {
+        let (mut partial, values) = ([0_u64; 4], Rows::new(with_exposed_provenance_mut(address), 0));
+        assert!(fold.partial_size() <= size_of_val(&partial));
+        // SAFETY: the host holds an array of `size` adjacent elements of `dtype` at this address.
+        unsafe { fold.along_rows(partial.as_mut_ptr().cast(), values, 1, size, 0) };
+        partial[0]
+    };
+    let is_single = dtype == DType::Float32;
+    let value_of =
+        |fold| if is_single { f32::from_bits(bits_of(fold) as u32).into() } else { f64::from_bits(bits_of(fold)) };
+    // A quotient or a root of singles rounds to the same value by way of a double.
+    let rounded = |value: f64| if is_single { (value as f32).into() } else { value };
+    let variance = || rounded(value_of(spread::squares(dtype)) / size as f64);
+    match reduction {
+        Reduction::Sum => value_of(fold::sum(dtype)),
+        Reduction::Mean => rounded(value_of(fold::sum(dtype)) / size as f64),
+        Reduction::Min => value_of(fold::minimum(dtype)),
+        Reduction::Max => value_of(fold::maximum(dtype)),
+        Reduction::Var => variance(),
+        Reduction::Std => rounded(variance().sqrt()),
+        Reduction::Argmin | Reduction::Argmax => {
+            (locate::with_fold(dtype, reduction == Reduction::Argmax, &mut |fold| bits_of(fold)) as u32).into()
+        }
+        _ => f64::NAN,
+    }
 }

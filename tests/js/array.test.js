@@ -185,6 +185,20 @@ test('small plain arrays give what the general path gives', () => {
   }
 });
 
+test('a small plain array reduces to the bits of the general path', () => {
+  for (const dtype of ['float32', 'float64', 'float16', 'int32']) {
+    for (const size of [1, 3, 16, 67, 1000, 4096, 4097]) {
+      const plain = nd.arange(size).sin().multiply(100).astype(dtype);
+      const spoilt = nd.where(nd.arange(size).equal(size >> 1), NaN, plain);
+      for (const a of [plain, spoilt, nd.full([size], -0, { dtype })]) {
+        for (const name of ['sum', 'mean', 'min', 'max', 'var', 'std', 'argmin', 'argmax', 'norm', 'any']) {
+          assert.ok(Object.is(a[name](), a[name]({})), `${name} of ${size} ${dtype}`);
+        }
+      }
+    }
+  }
+});
+
 test('out is returned, and may be a view', () => {
   const a = nd.zeros([2, 2]);
   const column = a.slice(':, 1');

@@ -2,7 +2,7 @@
 //! a batch that threads can share, and the parts are added in order.
 
 use super::product::{Batch, BatchAxis, Product, Sums};
-use super::{Elements, Factor, Matrix, Scratch, dispatch};
+use super::{Elements, Factor, Matrix, Scratch, dispatch, scaled};
 use crate::error::Result;
 
 const MOST_RESULTS: usize = 4096;
@@ -10,13 +10,26 @@ const MOST_PARTS: usize = 64;
 const LEAST_PART_DEPTH: usize = 1024;
 /// The fewest multiplications that are worth a part.
 const LEAST_PART_WORK: usize = 16 * 1024;
+/// From this many results up, a few rows times a matrix have parts of this many rows of it, and elements.
+const WIDE: usize = 256;
+const LEAST_SCALED_DEPTH: usize = 128;
+const LEAST_SCALED_PART: usize = 64 * 1024;
 
 /// How many parts the sums of `batch` are cut into. It depends on shapes and strides alone.
 pub(super) fn parts<T: Factor>(batch: &Batch<'_, T>) -> usize {
     let Product { a, b, c, .. } = batch.first;
     let results = c.rows * c.columns;
     let shares_columns = c.rows == 1 && b.row_stride == 1 && c.columns >= 64;
-    if !batch.axes.is_empty() || results > MOST_RESULTS || shares_columns {
+    if !batch.axes.is_empty() || shares_columns {
+        return 1;
+    }
+    if scaled::suits(&batch.first) && (WIDE..=4 * MOST_RESULTS).contains(&results) {
+        // Whole rows of `b` stream better than the parts of them that threads would otherwise take.
+        return (a.columns / LEAST_SCALED_DEPTH)
+            .min(a.columns * c.columns / LEAST_SCALED_PART)
+            .clamp(1, MOST_PARTS / 4);
+    }
+    if results > MOST_RESULTS {
         return 1;
     }
     (a.columns / LEAST_PART_DEPTH.max(LEAST_PART_WORK / results)).clamp(1, MOST_PARTS)

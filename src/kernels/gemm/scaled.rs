@@ -14,7 +14,7 @@ const MOST_ROWS: usize = 8;
 /// The most rows of `b` in one pass. Sums start afresh in each, which bounds their rounding error.
 const PASS_DEPTH: usize = 1024;
 /// The most bytes of results in one task. They stay in the first-level cache.
-const TASK_BYTES: usize = 20 * 1024;
+const TASK_BYTES: usize = 12 * 1024;
 
 pub(super) fn suits<T: Factor>(product: &Product<'_, T>) -> bool {
     let Product { a, b, .. } = product;

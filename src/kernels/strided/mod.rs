@@ -5,6 +5,7 @@ mod transpose;
 
 use std::array::from_fn;
 
+use crate::dtype::with_width;
 use crate::simd::{Vector, swizzle, u8x16, u16x8, u32x4, u64x2};
 
 /// From this many bytes up, the host's own copy repays the call to it.
@@ -201,10 +202,14 @@ impl Rectangle {
         let this = if self.cols.len < self.rows.len.min(8) { self.swapped() } else { self };
         for row in 0..this.rows.len {
             let (mut target, mut source) = this.at(row, 0);
-            for _ in 0..this.cols.len {
-                *target.cast::<T>() = *source.cast::<T>();
+            let mut next = || {
+                target.cast::<T>().write_unaligned(source.cast::<T>().read_unaligned());
                 (target, source) = (target.wrapping_offset(this.cols.target), source.wrapping_offset(this.cols.source));
+            };
+            for _ in 0..this.cols.len / 4 {
+                (0..4).for_each(|_| next());
             }
+            (0..this.cols.len % 4).for_each(|_| next());
         }
     }
 
@@ -219,6 +224,17 @@ impl Rectangle {
 
     #[inline(never)]
     unsafe fn copy_rows(self, row_bytes: usize) {
+        if (1..32).contains(&row_bytes) {
+            // A short row is one piece of a power of two, or two that overlap.
+            let piece = 1 << row_bytes.ilog2();
+            let gap = (row_bytes - piece) as isize;
+            let pieces = Self { cols: Extent { len: 1 + usize::from(gap > 0), target: gap, source: gap }, ..self };
+            return if piece == 16 {
+                pieces.copy_each::<u8x16>()
+            } else {
+                with_width!(piece, T => pieces.copy_each::<T>())
+            };
+        }
         for (target, source) in (0..self.rows.len).map(|row| self.at(row, 0)) {
             copy_bytes(target, source, row_bytes);
         }

@@ -66,13 +66,16 @@ pub(super) fn elementwise_of(number: u32) -> Elementwise {
     Elementwise::ALL[(number - ELEMENTWISE * GROUP) as usize]
 }
 
+pub(super) fn reduction_of(number: u32) -> Reduction {
+    Reduction::EACH[(number - REDUCTIONS * GROUP) as usize]
+}
+
 pub(super) fn run(number: u32, frame: &mut Frame) -> Result<()> {
-    let place = (number % GROUP) as usize;
     match number / GROUP {
         FIND => find(frame),
         ELEMENTWISE => engine::elementwise(elementwise_of(number), frame),
-        REDUCTIONS => engine::reduction(Reduction::EACH[place], frame),
-        group => FAMILIES[(group - FIRST_FAMILY) as usize][place].1(frame),
+        REDUCTIONS => engine::reduction(reduction_of(number), frame),
+        group => FAMILIES[(group - FIRST_FAMILY) as usize][(number % GROUP) as usize].1(frame),
     }
 }
 
