@@ -253,6 +253,16 @@ test('concatenate and stack promote, and name shapes that differ', () => {
   assert.throws(() => nd.concatenate([a, b]), refusal('shape', /\[2, 2\] and \[2, 1\]/));
 });
 
+test('large planes stack to channels in C order', () => {
+  const plane = nd.arange(5000).reshape([50, 100]);
+  const image = nd.stack([plane, plane.flip(), plane.astype('uint8')], -1);
+  assert.deepEqual([image.shape, image.strides], [[50, 100, 3], nd.zeros([50, 100, 3]).strides]);
+  assert.deepEqual(
+    image.flatten().tolist(),
+    Array.from({ length: 5000 }, (_, index) => [index, 4999 - index, Math.min(index, 255)]).flat(),
+  );
+});
+
 test('a join casts to its dtype only within a kind', () => {
   assert.throws(() => nd.concatenate([nd.ones([2])], { dtype: 'int32' }), { code: 'dtype', message: /same_kind/ });
   assert.throws(() => nd.stack([[0.5]], { dtype: 'uint8' }), { code: 'dtype', message: /same_kind/ });
