@@ -9,7 +9,7 @@ use crate::dtype::DType;
 use crate::error::{Result, ensure, named};
 use crate::layout::{Dims, Order, contiguous_strides, resolve_axis};
 
-/// The sizes at which a stack along the last axis repays a second pass, and the room for it is no concern.
+/// The sizes at which a stack of narrow elements along the last axis repays a second pass, and the room for it is no concern.
 const STACKED_AS_PLANES: Range<usize> = 1 << 13..1 << 23;
 
 impl NDArray {
@@ -65,12 +65,14 @@ impl NDArray {
         }
         let (axis, mut shape) = (resolve_axis(axis, first.len() + 1)?, Dims::from_slice(first));
         shape.insert(axis, parts.len());
+        let joined = joined_dtype(parts, dtype)?;
         let size = shape.iter().fold(1, |size: usize, &extent| size.saturating_mul(extent));
-        if axis > 0 && axis == first.len() && parts.len() > 1 && STACKED_AS_PLANES.contains(&size) {
+        let are_channels = axis > 0 && axis == first.len() && parts.len() > 1;
+        if are_channels && joined.itemsize() <= 2 && STACKED_AS_PLANES.contains(&size) {
             // Each part alone would be written element by element, where a transpose moves whole vectors.
             return Self::stack_operands(parts, 0, dtype)?.moveaxis(&[0], &[-1])?.copy();
         }
-        let result = NDArray::unwritten(&shape, joined_dtype(parts, dtype)?, Order::C)?;
+        let result = NDArray::unwritten(&shape, joined, Order::C)?;
         let mut strides = Dims::from_slice(result.strides());
         let step = strides.remove(axis) as i64;
         for (index, part) in parts.iter().enumerate() {

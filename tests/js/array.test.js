@@ -254,12 +254,12 @@ test('concatenate and stack promote, and name shapes that differ', () => {
 });
 
 test('large planes stack to channels in C order', () => {
-  const plane = nd.arange(5000).reshape([50, 100]);
+  const plane = nd.arange(5000).astype('int16').reshape([50, 100]);
   const image = nd.stack([plane, plane.flip(), plane.astype('uint8')], -1);
   assert.deepEqual([image.shape, image.strides], [[50, 100, 3], nd.zeros([50, 100, 3]).strides]);
   assert.deepEqual(
     image.flatten().tolist(),
-    Array.from({ length: 5000 }, (_, index) => [index, 4999 - index, Math.min(index, 255)]).flat(),
+    Array.from({ length: 5000 }, (_, index) => [index, 4999 - index, index % 256]).flat(),
   );
 });
 
