@@ -94,6 +94,7 @@ macro_rules! unrolled {
         }
     )+};
 }
+pub(super) use unrolled;
 
 /// An offset whose steps the compiler cannot follow. If it could, it would rewrite the addresses of a loop
 /// in a form that costs an addition for each load; this way they stay a base and a constant.

@@ -3,7 +3,7 @@
 use std::array::from_fn;
 
 use super::matrix::{read, update, write};
-use super::micro::Cursor;
+use super::micro::{Cursor, unrolled};
 use super::product::{Batch, Product, Sums};
 use super::{Factor, Matrix, Scratch, piece};
 use crate::error::Result;
@@ -15,6 +15,7 @@ const MOST_ROWS: usize = 8;
 const PASS_DEPTH: usize = 1024;
 /// The most bytes of results in one task. They stay in the first-level cache.
 const TASK_BYTES: usize = 12 * 1024;
+const UNROLL: usize = 4;
 
 pub(super) fn suits<T: Factor>(product: &Product<'_, T>) -> bool {
     let Product { a, b, .. } = product;
@@ -95,16 +96,22 @@ fn add_four<T: Factor, const ROWS: usize>(lines: &[&[T]; 4], scales: [[T; 4]; RO
     let scales: [[T::Vector; 4]; ROWS] = from_fn(|row| from_fn(|step| scales[row][step].splat()));
     let (lines, sums): ([_; 4], [_; ROWS]) =
         (from_fn(|step| lines[step].as_ptr()), from_fn(|row| sums[row].as_mut_ptr()));
-    let mut cursor = Cursor::new();
-    while cursor.bytes < len / T::LANES * 16 {
-        // SAFETY: every slice has a whole vector at the cursor.
-        unsafe {
-            let b: [_; 4] = from_fn(|step| read(lines[step].byte_add(cursor.bytes)));
-            for row in 0..ROWS {
-                let (a, sum) = (scales[row], sums[row].byte_add(cursor.bytes));
-                write(sum, read(sum) + ((a[0] * b[0] + a[1] * b[1]) + (a[2] * b[2] + a[3] * b[3])));
+    let (mut cursor, mut left) = (Cursor::new(), len / T::LANES);
+    loop {
+        unrolled!(for vector in ..UNROLL => {
+            if left == vector {
+                return;
             }
-        }
-        cursor.advance(16);
+            // SAFETY: `vector` is below the number of whole vectors that every slice has left.
+            unsafe {
+                let b: [_; 4] = from_fn(|step| read(lines[step].wrapping_byte_add(cursor.bytes).add(vector * T::LANES)));
+                for row in 0..ROWS {
+                    let (a, sum) = (scales[row], sums[row].wrapping_byte_add(cursor.bytes).add(vector * T::LANES));
+                    write(sum, read(sum) + ((a[0] * b[0] + a[1] * b[1]) + (a[2] * b[2] + a[3] * b[3])));
+                }
+            }
+        });
+        cursor.advance(16 * UNROLL);
+        left -= UNROLL;
     }
 }
