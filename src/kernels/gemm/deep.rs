@@ -12,7 +12,7 @@ const LEAST_PART_DEPTH: usize = 1024;
 const LEAST_PART_WORK: usize = 16 * 1024;
 /// From this many results up, a few rows times a matrix have parts of this many rows of it, and elements.
 const WIDE: usize = 256;
-const LEAST_SCALED_DEPTH: usize = 128;
+const LEAST_SCALED_DEPTH: usize = 256;
 const LEAST_SCALED_PART: usize = 64 * 1024;
 
 /// How many parts the sums of `batch` are cut into. It depends on shapes and strides alone.
@@ -41,7 +41,6 @@ pub(super) fn run<T: Factor>(batch: &Batch<'_, T>, parts: usize, elements: Eleme
     let (m, depth, n) = (c.rows, a.columns, c.columns);
     let part_depth = depth / parts;
     let mut partial = Scratch::<T>::new((parts + 1) * m * n)?;
-    let (totals, others) = partial.split_at_mut(m * n);
     let compute = |first: usize, part_depth: usize, len: usize, room: &mut [T]| {
         let steps = first..first + part_depth;
         let [a_stride, b_stride] = [a.column_stride, b.row_stride].map(|stride| stride * part_depth as isize);
@@ -51,9 +50,13 @@ pub(super) fn run<T: Factor>(batch: &Batch<'_, T>, parts: usize, elements: Eleme
         // SAFETY: the parts lie within `a` and `b`, and their results within `room`.
         dispatch(unsafe { Batch::new(part, &[axis]) }, elements)
     };
-    compute(0, part_depth, parts, others)?;
-    compute(parts * part_depth, depth % parts, 1, totals)?;
-    for part in others.chunks_exact(m * n).take(parts) {
+    compute(0, part_depth, parts, &mut partial)?;
+    let has_rest = !depth.is_multiple_of(parts);
+    if has_rest {
+        compute(parts * part_depth, depth % parts, 1, &mut partial[parts * m * n..])?;
+    }
+    let (totals, others) = partial.split_at_mut(m * n);
+    for part in others.chunks_exact(m * n).take(parts - 1 + usize::from(has_rest)) {
         (elements.kernels().merge)(totals, part);
     }
     // SAFETY: `Batch::new` lets us write `c`.

@@ -74,8 +74,7 @@ impl Rectangle {
     #[inline(never)]
     unsafe fn transpose_squares<V: Vector, const LANES: usize>(self, along_source: bool) {
         let (outer, inner) = if along_source { (self.cols, self.rows) } else { (self.rows, self.cols) };
-        let is_paired = LANES <= MOST_PAIRED_LANES && (!along_source || outer.len <= 2 * LANES);
-        let band = if is_paired { outer.len.min(2 * LANES) } else { LANES };
+        let band = if LANES <= MOST_PAIRED_LANES { outer.len.min(2 * LANES) } else { LANES };
         let beside = outer.in_steps(band - LANES, band.div_ceil(LANES));
         for line in covering_starts(outer.len, band) {
             let from = |start: usize| if along_source { self.from(start, line) } else { self.from(line, start) };
