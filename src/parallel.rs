@@ -11,6 +11,8 @@ use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicUsize};
 
 /// The most threads that work on one job.
 pub(crate) const MAX_THREADS: usize = 64;
+/// The bytes between the scratch of two threads. Any closer, and one's prefetches take the lines that the other writes.
+pub(crate) const SCRATCH_GAP: usize = 4096;
 /// The least work, in the units of [`threads_for`], that repays one more thread.
 const WORK_PER_THREAD: usize = 160 * 1024;
 /// How often an idle thread looks at the board before it sleeps: a few hundred microseconds.

@@ -12,6 +12,7 @@ use crate::error::Result;
 use crate::kernels::kernel::{CHUNK, Kernel, MAX_ARITY, Rows};
 use crate::kernels::strided;
 use crate::layout::MAX_RANK;
+use crate::parallel::SCRATCH_GAP;
 
 /// The bytes that the staging blocks of a tile should take together.
 const STAGING_BYTES: usize = 32 * 1024;
@@ -160,16 +161,16 @@ impl Schedule {
     pub(super) fn workspaces(&self, plan: &Plan, threads: usize, spare: usize) -> Result<SmallVec<[Workspace; 2]>> {
         let mut workspaces = SmallVec::new();
         for _ in 0..threads {
-            workspaces.push(self.workspace(plan, spare)?);
+            workspaces.push(self.workspace(plan, spare, if threads > 1 { SCRATCH_GAP } else { 0 })?);
         }
         Ok(workspaces)
     }
 
-    fn workspace(&self, plan: &Plan, spare: usize) -> Result<Workspace> {
+    fn workspace(&self, plan: &Plan, spare: usize, gap: usize) -> Result<Workspace> {
         let tile_len = plan.tile_len(0..plan.axes.len()).next_multiple_of(CHUNK);
         let spare = spare.next_multiple_of(64);
         let bytes = spare as u64 + self.staging as u64 * tile_len as u64;
-        let memory = (bytes > 0).then(|| Buffer::unwritten(bytes)).transpose()?;
+        let memory = (bytes > 0).then(|| Buffer::unwritten(bytes + gap as u64)).transpose()?;
         let spare_start = memory.as_ref().map_or(std::ptr::null_mut(), Buffer::start);
         let blocks = spare_start.wrapping_add(spare);
         let held = |slot: &Slot| Held {

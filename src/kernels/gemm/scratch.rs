@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use super::Factor;
 use crate::buffer::try_filled;
 use crate::error::Result;
+use crate::parallel::SCRATCH_GAP;
 
 /// Zeroed elements, aligned for vectors.
 pub(crate) struct Scratch<T: Factor>(Vec<T::Vector>);
@@ -16,9 +17,10 @@ impl<T: Factor> Scratch<T> {
         try_filled(len.div_ceil(T::LANES), T::Vector::zeroed()).map(Self)
     }
 
-    /// Room for `threads` parts of `len` elements, which share no cache line.
+    /// Room for `threads` parts of `len` elements, well apart.
     pub(super) fn for_threads(threads: usize, len: usize) -> Result<Self> {
-        Self::new(threads * (len.next_multiple_of(T::LANES) + 4 * T::LANES))
+        let gap = if threads > 1 { SCRATCH_GAP / size_of::<T>() } else { T::LANES };
+        Self::new(threads * (len.next_multiple_of(T::LANES) + gap))
     }
 
     #[inline(never)]
