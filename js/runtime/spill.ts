@@ -8,7 +8,9 @@ const SMALL_BYTES = 1024;
 const SLAB_BYTES = 32 * 1024;
 /** Chromium maps fresh pages for every `ArrayBuffer` over 960 KiB, and reuses some of those of smaller ones. */
 const PIECE_WORDS = (896 * 1024) / 4;
-const BYTES_PER_LITTER = 2 ** 20;
+const BYTES_PER_LITTER = 2 ** 22;
+const LITTER_LISTS = 4;
+const LITTER_BUFFER_BYTES = 4 * BYTES_PER_LITTER;
 
 /** The bytes of a slab that are still wanted. It outlives the slab, to tell how many were forgotten. */
 interface Tally {
@@ -42,7 +44,7 @@ const collected = new FinalizationRegistry<Tally>((tally) => {
 });
 let open: Slab | undefined;
 let openWords = 0;
-const litter = { paidUpTo: 0, latest: [] as number[] };
+const litter = { paidUpTo: 0, latest: undefined as object | undefined };
 
 function slabOf(pieces: Int32Array[]): Slab {
   const slab = { pieces, tally: { bytes: 0 }, token: {} };
@@ -50,14 +52,24 @@ function slabOf(pieces: Int32Array[]): Slab {
   return slab;
 }
 
-/** Buffers alone bring on a browser's collection only after hundreds of megabytes. Ordinary garbage does so sooner. */
+/**
+ * Has a browser collect the spilled bytes in small batches, whose pages it reuses instead of mapping fresh ones.
+ * A buffer that is never touched takes no memory, but counts towards the next collection. Lists make one finish sooner.
+ */
 function nudgeCollector(): void {
-  for (; litter.paidUpTo < everSpilled; litter.paidUpTo += BYTES_PER_LITTER) litter.latest = new Array(8192);
+  try {
+    for (; litter.paidUpTo + BYTES_PER_LITTER <= everSpilled; litter.paidUpTo += BYTES_PER_LITTER) {
+      for (let list = 0; list < LITTER_LISTS; list++) litter.latest = new Array(8192);
+      litter.latest = new ArrayBuffer(LITTER_BUFFER_BYTES);
+    }
+  } catch {
+    // A host that is short of memory collects of its own accord.
+  }
 }
 
-/** Lets the slab that is being filled be collected. */
+/** Lets the slab that is being filled, and the litter, be collected. */
 export function closeSlab(): void {
-  open = undefined;
+  open = litter.latest = undefined;
 }
 
 /** Copies a buffer out of the heap. Returns false if the host has no memory for that either. */
