@@ -12,6 +12,8 @@ use crate::simd::{Number, Vector, covering_starts, fold_lanes, last_bytes, u8x16
 
 /// The rows that go down their columns together. Memory serves this many streams best, and more defeat the cache.
 pub(crate) const BAND: usize = 8;
+/// The vectors of a row that go down the columns together.
+const ABREAST: usize = 4;
 /// The most values of a row that are folded as one stream.
 pub(crate) const MOST_COLS: usize = 4096;
 /// A longer row is read as rows of this many bytes.
@@ -77,6 +79,26 @@ pub(super) fn bands(values: Rows, rows: usize) -> impl Iterator<Item = (Rows, us
     let apart = rows.div_ceil(BAND);
     let stride = values.stride.wrapping_mul(apart as isize);
     (0..apart).map(move |first| (Rows::new(values.row(first), stride), (rows - first).div_ceil(apart)))
+}
+
+/// Folds at least one row, by where each starts. Each row of a band has instructions of its own, as a processor
+/// prefetches for a load only if that moves by a constant stride.
+#[inline(always)]
+pub(super) fn fold_rows<A>((values, mut rows): (Rows, usize), mut total: A, take: impl Fn(A, *mut u8) -> A) -> A {
+    let mut start = values.start;
+    macro_rules! take_rows {
+        ($($row:literal)+) => {$(
+            total = take(total, start);
+            if rows == $row {
+                return total;
+            }
+            start = start.wrapping_offset(values.stride);
+        )+};
+    }
+    loop {
+        take_rows!(1 2 3 4 5 6 7 8);
+        rows -= BAND;
+    }
 }
 
 /// How many adjacent rows of `cols` values of `size` bytes are read as one, so that a few columns fill the vectors.
@@ -249,24 +271,27 @@ unsafe fn fold_band<V: Vector, C: Combine, const PICKS: bool>(
 ) -> bool {
     let (identity, mut sum, mut at) = (V::splat(C::identity()), V::zeroed(), 0);
     // SAFETY: the caller's. Each column is read in full before it is written.
-    let group = |start: *mut u8| -> [V; STREAMS] { unrolled(|stream| unsafe { V::read(start.add(16 * stream)) }) };
+    let group = |start: *mut u8| -> [V; ABREAST] { unrolled(|n| unsafe { V::read(start.add(16 * n)) }) };
     while at < bytes {
-        let (mut start, target) = (values.start.wrapping_add(at), partials.wrapping_add(at));
-        let mut totals = if PICKS { group(if afresh { start } else { target }) } else { [identity; STREAMS] };
-        for _ in 0..rows {
-            let next = group(start);
-            totals =
-                unrolled(|n| C::pick(totals[n], next[n]).filter(|_| PICKS).unwrap_or(C::combine(totals[n], next[n])));
-            sum = sum + ((next[0] + next[1]) + (next[2] + next[3]));
-            start = start.wrapping_offset(values.stride);
-        }
+        let (start, target) = (values.start.wrapping_add(at), partials.wrapping_add(at));
+        let mut totals = if PICKS { group(if afresh { start } else { target }) } else { [identity; ABREAST] };
+        (totals, sum) = fold_rows(
+            (Rows { start, ..values }, rows),
+            (totals, sum),
+            #[inline(always)]
+            |(totals, sum), start| {
+                let next = group(start);
+                let picked = |n: usize| C::pick(totals[n], next[n]).filter(|_| PICKS);
+                (unrolled(|n| picked(n).unwrap_or(C::combine(totals[n], next[n]))), sum + ((next[0] + next[1]) + (next[2] + next[3])))
+            },
+        );
         if !PICKS && !afresh {
             let earlier = group(target);
             totals = unrolled(|n| C::combine(earlier[n], totals[n]));
         }
         // SAFETY: as above.
-        unsafe { target.cast::<[V; STREAMS]>().write_unaligned(totals) };
-        at += 16 * STREAMS;
+        unsafe { target.cast::<[V; ABREAST]>().write_unaligned(totals) };
+        at += 16 * ABREAST;
     }
     !PICKS || sum.nan_mask().first_set().is_none()
 }
@@ -326,7 +351,7 @@ impl<V: Vector, C: Combine> Fold for Plain<V, C> {
 
     unsafe fn down_columns(&self, partials: *mut u8, values: Rows, rows: usize, cols: usize, _: usize) {
         let (identity, bytes) = (V::splat(C::identity()), cols * size_of::<V::Lane>());
-        let (grouped, is_extreme) = (bytes - bytes % (16 * STREAMS), C::pick(identity, identity).is_some());
+        let (grouped, is_extreme) = (bytes - bytes % (16 * ABREAST), C::pick(identity, identity).is_some());
         let mut afresh = true;
         // SAFETY: the trait's. Each column is read in full before it is written.
         unsafe {

@@ -7,7 +7,7 @@ use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 use std::ops::Range;
 
-use super::fold::{BAND, Fold, bands, fold_terms, rows_as_one};
+use super::fold::{BAND, Fold, bands, fold_rows, fold_terms, rows_as_one};
 use super::kernel::Rows;
 use super::strided::copy_bytes;
 use crate::dtype::{DType, with_float};
@@ -41,30 +41,36 @@ fn moments<V: Real>(pivot: V, [distances, squares]: [V; 2], count: V) -> Moments
 
 /// The mean in each lane, of `rows` rows of the vectors that `read` gives.
 #[inline(always)]
-fn means<V: Real, const N: usize>((values, rows): (Rows, usize), read: impl Fn(*mut u8) -> [V; N]) -> [V; N] {
-    let (mut sums, mut start) = ([V::zeroed(); N], values.start);
-    for _ in 0..rows {
-        let row = read(start);
-        (sums, start) = (unrolled(|n| sums[n] + row[n]), start.wrapping_offset(values.stride));
-    }
-    unrolled(|n| sums[n] / V::of(rows as f64))
+fn means<V: Real, const N: usize>(band: (Rows, usize), read: impl Fn(*mut u8) -> [V; N]) -> [V; N] {
+    let sums = fold_rows(
+        band,
+        [V::zeroed(); N],
+        #[inline(always)]
+        |sums, start| {
+            let row = read(start);
+            unrolled(|n| sums[n] + row[n])
+        },
+    );
+    unrolled(|n| sums[n] / V::of(band.1 as f64))
 }
 
 /// The sums in each lane of the distances to `pivots` and of their squares, likewise.
 #[inline(always)]
 fn sums<V: Real, const N: usize>(
-    (values, rows): (Rows, usize),
+    band: (Rows, usize),
     pivots: [V; N],
     read: impl Fn(*mut u8) -> [V; N],
 ) -> [[V; 2]; N] {
-    let (mut sums, mut start) = ([[V::zeroed(); 2]; N], values.start);
-    for _ in 0..rows {
-        let row = read(start);
-        let distances: [V; N] = unrolled(|n| row[n] - pivots[n]);
-        sums = unrolled(|n| [sums[n][0] + distances[n], sums[n][1] + distances[n] * distances[n]]);
-        start = start.wrapping_offset(values.stride);
-    }
-    sums
+    fold_rows(
+        band,
+        [[V::zeroed(); 2]; N],
+        #[inline(always)]
+        |sums, start| {
+            let row = read(start);
+            let distances: [V; N] = unrolled(|n| row[n] - pivots[n]);
+            unrolled(|n| [sums[n][0] + distances[n], sums[n][1] + distances[n] * distances[n]])
+        },
+    )
 }
 
 /// Some partial results: a row for each part of their moments, and then how many values each has taken in.
