@@ -282,7 +282,10 @@ unsafe fn fold_band<V: Vector, C: Combine, const PICKS: bool>(
             |(totals, sum), start| {
                 let next = group(start);
                 let picked = |n: usize| C::pick(totals[n], next[n]).filter(|_| PICKS);
-                (unrolled(|n| picked(n).unwrap_or(C::combine(totals[n], next[n]))), sum + ((next[0] + next[1]) + (next[2] + next[3])))
+                (
+                    unrolled(|n| picked(n).unwrap_or(C::combine(totals[n], next[n]))),
+                    sum + ((next[0] + next[1]) + (next[2] + next[3])),
+                )
             },
         );
         if !PICKS && !afresh {

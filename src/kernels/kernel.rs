@@ -4,11 +4,13 @@
 
 use std::array::from_fn;
 use std::mem::MaybeUninit;
+use std::ops::Range;
+use std::ptr::NonNull;
 
 use bytemuck::Pod;
 
 use super::strided::copy_bytes;
-use crate::simd::{Vector, narrow_masks, u8x16, u64x2, widen_masks};
+use crate::simd::{Vector, narrow_masks, u8x16, u64x2, unrolled, widen_masks};
 
 /// The elements that a kernel handles in one round.
 pub(crate) const CHUNK: usize = 16;
@@ -51,8 +53,9 @@ struct Cursor {
     step: usize,
 }
 
+type Cursors = [Cursor; MAX_ARITY];
 /// A loop over whole chunks. Only [`Kernel::run`] calls one, and vouches for the addresses.
-type Body = fn(&[Cursor; MAX_ARITY], *mut u8, usize);
+type Body = fn(&Cursors, *mut u8, usize);
 /// Room for a chunk of the widest type.
 type Spare = MaybeUninit<[u8x16; 8]>;
 
@@ -67,43 +70,63 @@ pub(crate) struct Kernel {
 }
 
 impl Kernel {
-    /// A kernel that has `round` turn one chunk of each operand into a chunk of `Out`.
+    /// A kernel that runs `body`, which gives `Out`.
     #[inline(always)]
-    fn new<Out, const N: usize, F>(input_sizes: [usize; N], round: F) -> Self
+    fn from_body<Out, const N: usize, F>(input_sizes: [usize; N], body: F) -> Self
     where
-        F: Fn([*const u8; N], *mut u8) + Sync + 'static,
+        F: Fn(&Cursors, *mut u8, usize) + Sync + 'static,
     {
         // A `dyn` for each of the hundreds of kernels would add as many tables to the download.
         const { assert!(size_of::<F>() == 0 && N <= MAX_ARITY) };
-        std::mem::forget(round);
-        let body = |cursors: &[Cursor; MAX_ARITY], mut output: *mut u8, chunks: usize| {
-            // SAFETY: the function that was forgotten takes no memory, so it lies at any aligned address.
-            let round = unsafe { std::ptr::NonNull::<F>::dangling().as_ref() };
-            let mut inputs: [*const u8; N] = from_fn(|operand| cursors[operand].at);
-            let steps: [usize; N] = from_fn(|operand| cursors[operand].step);
-            for _ in 0..chunks {
-                round(inputs, output);
-                inputs = from_fn(|operand| inputs[operand].wrapping_add(steps[operand]));
-                output = output.wrapping_add(CHUNK * size_of::<Out>());
-            }
-        };
+        std::mem::forget(body);
         Self {
-            body,
+            // SAFETY: the function that was forgotten takes no memory, so it lies at any aligned address.
+            body: |cursors, output, chunks| unsafe { NonNull::<F>::dangling().as_ref()(cursors, output, chunks) },
             input_sizes: from_fn(|operand| input_sizes.get(operand).map_or(0, |&size| size as u8)),
             output_size: size_of::<Out>() as u8,
             cost: (input_sizes.iter().sum::<usize>() + size_of::<Out>()) as u16,
         }
     }
 
+    /// A kernel that has `round` turn one chunk of each operand into a chunk of `Out`.
+    #[inline(always)]
+    fn new<Out, const N: usize, F>(input_sizes: [usize; N], round: F) -> Self
+    where
+        F: Fn([*const u8; N], *mut u8) + Sync + 'static,
+    {
+        Self::from_body::<Out, N, _>(
+            input_sizes,
+            #[inline(always)]
+            move |cursors, output, chunks| sweep::<Out, N>(cursors, output, chunks, &round),
+        )
+    }
+
     /// From a function of vectors.
     #[inline(always)]
     pub(crate) fn vectors<V: Vector, const N: usize>(function: impl Fn([V; N]) -> V + Sync + 'static) -> Self {
-        Self::new::<V::Lane, N, _>([size_of::<V::Lane>(); N], move |inputs, output| {
-            for part in 0..CHUNK / V::LANES {
-                // SAFETY: each address is that of a chunk, which has this many vectors.
-                unsafe { function(from_fn(|n| V::read(inputs[n].add(16 * part)))).write(output.add(16 * part)) }
-            }
-        })
+        Self::from_body::<V::Lane, N, _>(
+            [size_of::<V::Lane>(); N],
+            #[inline(always)]
+            move |cursors, output, chunks| sweep_vectors(cursors, output, chunks, &function, 0..0),
+        )
+    }
+
+    /// From a function of vectors so quick that loads bound it. It has loops that keep repeated values in registers.
+    #[inline(always)]
+    pub(crate) fn quick_vectors<V: Vector, const N: usize>(function: impl Fn([V; N]) -> V + Sync + 'static) -> Self {
+        Self::from_body::<V::Lane, N, _>(
+            [size_of::<V::Lane>(); N],
+            #[inline(always)]
+            move |cursors, output, chunks| {
+                if cursors[1].step | cursors[N - 1].step == 0 {
+                    sweep_vectors(cursors, output, chunks, &function, 1..N);
+                } else if N == 2 && cursors[0].step == 0 {
+                    sweep_vectors(cursors, output, chunks, &function, 0..1);
+                } else {
+                    sweep_vectors(cursors, output, chunks, &function, 0..0);
+                }
+            },
+        )
     }
 
     /// From a function of vectors that gives a mask. The output is `bool`.
@@ -235,7 +258,7 @@ impl Kernel {
     }
 
     /// Computes the elements past the last whole chunk, on padded copies.
-    unsafe fn run_tail(&self, mut cursors: [Cursor; MAX_ARITY], output: *mut u8, cols: usize) {
+    unsafe fn run_tail(&self, mut cursors: Cursors, output: *mut u8, cols: usize) {
         let (chunks, left) = (cols / CHUNK, cols % CHUNK);
         let mut padded = [Spare::uninit(); MAX_ARITY];
         for (cursor, spare) in cursors.iter_mut().zip(&mut padded).filter(|(cursor, _)| cursor.step > 0) {
@@ -249,6 +272,51 @@ impl Kernel {
         (self.body)(&cursors, result.as_mut_ptr().cast(), 1);
         // SAFETY: as above.
         unsafe { copy_bytes(output.add(chunks * CHUNK * size), result.as_ptr().cast(), left * size) };
+    }
+}
+
+/// Has `round` turn each of so many `chunks` of the operands into a chunk of `Out`.
+#[inline(always)]
+fn sweep<Out, const N: usize>(
+    cursors: &Cursors,
+    mut output: *mut u8,
+    chunks: usize,
+    round: impl Fn([*const u8; N], *mut u8),
+) {
+    let mut inputs: [*const u8; N] = from_fn(|operand| cursors[operand].at);
+    let steps: [usize; N] = from_fn(|operand| cursors[operand].step);
+    for _ in 0..chunks {
+        round(inputs, output);
+        inputs = from_fn(|operand| inputs[operand].wrapping_add(steps[operand]));
+        output = output.wrapping_add(CHUNK * size_of::<Out>());
+    }
+}
+
+/// The same for a function of vectors. The operands that are `held` are repeated values, and are read only once.
+#[inline(always)]
+fn sweep_vectors<V: Vector, const N: usize>(
+    cursors: &Cursors,
+    output: *mut u8,
+    chunks: usize,
+    function: &impl Fn([V; N]) -> V,
+    Range { start, end }: Range<usize>,
+) {
+    // SAFETY: each address is that of a chunk, which has this many vectors.
+    unsafe {
+        let held: [V; N] = unrolled(|n| if start <= n && n < end { V::read(cursors[n].at) } else { V::zeroed() });
+        sweep::<V::Lane, N>(
+            cursors,
+            output,
+            chunks,
+            #[inline(always)]
+            |inputs, output| {
+                for part in 0..CHUNK / V::LANES {
+                    let operand =
+                        |n: usize| if start <= n && n < end { held[n] } else { V::read(inputs[n].add(16 * part)) };
+                    function(unrolled(operand)).write(output.add(16 * part));
+                }
+            },
+        );
     }
 }
 

@@ -56,11 +56,7 @@ fn means<V: Real, const N: usize>(band: (Rows, usize), read: impl Fn(*mut u8) ->
 
 /// The sums in each lane of the distances to `pivots` and of their squares, likewise.
 #[inline(always)]
-fn sums<V: Real, const N: usize>(
-    band: (Rows, usize),
-    pivots: [V; N],
-    read: impl Fn(*mut u8) -> [V; N],
-) -> [[V; 2]; N] {
+fn sums<V: Real, const N: usize>(band: (Rows, usize), pivots: [V; N], read: impl Fn(*mut u8) -> [V; N]) -> [[V; 2]; N] {
     fold_rows(
         band,
         [[V::zeroed(); 2]; N],

@@ -5,24 +5,30 @@ use crate::dtype::{DType, with_float, with_number};
 use crate::kernels::kernel::Kernel;
 use crate::simd::{Number, Vector};
 
-kernels! { with_wrapping, vectors;
+kernels! { with_wrapping, quick_vectors;
     add(a, b) = a + b;
     subtract(a, b) = a - b;
     multiply(a, b) = a.times(b);
+}
+
+kernels! { with_wrapping, vectors;
     negative(x) = x.negative();
     square(x) = x.times(x);
     squared_difference(a, b) = (a - b).times(a - b);
 }
 
-kernels! { with_float, vectors;
+kernels! { with_float, quick_vectors;
     /// Rounds the product too, as two steps would.
     multiply_add(a, b, c) = a * b + c;
 }
 
-kernels! { with_number, vectors;
+kernels! { with_number, quick_vectors;
     maximum(a, b) = a.maximum(b);
     minimum(a, b) = a.minimum(b);
     clip(x, low, high) = x.maximum(low).minimum(high);
+}
+
+kernels! { with_number, vectors;
     absolute(x) = x.absolute();
     relu(x) = x & !x.less_equal(V::ZERO);
     sign(x) = ((V::ZERO.less(x) & V::ONE) - (x.less(V::ZERO) & V::ONE)) | (x.nan_mask() & x);
