@@ -100,7 +100,7 @@ impl Schedule {
     pub(super) fn cost(&self) -> usize {
         let cost = |slot: &Slot| match slot.action {
             Action::Run(kernel, ..) => kernel.cost(),
-            Action::Fetch(_, Access::Staged) => 2 * slot.itemsize,
+            Action::Fetch(_, Access::Staged) if !slot.is_periodic => 2 * slot.itemsize,
             _ => 0,
         };
         self.slots.iter().map(cost).sum()

@@ -10,7 +10,7 @@ use crate::kernels::math::{double, single};
 use crate::simd::{Number, f32x4, f64x2};
 
 /// The work of an element of a vectorised transcendental function.
-const POLYNOMIAL_COST: u16 = 50;
+const POLYNOMIAL_COST: u16 = 60;
 
 kernels! { with_float, vectors;
     divide(a, b) = a / b;

@@ -16,7 +16,7 @@ use crate::parallel::{self, Disjoint};
 /// The most bytes of keys that go through repeated passes: they and their copy stay in L2.
 const CACHED_BYTES: usize = 256 * 1024;
 /// The fewest keys that threads split together.
-pub(crate) const SHARED_FROM: usize = 1 << 15;
+pub(crate) const SHARED_FROM: usize = 48 * 1024;
 /// Neighbouring small buckets are finished together, in runs of up to this many keys.
 const GROUP: usize = 16;
 const TABLES_PER_THREAD: usize = 4;
@@ -84,14 +84,18 @@ impl<'a> Sorter<'a> {
         } else {
             let (base, bits) = self.span(keys);
             let passes = bits.div_ceil((len.ilog2() + 1).min(DIGIT_BITS));
-            let cached = size_of_val(keys) <= CACHED_BYTES && self.threads_for(len) == 1;
+            let cached = size_of_val(keys) <= CACHED_BYTES;
             if passes > if cached { 4 } else { 1 } {
                 let digit = self.split(keys, other, base, bits);
                 return self.finish_split(digit, other, keys, !moved);
             }
             let (mut from, mut to, bits) = (&mut *keys, &mut *other, bits.div_ceil(passes.max(1)));
+            // Threads would pass the keys between their caches, which costs more than they gain.
+            let (tables, settled_bits) =
+                (if passes > 1 { &mut self.tables[..1] } else { &mut *self.tables }, self.settled_bits);
+            let mut sorter = Sorter { tables, settled_bits };
             for pass in 0..passes {
-                self.pass(Digit { base, shift: self.settled_bits + pass * bits, bits }, from, to);
+                sorter.pass(Digit { base, shift: settled_bits + pass * bits, bits }, from, to);
                 (from, to) = (to, from);
             }
             passes % 2 == 1
