@@ -11,7 +11,7 @@ use bytemuck::{Zeroable, cast};
 
 use super::matrix::{read, update, write};
 use super::{Factor, Matrix};
-use crate::simd::{Vector, fold_lanes, last_bytes};
+use crate::simd::{self, Vector, fold_lanes, last_bytes};
 
 /// How many vectors wide a panel is, but for the last.
 pub(super) const PANEL_VECTORS: usize = 4;
@@ -199,38 +199,57 @@ pub(crate) fn tail<T: Factor>(values: &[T]) -> T::Vector {
 /// Merges the lanes of each vector of a square into one lane of the result.
 #[inline(always)]
 fn merge_lanes<T: Factor, F: Fold<T>>(vectors: &[T::Vector]) -> T::Vector {
-    let mut square = T::Square::zeroed();
-    square.as_mut().copy_from_slice(vectors);
-    match *T::transpose(square).as_ref() {
-        [a, b] => F::merge(a, b),
-        [a, b, c, d] => F::merge(F::merge(a, b), F::merge(c, d)),
+    let halve = |a: T::Vector, b: T::Vector| {
+        let [low, high] = a.interleave(b);
+        F::merge(low, high)
+    };
+    match *vectors {
+        [a, b] => halve(a, b),
+        [a, b, c, d] => halve(halve(a, c), halve(b, d)),
         _ => unreachable!(),
     }
 }
 
-/// Rows are no shorter than a vector. They go four at a time: long ones from each quarter of the matrix, as memory
-/// serves a few long streams best, and short ones side by side, so that their results fill a vector.
+/// Rows are no shorter than a vector. They go four at a time: short ones side by side, so that their results fill a
+/// vector, and long ones from each quarter of the matrix, as memory serves a few long streams best.
 fn rows<T: Factor, F: Fold<T>>(a: Matrix<'_, T>, x: &[T], results: &mut [T]) {
     assert!(a.columns == x.len() && a.column_stride == 1 && a.rows == results.len() && x.len() >= T::LANES);
-    let (quarter, cursor, is_short) = (a.rows.div_ceil(4), Cursor::new(), size_of_val(x) < SHORT_ROW_BYTES);
-    let (step, apart) = if is_short { (4, 1) } else { (1, quarter) };
     let (last, fresh, x_tail) = (x.len() - T::LANES, last_bytes::<T::Vector>(size_of_val(x) % 16), tail(x));
-    for first in (0..quarter).map(|group| group * step) {
-        let rows: [_; 4] = from_fn(|part| a.at((first + part * apart).min(a.rows - 1), 0).cast_const());
-        // SAFETY: `x` has a whole vector, and the rows are as long.
+    // SAFETY, here and below: `x` has a whole vector, and the rows are as long.
+    let with_tail = |sum, row: *const T| F::step(sum, unsafe { read(row.add(last)) } & fresh, x_tail);
+    let (has_tail, whole) = (!x.len().is_multiple_of(T::LANES), x.len() - x.len() % T::LANES);
+    let beside = if size_of_val(x) < SHORT_ROW_BYTES { a.rows - a.rows % 4 } else { 0 };
+
+    let mut start = a.at(0, 0).cast_const();
+    for results in results[..beside].as_chunks_mut::<4>().0 {
+        let rows: [_; 4] = from_fn(|row| start.wrapping_offset(row as isize * a.row_stride));
+        let step = |sums: [T::Vector; 4], at: usize| -> [T::Vector; 4] {
+            simd::unrolled(|row| unsafe { F::step(sums[row], read(rows[row].add(at)), read(x.as_ptr().add(at))) })
+        };
+        let (mut sums, mut at) = ([T::Vector::zeroed(); 4], 0);
+        while at < whole {
+            (sums, at) = (step(sums, at), at + T::LANES);
+        }
+        if has_tail {
+            sums = simd::unrolled(|row| with_tail(sums[row], rows[row]));
+        }
+        for (results, sums) in results.chunks_exact_mut(T::LANES).zip(sums.chunks_exact(T::LANES)) {
+            F::merge(T::Vector::load(results), merge_lanes::<T, F>(sums)).store(results);
+        }
+        start = start.wrapping_offset(a.row_stride.wrapping_mul(4));
+    }
+
+    let (quarter, cursor) = ((a.rows - beside).div_ceil(4), Cursor::new());
+    for first in beside..beside + quarter {
+        let rows: [_; 4] = from_fn(|part| a.at((first + part * quarter).min(a.rows - 1), 0).cast_const());
         let mut sums = unsafe { four_rows::<T, F>(&rows, x, cursor) };
-        if !x.len().is_multiple_of(T::LANES) {
-            // SAFETY: likewise.
-            sums = from_fn(|part| F::step(sums[part], unsafe { read(rows[part].add(last)) } & fresh, x_tail));
+        if has_tail {
+            sums = simd::unrolled(|part| with_tail(sums[part], rows[part]));
         }
         for (square, sums) in sums.chunks_exact(T::LANES).enumerate() {
-            let (first, sums) = (first + square * T::LANES * apart, merge_lanes::<T, F>(sums));
-            if let Some(results) = results.get_mut(first..first + T::LANES).filter(|_| is_short) {
-                F::merge(T::Vector::load(results), sums).store(results);
-                continue;
-            }
+            let (first, sums) = (first + square * T::LANES * quarter, merge_lanes::<T, F>(sums));
             for lane in 0..T::LANES {
-                if let Some(result) = results.get_mut(first + lane * apart) {
+                if let Some(result) = results.get_mut(first + lane * quarter) {
                     *result = F::merge(result.splat(), sums.lane(lane).splat()).lane(0);
                 }
             }

@@ -58,14 +58,15 @@ pub(super) fn run<T: Factor>(batch: &Batch<'_, T>) -> Result<()> {
     Ok(())
 }
 
-/// Sets `sums`, whose rows are `stride` apart, to `a · b`. Rows of `b` go four at a time.
+/// Sets `sums`, whose rows are `stride` apart, to `a · b`. Rows of `b` go four at a time, one from each
+/// quarter, as memory serves a few long streams best.
 #[inline(never)]
 fn sum_scaled_rows<T: Factor>(a: Matrix<'_, T>, b: Matrix<'_, T>, sums: &mut [T], stride: usize) {
     sums.fill(T::zeroed());
-    let (whole, fours) = (b.columns - b.columns % T::LANES, b.rows - b.rows % 4);
-    for first in (0..fours).step_by(4) {
-        let lines: [&[T]; 4] = from_fn(|step| b.row(first + step));
-        let scales = |row: usize| -> [T; 4] { from_fn(|step| a.get(row, first + step)) };
+    let (whole, quarter) = (b.columns - b.columns % T::LANES, b.rows / 4);
+    for first in 0..quarter {
+        let lines: [&[T]; 4] = from_fn(|step| b.row(first + step * quarter));
+        let scales = |row: usize| -> [T; 4] { from_fn(|step| a.get(row, first + step * quarter)) };
         for (pair, sums) in sums.chunks_mut(2 * stride).enumerate() {
             match sums.split_at_mut(stride) {
                 (only, []) => add_four(&lines, [scales(2 * pair)], [only]),
@@ -75,12 +76,12 @@ fn sum_scaled_rows<T: Factor>(a: Matrix<'_, T>, b: Matrix<'_, T>, sums: &mut [T]
         // The last columns are rounded as the others, so that it does not matter where a block ends.
         for column in whole..b.columns {
             for (row, sums) in sums.chunks_exact_mut(stride).enumerate() {
-                let [p, q, r, s] = from_fn(|step| a.get(row, first + step) * lines[step][column]);
+                let [p, q, r, s] = from_fn(|step| a.get(row, first + step * quarter) * lines[step][column]);
                 sums[column] = sums[column] + ((p + q) + (r + s));
             }
         }
     }
-    for step in fours..b.rows {
+    for step in 4 * quarter..b.rows {
         for (row, sums) in sums.chunks_exact_mut(stride).enumerate() {
             let scale = a.get(row, step).splat();
             update(sums, b.row(step), |sum, b| sum + scale * b);

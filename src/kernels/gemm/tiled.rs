@@ -22,6 +22,9 @@ const NARROW_PASS_DEPTH: usize = 2048;
 const PACKED_BYTES: usize = 512 * 1024;
 const BLOCK_PANELS: usize = 16;
 const BLOCK_ROWS: usize = 128;
+/// A product of less depth is bound by writing `c`, and the prefetcher follows only so many of its rows.
+const SHALLOW_DEPTH: usize = 16;
+const SHALLOW_BLOCK_ROWS: usize = 32;
 /// How many tasks each thread should get, so that a late or slow one delays little.
 const TASKS_PER_THREAD: usize = 6;
 
@@ -48,6 +51,9 @@ impl Blocking {
         let mut panels = all_panels.min(if keeps_panels { fitting_panels.min(BLOCK_PANELS) } else { 4 });
         // Panels that cannot be kept are packed by every task, so it takes more rows to repay them.
         let mut rows = if keeps_panels { BLOCK_ROWS } else { 2 * BLOCK_ROWS };
+        if keeps_panels && depth < SHALLOW_DEPTH && panels > 4 {
+            rows = SHALLOW_BLOCK_ROWS;
+        }
         if threads > 1 {
             // Threads that take different columns do not pack the same panels.
             let shares = threads.div_ceil(batch_len);
@@ -94,7 +100,7 @@ pub(super) fn run<T: Factor>(batch: &Batch<'_, T>, kernels: &Kernels<T>, finish:
     // Packing and writing cost about as much as a few more rows, columns and steps.
     let [m, depth, n] = [c.rows, a.columns, c.columns].map(|len| len as u64);
     let work = batch.len() as u64 * ((m + 4) * (n + 4)).saturating_mul(depth + 8).min(1 << 30);
-    let threads = parallel::threads_for(work * size_of::<T>() as u64 / 4);
+    let threads = parallel::threads_for(work * size_of::<T>() as u64 / 2);
     let blocking = Blocking::new(&batch.first, batch.len(), threads, finish.is_none());
     let Blocking { rows, columns, pass_depth, packed_depth } = blocking;
     let (row_blocks, column_blocks) = (c.rows.div_ceil(rows), c.columns.div_ceil(columns));
