@@ -225,16 +225,31 @@ fn fold_run<V: Vector, C: Combine>(values: &[V::Lane]) -> V::Lane {
     lanes.iter().map(|&value| V::splat(value)).fold(total, C::combine).lane(0)
 }
 
+/// Combines the lanes of each of four vectors, which have at most four, and writes the results side by side.
+#[inline(always)]
+unsafe fn write_four<V: Vector, C: Combine>(target: *mut u8, [a, b, c, d]: [V; 4], identity: V) {
+    let halve = |a: V, b: V| {
+        let [low, high] = a.interleave(b);
+        C::combine(low, high)
+    };
+    // A sum starts from +0, even if every value is −0.
+    let finish = |total: V| if C::pick(identity, identity).is_some() { total } else { C::combine(identity, total) };
+    // SAFETY: the caller's.
+    unsafe {
+        if V::LANES == 4 {
+            finish(halve(halve(a, c), halve(b, d))).write(target);
+        } else {
+            target.cast::<[V; 2]>().write_unaligned([finish(halve(a, b)), finish(halve(c, d))]);
+        }
+    }
+}
+
 /// Folds rows of at least a vector, four at a time. There are at least four, and a vector has at most four lanes.
 #[inline(always)]
 unsafe fn fold_short_rows<V: Vector, C: Combine>(results: *mut u8, values: Rows, rows: usize, cols: usize) {
     let (identity, size) = (V::splat(C::identity()), size_of::<V::Lane>());
     let (last, is_idempotent) = (cols * size - 16, C::pick(identity, identity).is_some());
     let fresh = last_bytes::<V>(16 - last.wrapping_neg() % 16);
-    let halve = |a: V, b: V| {
-        let [low, high] = a.interleave(b);
-        C::combine(low, high)
-    };
     for first in covering_starts(rows, 4) {
         // SAFETY: the caller's.
         unsafe {
@@ -247,16 +262,44 @@ unsafe fn fold_short_rows<V: Vector, C: Combine>(results: *mut u8, values: Rows,
                 totals = unrolled(|row| C::combine(totals[row], read(row, at)));
                 at += 16;
             }
-            let ([a, b, c, d], target) = (totals, results.add(first * size));
-            // A sum starts from +0, even if every value is −0.
-            let finish = |total: V| if is_idempotent { total } else { C::combine(identity, total) };
-            if V::LANES == 4 {
-                finish(halve(halve(a, c), halve(b, d))).write(target);
-            } else {
-                target.cast::<[V; 2]>().write_unaligned([finish(halve(a, b)), finish(halve(c, d))]);
-            }
+            write_four::<V, C>(results.add(first * size), totals, identity);
         }
     }
+}
+
+/// Folds four rows of at least two vectors together, as memory serves several streams better than one.
+///
+/// Returns false where an extreme may have overlooked a NaN.
+#[inline(always)]
+unsafe fn fold_four_rows<V: Vector, C: Combine>(results: [*mut u8; 4], starts: [*mut u8; 4], bytes: usize) -> bool {
+    let identity = V::splat(C::identity());
+    let (is_extreme, join) = (C::pick(identity, identity).is_some(), |a, b| C::pick(a, b).unwrap_or(C::combine(a, b)));
+    // SAFETY: the caller's.
+    let read = |row: usize, at: usize| unsafe { V::read(starts[row].add(at)) };
+    let (mut totals, mut sum, mut at, paired) = ([identity; 4], V::zeroed(), 0, bytes - bytes % 32);
+    while at < paired {
+        let (mut runs, end) = ([identity; 4], paired.min(at + 32 * RUN_OF_VECTORS));
+        while at < end {
+            let (a, b): ([V; 4], [V; 4]) = (unrolled(|row| read(row, at)), unrolled(|row| read(row, at + 16)));
+            sum = sum + (((a[0] + b[0]) + (a[1] + b[1])) + ((a[2] + b[2]) + (a[3] + b[3])));
+            runs = unrolled(|row| join(runs[row], join(a[row], b[row])));
+            at += 32;
+        }
+        totals = unrolled(|row| join(totals[row], runs[row]));
+    }
+    while at < bytes {
+        let fresh = (bytes - at).min(16);
+        let kept = last_bytes::<V>(fresh);
+        totals = unrolled(|row| C::combine(totals[row], kept.choose(read(row, at + fresh - 16), identity)));
+        at += 16;
+    }
+    let mut folded = [identity; 2];
+    // SAFETY: the caller's, and two vectors have room for four results.
+    unsafe {
+        write_four::<V, C>(folded.as_mut_ptr().cast(), totals, identity);
+        let _: [(); 4] = unrolled(|row| *results[row].cast() = *folded.as_ptr().cast::<V::Lane>().add(row));
+    }
+    !is_extreme || sum.nan_mask().first_set().is_none()
 }
 
 /// Folds the first `bytes` of some rows, which are whole groups of vectors, into `partials` or `afresh`.
@@ -338,6 +381,20 @@ impl<V: Vector, C: Combine> Fold for Plain<V, C> {
         if V::LANES <= 4 && rows >= 4 && (16..SHORT_ROW_BYTES).contains(&(cols * size_of::<V::Lane>())) {
             // SAFETY: the trait's.
             return unsafe { fold_short_rows::<V, C>(partials, values, rows, cols) };
+        }
+        if V::LANES <= 4 && rows >= 4 && cols <= MOST_COLS && cols >= 2 * V::LANES {
+            // The rows of a group lie far apart, so that each goes on through memory in the next group.
+            let quarter = rows.div_ceil(4);
+            let is_done = (0..quarter).all(|first| {
+                let members: [usize; 4] = unrolled(|part| (first + part * quarter).min(rows - 1));
+                let results = unrolled(|part| partials.wrapping_add(members[part] * size_of::<V::Lane>()));
+                let starts = unrolled(|part| values.row(members[part]));
+                // SAFETY: the trait's.
+                unsafe { fold_four_rows::<V, C>(results, starts, cols * size_of::<V::Lane>()) }
+            });
+            if is_done {
+                return;
+            }
         }
         for row in 0..rows {
             // SAFETY: the trait's.

@@ -4,6 +4,7 @@
 
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
+use std::ops::Range;
 
 use bytemuck::{cast, pod_read_unaligned};
 
@@ -21,6 +22,8 @@ const STREAMS: usize = 4;
 const STRETCH: usize = 64;
 /// A long row is folded in blocks of this many values, and only the best block is read twice.
 const BLOCK: usize = 256;
+/// Rows of fewer values are searched side by side.
+const SHORT_ROW: usize = 128;
 /// The most blocks in a row.
 const MOST_BLOCKS: usize = 64;
 /// The values in a tile of long rows. More rows at once than that allows would outrun the prefetcher.
@@ -57,6 +60,12 @@ impl<V: Vector> Partials<V> {
     fn new(start: *const u8, len: usize) -> Self {
         let start = start.cast_mut();
         Self { places: start.cast(), values: start.wrapping_add(len * Self::PLACE_SIZE).cast(), lanes: PhantomData }
+    }
+
+    /// The results from `index` on.
+    #[inline(always)]
+    fn from(&self, index: usize) -> Self {
+        Self { places: self.places.wrapping_add(index), values: self.values.wrapping_add(index), lanes: PhantomData }
     }
 }
 
@@ -99,30 +108,99 @@ impl<V: Vector> Locate<V> {
         (V::splat(value) ^ self.flip).lane(0)
     }
 
-    /// The extreme of a long row, and where the first block that has it starts.
-    unsafe fn best_block(&self, row: *mut u8, cols: usize) -> (V::Lane, usize) {
-        let mut extremes = [MaybeUninit::<V::Lane>::uninit(); MOST_BLOCKS + 1];
-        let (whole, stride) = (cols / BLOCK, BLOCK * size_of::<V::Lane>());
-        let blocks = Rows::new(row, stride as isize);
+    /// Records the first place of `extreme` `within` a row, as the first of the results.
+    #[inline(never)]
+    unsafe fn search(&self, found: Partials<V>, extreme: V::Lane, row: *mut u8, within: Range<usize>, first: usize) {
         unsafe {
-            self.extremes.along_rows(extremes[..whole].as_mut_ptr().cast(), blocks, whole, BLOCK, 0);
-            if let left @ 1.. = cols % BLOCK {
-                self.extremes.along_rows(
-                    (&raw mut extremes[whole]).cast(),
-                    Rows::new(blocks.row(whole), 0),
-                    1,
-                    left,
-                    0,
-                );
+            let rest = std::slice::from_raw_parts(row.cast::<V::Lane>().add(within.start), within.len());
+            *found.places = (first + within.start + place_of::<V>(extreme, rest)) as u32;
+            *found.values = self.flipped(extreme);
+        }
+    }
+
+    /// Gives the extreme of each block of one long row, or of several, which are then read together, block by block.
+    unsafe fn fold_blocks(&self, extremes: *mut V::Lane, values: Rows, rows: usize, cols: usize) {
+        let blocks = Rows::new(values.start, (BLOCK * size_of::<V::Lane>()) as isize);
+        let done = if rows == 1 { cols / BLOCK } else { 0 };
+        unsafe {
+            if done > 0 {
+                self.extremes.along_rows(extremes.cast(), blocks, done, BLOCK, 0);
+            }
+            for block in done..cols.div_ceil(BLOCK) {
+                let (values, len) = (Rows::new(blocks.row(block), values.stride), BLOCK.min(cols - block * BLOCK));
+                self.extremes.along_rows(extremes.add(block * rows).cast(), values, rows, len, 0);
             }
         }
-        let extremes = unsafe { extremes[..cols.div_ceil(BLOCK)].assume_init_ref() };
-        let mut best = (extremes[0], 0);
-        for (block, &extreme) in extremes.iter().enumerate() {
+    }
+
+    /// The greatest of the extremes of some `blocks`, and where the first block that has it starts.
+    #[inline(always)]
+    fn best_block(&self, blocks: usize, extreme_of: impl Fn(usize) -> V::Lane) -> (V::Lane, usize) {
+        let mut best = (extreme_of(0), 0);
+        for block in 1..blocks {
+            let extreme = extreme_of(block);
             let leads = beats(V::splat(extreme) ^ self.flip, V::splat(best.0) ^ self.flip).first_set().is_some();
             best = std::hint::select_unpredictable(leads, (extreme, block * BLOCK), best);
         }
         best
+    }
+
+    /// Does rows of several blocks: four at a time, one from each quarter, and then those that are left over.
+    unsafe fn long_rows(&self, found: &Partials<V>, values: Rows, rows: usize, cols: usize, first: usize) {
+        let mut room = [MaybeUninit::<V::Lane>::uninit(); 4 * MOST_BLOCKS];
+        let (extremes, quarter) = (room.as_mut_ptr().cast::<V::Lane>(), rows / 4);
+        assert!(cols <= MOST_BLOCKS * BLOCK);
+        for group in 0..quarter + rows % 4 {
+            let (leader, members) = if group < quarter { (group, 4) } else { (3 * quarter + group, 1) };
+            unsafe {
+                let together = Rows::new(values.row(leader), values.stride.wrapping_mul(quarter as isize));
+                self.fold_blocks(extremes, together, members, cols);
+                for member in 0..members {
+                    let extreme_of = |block: usize| *extremes.add(block * members + member);
+                    let (extreme, start) = self.best_block(cols.div_ceil(BLOCK), extreme_of);
+                    self.search(
+                        found.from(leader + member * quarter),
+                        extreme,
+                        together.row(member),
+                        start..cols,
+                        first,
+                    );
+                }
+            }
+        }
+    }
+
+    /// Finds where short rows have the extremes that are among the `found` values, four rows at a time, with no branch
+    /// on the values. There are at least four rows of a vector or more, which has four lanes.
+    ///
+    /// Returns false if an extreme is NaN, which equals nothing.
+    #[inline(always)]
+    unsafe fn short_rows(&self, found: &Partials<V>, values: Rows, rows: usize, cols: usize, first: u32) -> bool {
+        let halve = |a: u32x4, b: u32x4| {
+            let [low, high] = a.interleave(b);
+            low.greater_of(high)
+        };
+        let (last, mut least) = (4 * cols - 16, u32x4::splat(1));
+        // Places count down to 1 at the end of a row, so that the first match is the greatest.
+        let [leading, trailing] = [cols as u32, 4].map(|top| u32x4::splat(top) - u32x4::from_array([0, 1, 2, 3]));
+        for row in covering_starts(rows, 4) {
+            let start = values.row(row);
+            let wanted: [V; 4] = unrolled(|n| V::splat(unsafe { *found.values.add(row + n) }));
+            let matched = |n: usize, at: usize, countdown: u32x4| {
+                let next = unsafe { V::read(start.offset(n as isize * values.stride).add(at)) };
+                cast::<_, u32x4>(next.equal(wanted[n])) & countdown
+            };
+            let (mut best, mut countdown, mut at): ([u32x4; 4], _, _) =
+                (unrolled(|n| matched(n, last, trailing)), leading, 0);
+            while at < last {
+                best = unrolled(|n| best[n].greater_of(matched(n, at, countdown)));
+                (countdown, at) = (countdown - u32x4::splat(4), at + 16);
+            }
+            let best = halve(halve(best[0], best[2]), halve(best[1], best[3]));
+            least = least.lesser_of(best);
+            unsafe { (u32x4::splat(first + cols as u32) - best).write(found.places.add(row).cast()) };
+        }
+        least.equal(u32x4::ZERO).first_set().is_none()
     }
 
     /// Does the columns of some vectors, which start at `firsts`. Unless it is `CAREFUL` it overlooks NaN, and
@@ -230,7 +308,7 @@ impl<V: Vector> Fold for Locate<V> {
     }
 
     fn least_row(&self) -> usize {
-        self.extremes.least_row().max(CHUNK)
+        self.extremes.least_row().max(if V::LANES == 4 { 8 } else { CHUNK })
     }
 
     fn most_cols(&self) -> usize {
@@ -242,17 +320,20 @@ impl<V: Vector> Fold for Locate<V> {
     }
 
     unsafe fn along_rows(&self, partials: *mut u8, values: Rows, rows: usize, cols: usize, first: usize) {
-        let (found, is_long) = (Partials::<V>::new(partials, rows), cols > 2 * BLOCK);
+        let found = Partials::<V>::new(partials, rows);
         unsafe {
-            if !is_long {
-                self.extremes.along_rows(found.values.cast(), values, rows, cols, 0);
+            if cols > 2 * BLOCK {
+                return self.long_rows(&found, values, rows, cols, first);
+            }
+            self.extremes.along_rows(found.values.cast(), values, rows, cols, 0);
+            let is_short = V::LANES == 4 && rows >= 4 && (4..SHORT_ROW).contains(&cols);
+            if is_short && self.short_rows(&found, values, rows, cols, first as u32) {
+                let (whole, rest) = std::slice::from_raw_parts_mut(found.values, rows).as_chunks_mut::<4>();
+                whole.iter_mut().for_each(|lanes| (V::load(lanes) ^ self.flip).store(lanes));
+                return rest.iter_mut().for_each(|value| *value = self.flipped(*value));
             }
             for row in 0..rows {
-                let (extreme, start) =
-                    if is_long { self.best_block(values.row(row), cols) } else { (*found.values.add(row), 0) };
-                let rest = std::slice::from_raw_parts(values.row(row).cast::<V::Lane>().add(start), cols - start);
-                *found.places.add(row) = (first + start + place_of::<V>(extreme, rest)) as u32;
-                *found.values.add(row) = self.flipped(extreme);
+                self.search(found.from(row), *found.values.add(row), values.row(row), 0..cols, first);
             }
         }
     }

@@ -7,7 +7,7 @@ use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 use std::ops::Range;
 
-use super::fold::{BAND, Fold, bands, fold_rows, fold_terms, rows_as_one};
+use super::fold::{BAND, Fold, bands, fold_rows, fold_terms};
 use super::kernel::Rows;
 use super::strided::copy_bytes;
 use crate::dtype::{DType, with_float};
@@ -20,6 +20,13 @@ const MOST_ROWS: usize = 64;
 const STREAMS: usize = 2;
 /// The vectors of a shorter row all go into its pivot.
 const SAMPLED_FROM: usize = 16;
+/// Adjacent short rows are read as one of up to this many bytes.
+const WIDE_BYTES: usize = 2048;
+
+/// The most rows of `bytes` that are read as one: a power of two, so that their results merge by halves.
+fn most_as_one(bytes: usize) -> usize {
+    1 << (WIDE_BYTES / bytes).max(1).ilog2()
+}
 
 pub(crate) fn squares(dtype: DType) -> &'static dyn Fold {
     with_float!(dtype, T => &Spread::<<T as Number>::Vector>(PhantomData))
@@ -140,7 +147,41 @@ impl<V: Real> Partials<V> {
         }
     }
 
-    /// Sets a result for each column.
+    /// Sets a result for each column. Only rows that may be read several as one are more than [`MOST_ROWS`].
+    #[inline(never)]
+    unsafe fn set_from_tile(self, values: Rows, rows: usize, cols: usize) {
+        let bytes = cols * Self::SIZE;
+        // Merging the results of a wide row costs as much as a few rows, so two bands of them are left.
+        let repaid = if values.stride == bytes as isize { 1 << (rows / (2 * BAND)).max(1).ilog2() } else { 1 };
+        let together = most_as_one(bytes).min(repaid);
+        unsafe {
+            if together == 1 && rows <= MOST_ROWS {
+                return self.set_from_columns(values, rows, cols);
+            }
+            let mut room = MaybeUninit::<[[V; WIDE_BYTES / 16]; 3]>::uninit();
+            let mut width = together * cols;
+            let mut count = if together > 1 { rows / together } else { rows.div_ceil(2) };
+            assert!(width * Self::SIZE <= WIDE_BYTES);
+            let wide = Self::new(room.as_mut_ptr().cast(), width);
+            if together > 1 {
+                wide.set_from_columns(Rows::new(values.start, (together * bytes) as isize), count, width);
+            } else {
+                wide.set_from_tile(values, count, cols);
+            }
+            while width > cols {
+                width /= 2;
+                wide.merge_all(wide.from(width), width, count, count);
+                count *= 2;
+            }
+            if count < rows {
+                self.set_from_tile(Rows::new(values.row(count), values.stride), rows - count, cols);
+                wide.merge_all(self, cols, count, rows - count);
+            }
+            (0..3).for_each(|part| copy_bytes(self.0.row(part), wide.0.row(part), bytes));
+        }
+    }
+
+    /// The same for at most [`MOST_ROWS`], which share their pivots.
     #[inline(never)]
     unsafe fn set_from_columns(self, values: Rows, rows: usize, cols: usize) {
         let (width, last) = (STREAMS * V::LANES, rows.div_ceil(BAND) - 1);
@@ -205,7 +246,7 @@ impl<V: Real> Fold for Spread<V> {
     }
 
     fn most_rows(&self, cols: usize) -> usize {
-        MOST_ROWS * rows_as_one(cols, size_of::<V::Lane>())
+        MOST_ROWS * most_as_one(cols * size_of::<V::Lane>())
     }
 
     unsafe fn along_rows(&self, partials: *mut u8, values: Rows, rows: usize, cols: usize, _: usize) {
@@ -232,28 +273,11 @@ impl<V: Real> Fold for Spread<V> {
     }
 
     unsafe fn down_columns(&self, partials: *mut u8, values: Rows, rows: usize, cols: usize, _: usize) {
-        let (partials, size) = (Partials::<V>::new(partials, cols), size_of::<V::Lane>());
-        let together = rows_as_one(cols, size);
-        // SAFETY: the trait's, and `room` has three rows for fewer than 32 columns of 64 bytes.
+        let partials = Partials::<V>::new(partials, cols);
+        // SAFETY: the trait's.
         unsafe {
             *partials.count() = rows as u32;
-            if together == 1 || rows < 4 * together || values.stride != (cols * size) as isize {
-                return partials.set_from_columns(values, rows, cols);
-            }
-            let mut room = MaybeUninit::<[[V; 128]; 3]>::uninit();
-            let (mut width, mut count) = (together * cols, rows / together);
-            let wide = Partials::<V>::new(room.as_mut_ptr().cast(), width);
-            wide.set_from_columns(Rows::new(values.start, (width * size) as isize), count, width);
-            while width > cols {
-                width /= 2;
-                wide.merge_all(wide.from(width), width, count, count);
-                count *= 2;
-            }
-            if count < rows {
-                partials.set_from_columns(Rows::new(values.row(count), values.stride), rows - count, cols);
-                wide.merge_all(partials, cols, count, rows - count);
-            }
-            (0..3).for_each(|part| copy_bytes(partials.0.row(part), wide.0.row(part), cols * size));
+            partials.set_from_tile(values, rows, cols);
         }
     }
 

@@ -97,7 +97,7 @@ fn a_long_sum_does_not_drift_along_either_axis() {
 }
 
 /// Row counts and lengths on both sides of each width at which a fold changes its way.
-const TABLES: [[usize; 2]; 14] = [
+const TABLES: [[usize; 2]; 17] = [
     [70, 2],
     [70, 3],
     [67, 5],
@@ -107,6 +107,9 @@ const TABLES: [[usize; 2]; 14] = [
     [7, 70],
     [5, 131],
     [3, 600],
+    [6, 770],
+    [9, 1283],
+    [2100, 37],
     [2, 4700],
     [300, 6],
     [530, 33],
@@ -159,6 +162,19 @@ fn a_variance_far_from_the_origin_keeps_its_digits() {
         let table = NDArray::from_slice(&(0..shape[0] * shape[1]).map(value).collect::<Vec<_>>(), &shape).unwrap();
         for_each_line(&table, Reduction::Var, |found, line| {
             assert!((found - variance(line)).abs() <= 2e-6 * variance(line), "{shape:?}: {found}, {}", variance(line));
+        });
+    }
+}
+
+#[test]
+fn an_outlier_costs_the_variance_of_spaced_columns_no_digits() {
+    let mut cases = Cases::new(13);
+    for (rows, cols) in [(130, 5), (4000, 5), (1000, 37), (300, 130)] {
+        let value = |index: usize| if index <= cols { 1e4 } else { cases.pick(&[0.1_f32, 1.3, 2.7]) };
+        let wider = NDArray::from_slice(&(0..rows * (cols + 1)).map(value).collect::<Vec<_>>(), &[rows, cols + 1]);
+        let table = wider.unwrap().slice(&ndlane::Slice::parse(":, :-1").unwrap()).unwrap();
+        for_each_line(&table, Reduction::Var, |found, line| {
+            assert!((found - variance(line)).abs() <= 2e-6 * variance(line), "{rows} × {cols}: {found}");
         });
     }
 }
