@@ -19,6 +19,8 @@ use crate::parallel;
 const TASK_WORK: usize = 128 * 1024;
 /// The bytes that a tile takes from each run of an operand whose fastest axis is not the output's.
 const TRANSPOSED_RUN: usize = 1024;
+/// The same where a kernel follows, which gains more from long rows, unless the runs would collide in the cache.
+const SHORT_TRANSPOSED_RUN: usize = 128;
 /// The bytes in a tile of a plain copy.
 const COPIED_TILE: usize = 64 * 1024;
 /// Tiles are this many times larger where both their sides have to be long enough for memory to stream.
@@ -49,7 +51,7 @@ pub(crate) fn map(program: &mut Program, mut value: Value, output: &NDArray) -> 
     let mut axes = plan::axes_of(output.shape(), 0..output.ndim(), &operands);
     plan::follow_memory(&mut axes, &mut origins, target);
     plan::merge(&mut axes);
-    let transposed_rows = bring_in_transposed_axis(&mut axes, &operands);
+    let transposed_rows = bring_in_transposed_axis(&mut axes, &operands, schedule.is_copy());
     let mut plan = Plan { axes, split: 0, origins };
 
     // The staging that a tile needs decides its size, so a first cut finds that out.
@@ -156,20 +158,24 @@ fn detached(array: &NDArray) -> Result<NDArray> {
 /// If an input is adjacent along another axis than the output's fastest, puts that axis next to it.
 ///
 /// Returns how many of its elements a tile should span.
-fn bring_in_transposed_axis(axes: &mut Axes, operands: &[&NDArray]) -> Option<usize> {
+fn bring_in_transposed_axis(axes: &mut Axes, operands: &[&NDArray], is_copy: bool) -> Option<usize> {
     let (inner, outer) = axes.split_last()?;
-    let (axis, itemsize) = operands.iter().enumerate().find_map(|(operand, array)| {
+    let (axis, itemsize, stride) = operands.iter().enumerate().find_map(|(operand, array)| {
         let stride = inner.strides[operand].unsigned_abs();
         let slownesses = outer.iter().map(|axis| plan::slowness(axis.strides[operand]));
         let (axis, fastest) = slownesses.enumerate().min_by_key(|pair| pair.1)?;
-        (stride > array.itemsize() && fastest < plan::slowness(stride as isize)).then_some((axis, array.itemsize()))
+        (stride > array.itemsize() && fastest < plan::slowness(stride as isize)).then_some((
+            axis,
+            array.itemsize(),
+            stride,
+        ))
     })?;
     // Small matrices fit a tile whole, many at a time.
     if axes[axis..].iter().map(|axis| axis.len).product::<usize>() <= LONG_ROW {
         return None;
     }
     (axis..axes.len() - 2).for_each(|index| axes.swap(index, index + 1));
-    Some(TRANSPOSED_RUN / itemsize)
+    Some(if is_copy || strided::collides(stride as isize) { TRANSPOSED_RUN } else { SHORT_TRANSPOSED_RUN } / itemsize)
 }
 
 /// Cuts the plan into tiles of at most `limit` elements: long rows, or else a single run of short ones.

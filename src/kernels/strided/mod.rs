@@ -3,6 +3,8 @@
 mod channels;
 mod transpose;
 
+pub(crate) use transpose::collides;
+
 use std::array::from_fn;
 
 use crate::dtype::with_width;

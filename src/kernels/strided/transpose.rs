@@ -5,11 +5,15 @@ use std::mem::MaybeUninit;
 use super::{Extent, Rectangle};
 use crate::simd::{Vector, covering_starts, transpose, u8x16, unrolled};
 
-/// Rows this many bytes apart, or a multiple, compete for a few sets of the first-level cache.
-const COLLIDING_STRIDE: isize = 1024;
 const CACHE_WAYS: usize = 8;
 /// Small squares go two abreast, as memory serves eight streams best.
 const MOST_PAIRED_LANES: usize = 4;
+
+/// Whether rows that are `stride` bytes apart compete for a few sets of the first-level cache.
+#[inline(always)]
+pub(crate) fn collides(stride: isize) -> bool {
+    stride % 1024 == 0
+}
 
 #[inline(always)]
 #[allow(unsafe_op_in_unsafe_fn)]
@@ -30,7 +34,6 @@ impl Rectangle {
     pub(super) unsafe fn transpose<V: Vector, const LANES: usize>(self) -> Self {
         let (Self { rows, cols, .. }, size) = (self, size_of::<V::Lane>());
         if rows.len >= LANES && cols.len >= LANES {
-            let collides = |stride: isize| stride % COLLIDING_STRIDE == 0;
             match (collides(cols.source) && cols.len > CACHE_WAYS, collides(rows.target) && rows.len > CACHE_WAYS) {
                 // Eight rows of four bytes use enough of each line at once, and still fit the ways.
                 (true, true) if LANES != 4 => self.transpose_by_way_of_block::<V, LANES>(),
