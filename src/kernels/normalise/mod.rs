@@ -99,6 +99,7 @@ fn softmax<V: Functions>(run: Run<'_, V>) {
         |at| {
             let weight = (run.source(at) - greatest).lifted_exp();
             run.set(at, weight);
+            run.fetch_next(at);
             [weight]
         },
     );
@@ -112,7 +113,10 @@ fn log_softmax<V: Functions>(run: Run<'_, V>) {
         V::zeroed(),
         V::add,
         #[inline(always)]
-        |at| [(run.source(at) - greatest).lifted_exp()],
+        |at| {
+            run.fetch_next(at);
+            [(run.source(at) - greatest).lifted_exp()]
+        },
     );
     let excess = (total * V::of(1.0 / (1_u128 << 64) as f64)).log();
     run.fill(|at| run.source(at) - greatest - excess);
@@ -126,6 +130,7 @@ fn layer_norm<V: Functions>(mut run: Run<'_, V>, scale: &[V::Lane], bias: &[V::L
         let mean = run.fold(zero, V::add, |at| [run.source(at)])[0] * share;
         // The mean of the distances is the rounding error of `mean`, which matters where that is large.
         let distances = |at| {
+            run.fetch_next(at);
             let distance = run.source(at) - mean;
             [distance, distance * distance]
         };

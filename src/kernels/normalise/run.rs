@@ -21,6 +21,8 @@ pub(super) struct At(usize);
 pub(super) struct Run<'a, V> {
     source: *const u8,
     target: *mut u8,
+    /// The source of the next run, which is as long, or else this one's.
+    next: *const u8,
     bytes: usize,
     /// Whether each lane belongs to a row of its own.
     is_interleaved: bool,
@@ -32,7 +34,20 @@ impl<'a, V: Real> Run<'a, V> {
     fn new(source: &'a [V::Lane], target: &'a mut [V::Lane], is_interleaved: bool) -> Self {
         assert!(source.len() == target.len() && source.len() >= V::LANES);
         let (bytes, borrow) = (size_of_val(source), PhantomData);
-        Self { source: source.as_ptr().cast(), target: target.as_mut_ptr().cast(), bytes, is_interleaved, borrow }
+        let (source, target) = (source.as_ptr().cast(), target.as_mut_ptr().cast());
+        Self { source, target, next: source, bytes, is_interleaved, borrow }
+    }
+
+    #[inline(always)]
+    fn followed_by(self, next: &'a [V::Lane]) -> Self {
+        if size_of_val(next) < self.bytes { self } else { Self { next: next.as_ptr().cast(), ..self } }
+    }
+
+    /// Brings this place of the next run into cache, during a pass that leaves memory idle. wasm has no prefetch.
+    #[inline(always)]
+    pub(super) fn fetch_next(&self, at: At) {
+        // SAFETY: `at` lies within the run, and so within the next.
+        unsafe { self.next.add(at.0).read_volatile() };
     }
 
     #[inline(always)]
@@ -113,7 +128,11 @@ pub(super) fn for_each_run<V: Real, const LANES: usize>(
 ) {
     assert!(source.len() == target.len() && source.len().is_multiple_of(len));
     if len > SHORT {
-        return source.chunks(len).zip(target.chunks_mut(len)).for_each(|(from, to)| kernel(Run::new(from, to, false)));
+        for (row, target) in target.chunks_mut(len).enumerate() {
+            let (source, rest) = source[row * len..].split_at(len);
+            kernel(Run::new(source, target, false).followed_by(rest));
+        }
+        return;
     }
     // Several groups go through each step together, so that one's latencies hide behind the next.
     const VECTORS: usize = 4 * SHORT;
