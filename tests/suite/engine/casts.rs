@@ -10,7 +10,7 @@ const SPECS: [&str; 6] = [":", "::-1", ":, ::-1", ":, :-1", "::-1, 1:", "::2, ::
 fn a_copy_between_any_two_layouts_keeps_every_element() {
     let mut cases = Cases::new(5);
     for round in 0..400 {
-        let shape = cases.shape(if round % 40 == 0 { 40_000 } else { 1200 });
+        let shape = cases.shape(if round % 40 == 0 { 80_000 } else { 1200 });
         let (dtype, own) = (cases.pick(DType::ALL), cases.within(&shape));
         let (source, target) = (cases.array(&own, dtype), cases.array(&shape, dtype));
         target.assign(&source).unwrap();

@@ -22,7 +22,7 @@ fn expected(a: &NDArray, b: &NDArray, shape: &[usize], reference: Reference) -> 
 fn any_layouts_and_dtypes_broadcast_to_the_values_of_a_plain_loop() {
     let mut cases = Cases::new(1);
     for round in 0..300 {
-        let shape = cases.shape(if round % 30 == 0 { 40_000 } else { 1500 });
+        let shape = cases.shape(if round % 30 == 0 { 80_000 } else { 1500 });
         let (dtypes, other) = ([cases.pick(&DType::ALL[1..]), cases.pick(DType::ALL)], cases.within(&shape));
         let second_dtype = dtypes[cases.below(2)];
         let mut pair = [cases.array(&shape, dtypes[0]), cases.array(&other, second_dtype)];

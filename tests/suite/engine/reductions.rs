@@ -39,7 +39,7 @@ const REDUCTIONS: [(Reduction, Reference); 10] = [
 fn any_axes_of_any_layout_reduce_to_the_values_of_a_plain_loop() {
     let mut cases = Cases::new(7);
     for round in 0..600 {
-        let (shape, dtype) = (cases.shape(if round % 20 == 0 { 50_000 } else { 1500 }), cases.pick(DType::ALL));
+        let (shape, dtype) = (cases.shape(if round % 20 == 0 { 100_000 } else { 1500 }), cases.pick(DType::ALL));
         let shape: Vec<usize> = shape.into_iter().map(|extent| extent.max(1)).collect();
         let own = if cases.one_in(8) { cases.within(&shape) } else { shape.clone() };
         let array = cases.array(&own, dtype).broadcast_to(&shape).unwrap();
