@@ -57,7 +57,7 @@ fn sorting_and_selection_agree_with_a_stable_comparison_sort() {
 
 #[test]
 fn threads_share_narrow_keys() {
-    samples::<i32>(50_000)[..3].iter().for_each(|keys| check_all(keys, 3));
+    samples::<i32>(70_000)[..3].iter().for_each(|keys| check_all(keys, 3));
 }
 
 #[test]

@@ -52,7 +52,7 @@ fn every_dtype_sorts_along_any_axis_of_any_layout() {
 
 #[test]
 fn long_lines_and_many_lines_sort() {
-    check_sorts(&noise(&[50_000], 1.0, Float32), 0);
+    check_sorts(&noise(&[70_000], 1.0, Float32), 0);
     check_sorts(&sample(&[3, 7, 400], Int16), 1);
     check_sorts(&sample(&[21, 37], Float64), 1);
 }
