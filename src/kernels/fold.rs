@@ -8,7 +8,7 @@ use super::kernel::Rows;
 use super::strided::copy_bytes;
 use crate::dtype::{DType, with_number};
 use crate::kernels::elementwise::with_wrapping;
-use crate::simd::{Number, Vector, covering_starts, fold_lanes, last_bytes, u8x16, unrolled};
+use crate::simd::{Number, Vector, covering_starts, fold_lanes, fold_square, last_bytes, u8x16, unrolled};
 
 /// The rows that go down their columns together. Memory serves this many streams best, and more defeat the cache.
 pub(crate) const BAND: usize = 8;
@@ -99,11 +99,6 @@ pub(super) fn fold_rows<A>((values, mut rows): (Rows, usize), mut total: A, take
         take_rows!(1 2 3 4 5 6 7 8);
         rows -= BAND;
     }
-}
-
-/// How many adjacent rows of `cols` values of `size` bytes are read as one, so that a few columns fill the vectors.
-pub(super) fn rows_as_one(cols: usize, size: usize) -> usize {
-    if cols < 32 { 64 / size } else { 1 }
 }
 
 /// Combines, lane by lane, the `N` terms that each vector of a run of at least 16 `bytes` gives.
@@ -227,19 +222,18 @@ fn fold_run<V: Vector, C: Combine>(values: &[V::Lane]) -> V::Lane {
 
 /// Combines the lanes of each of four vectors, which have at most four, and writes the results side by side.
 #[inline(always)]
-unsafe fn write_four<V: Vector, C: Combine>(target: *mut u8, [a, b, c, d]: [V; 4], identity: V) {
-    let halve = |a: V, b: V| {
-        let [low, high] = a.interleave(b);
-        C::combine(low, high)
-    };
+unsafe fn write_four<V: Vector, C: Combine>(target: *mut u8, [a, b, c, d]: [V; 4]) {
+    let identity = V::splat(C::identity());
     // A sum starts from +0, even if every value is −0.
     let finish = |total: V| if C::pick(identity, identity).is_some() { total } else { C::combine(identity, total) };
     // SAFETY: the caller's.
     unsafe {
         if V::LANES == 4 {
-            finish(halve(halve(a, c), halve(b, d))).write(target);
+            finish(fold_square(&[a, b, c, d], C::combine)).write(target);
         } else {
-            target.cast::<[V; 2]>().write_unaligned([finish(halve(a, b)), finish(halve(c, d))]);
+            target
+                .cast::<[V; 2]>()
+                .write_unaligned([finish(fold_square(&[a, b], C::combine)), finish(fold_square(&[c, d], C::combine))]);
         }
     }
 }
@@ -262,7 +256,7 @@ unsafe fn fold_short_rows<V: Vector, C: Combine>(results: *mut u8, values: Rows,
                 totals = unrolled(|row| C::combine(totals[row], read(row, at)));
                 at += 16;
             }
-            write_four::<V, C>(results.add(first * size), totals, identity);
+            write_four::<V, C>(results.add(first * size), totals);
         }
     }
 }
@@ -296,7 +290,7 @@ unsafe fn fold_four_rows<V: Vector, C: Combine>(results: [*mut u8; 4], starts: [
     let mut folded = [identity; 2];
     // SAFETY: the caller's, and two vectors have room for four results.
     unsafe {
-        write_four::<V, C>(folded.as_mut_ptr().cast(), totals, identity);
+        write_four::<V, C>(folded.as_mut_ptr().cast(), totals);
         let _: [(); 4] = unrolled(|row| *results[row].cast() = *folded.as_ptr().cast::<V::Lane>().add(row));
     }
     !is_extreme || sum.nan_mask().first_set().is_none()

@@ -9,10 +9,10 @@ use std::ops::Range;
 use bytemuck::{cast, pod_read_unaligned};
 
 use super::elementwise::with_wrapping;
-use super::fold::{self, Fold, rows_as_one};
+use super::fold::{self, Fold};
 use super::kernel::{CHUNK, Rows};
 use crate::dtype::{DType, Kind};
-use crate::simd::{Number, Vector, covering_starts, narrow_masks, u8x16, u32x4, unrolled};
+use crate::simd::{Number, Vector, covering_starts, fold_square, narrow_masks, u8x16, u32x4, unrolled};
 
 /// The number of a row has to fit a byte.
 const MOST_ROWS: usize = 255;
@@ -67,6 +67,11 @@ impl<V: Vector> Partials<V> {
     fn from(&self, index: usize) -> Self {
         Self { places: self.places.wrapping_add(index), values: self.values.wrapping_add(index), lanes: PhantomData }
     }
+}
+
+/// How many adjacent rows of `cols` values of `size` bytes are read as one, so that a few columns fill the vectors.
+fn rows_as_one(cols: usize, size: usize) -> usize {
+    if cols < 32 { 64 / size } else { 1 }
 }
 
 /// Where `later` takes the lead from `best`.
@@ -176,10 +181,6 @@ impl<V: Vector> Locate<V> {
     /// Returns false if an extreme is NaN, which equals nothing.
     #[inline(always)]
     unsafe fn short_rows(&self, found: &Partials<V>, values: Rows, rows: usize, cols: usize, first: u32) -> bool {
-        let halve = |a: u32x4, b: u32x4| {
-            let [low, high] = a.interleave(b);
-            low.greater_of(high)
-        };
         let (last, mut least) = (4 * cols - 16, u32x4::splat(1));
         // Places count down to 1 at the end of a row, so that the first match is the greatest.
         let [leading, trailing] = [cols as u32, 4].map(|top| u32x4::splat(top) - u32x4::from_array([0, 1, 2, 3]));
@@ -196,7 +197,7 @@ impl<V: Vector> Locate<V> {
                 best = unrolled(|n| best[n].greater_of(matched(n, at, countdown)));
                 (countdown, at) = (countdown - u32x4::splat(4), at + 16);
             }
-            let best = halve(halve(best[0], best[2]), halve(best[1], best[3]));
+            let best = fold_square(&best, u32x4::greater_of);
             least = least.lesser_of(best);
             unsafe { (u32x4::splat(first + cols as u32) - best).write(found.places.add(row).cast()) };
         }

@@ -70,6 +70,20 @@ pub(crate) fn fold_lanes<V: Vector>(mut vector: V, combine: impl Fn(V, V) -> V) 
     vector.lane(0)
 }
 
+/// Combines the lanes of each vector of a `square`, of two or four, into one lane of the result.
+#[inline(always)]
+pub(crate) fn fold_square<V: Vector>(square: &[V], combine: impl Fn(V, V) -> V) -> V {
+    let halve = |a: V, b: V| {
+        let [low, high] = a.interleave(b);
+        combine(low, high)
+    };
+    match *square {
+        [a, b] => halve(a, b),
+        [a, b, c, d] => halve(halve(a, c), halve(b, d)),
+        _ => unreachable!(),
+    }
+}
+
 /// Sixteen mask lanes, which `mask(0)`, `mask(1)`, … give, as sixteen mask bytes.
 #[inline(always)]
 pub(crate) fn narrow_masks<V: Vector>(mask: impl Fn(usize) -> V) -> u8x16 {

@@ -11,7 +11,7 @@ use bytemuck::{Zeroable, cast};
 
 use super::matrix::{read, update, write};
 use super::{Factor, Matrix};
-use crate::simd::{self, Vector, fold_lanes, last_bytes};
+use crate::simd::{self, Vector, fold_lanes, fold_square, last_bytes};
 
 /// How many vectors wide a panel is, but for the last.
 pub(super) const PANEL_VECTORS: usize = 4;
@@ -196,20 +196,6 @@ pub(crate) fn tail<T: Factor>(values: &[T]) -> T::Vector {
     T::Vector::load(&values[values.len() - T::LANES..]) & last_bytes(size_of_val(values) % 16)
 }
 
-/// Merges the lanes of each vector of a square into one lane of the result.
-#[inline(always)]
-fn merge_lanes<T: Factor, F: Fold<T>>(vectors: &[T::Vector]) -> T::Vector {
-    let halve = |a: T::Vector, b: T::Vector| {
-        let [low, high] = a.interleave(b);
-        F::merge(low, high)
-    };
-    match *vectors {
-        [a, b] => halve(a, b),
-        [a, b, c, d] => halve(halve(a, c), halve(b, d)),
-        _ => unreachable!(),
-    }
-}
-
 /// Rows are no shorter than a vector. They go four at a time: short ones side by side, so that their results fill a
 /// vector, and long ones from each quarter of the matrix, as memory serves a few long streams best.
 fn rows<T: Factor, F: Fold<T>>(a: Matrix<'_, T>, x: &[T], results: &mut [T]) {
@@ -234,7 +220,7 @@ fn rows<T: Factor, F: Fold<T>>(a: Matrix<'_, T>, x: &[T], results: &mut [T]) {
             sums = simd::unrolled(|row| with_tail(sums[row], rows[row]));
         }
         for (results, sums) in results.chunks_exact_mut(T::LANES).zip(sums.chunks_exact(T::LANES)) {
-            F::merge(T::Vector::load(results), merge_lanes::<T, F>(sums)).store(results);
+            F::merge(T::Vector::load(results), fold_square(sums, F::merge)).store(results);
         }
         start = start.wrapping_offset(a.row_stride.wrapping_mul(4));
     }
@@ -247,7 +233,7 @@ fn rows<T: Factor, F: Fold<T>>(a: Matrix<'_, T>, x: &[T], results: &mut [T]) {
             sums = simd::unrolled(|part| with_tail(sums[part], rows[part]));
         }
         for (square, sums) in sums.chunks_exact(T::LANES).enumerate() {
-            let (first, sums) = (first + square * T::LANES * quarter, merge_lanes::<T, F>(sums));
+            let (first, sums) = (first + square * T::LANES * quarter, fold_square(sums, F::merge));
             for lane in 0..T::LANES {
                 if let Some(result) = results.get_mut(first + lane * quarter) {
                     *result = F::merge(result.splat(), sums.lane(lane).splat()).lane(0);
