@@ -160,22 +160,19 @@ fn detached(array: &NDArray) -> Result<NDArray> {
 /// Returns how many of its elements a tile should span.
 fn bring_in_transposed_axis(axes: &mut Axes, operands: &[&NDArray], is_copy: bool) -> Option<usize> {
     let (inner, outer) = axes.split_last()?;
-    let (axis, itemsize, stride) = operands.iter().enumerate().find_map(|(operand, array)| {
+    let (axis, span) = operands.iter().enumerate().find_map(|(operand, array)| {
         let stride = inner.strides[operand].unsigned_abs();
         let slownesses = outer.iter().map(|axis| plan::slowness(axis.strides[operand]));
         let (axis, fastest) = slownesses.enumerate().min_by_key(|pair| pair.1)?;
-        (stride > array.itemsize() && fastest < plan::slowness(stride as isize)).then_some((
-            axis,
-            array.itemsize(),
-            stride,
-        ))
+        let run = if is_copy || strided::collides(stride as isize) { TRANSPOSED_RUN } else { SHORT_TRANSPOSED_RUN };
+        (stride > array.itemsize() && fastest < plan::slowness(stride as isize)).then(|| (axis, run / array.itemsize()))
     })?;
     // Small matrices fit a tile whole, many at a time.
     if axes[axis..].iter().map(|axis| axis.len).product::<usize>() <= LONG_ROW {
         return None;
     }
     (axis..axes.len() - 2).for_each(|index| axes.swap(index, index + 1));
-    Some(if is_copy || strided::collides(stride as isize) { TRANSPOSED_RUN } else { SHORT_TRANSPOSED_RUN } / itemsize)
+    Some(span)
 }
 
 /// Cuts the plan into tiles of at most `limit` elements: long rows, or else a single run of short ones.

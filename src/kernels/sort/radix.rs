@@ -91,11 +91,9 @@ impl<'a> Sorter<'a> {
             }
             let (mut from, mut to, bits) = (&mut *keys, &mut *other, bits.div_ceil(passes.max(1)));
             // Threads would pass the keys between their caches, which costs more than they gain.
-            let (tables, settled_bits) =
-                (if passes > 1 { &mut self.tables[..1] } else { &mut *self.tables }, self.settled_bits);
-            let mut sorter = Sorter { tables, settled_bits };
+            let mut sorter = Sorter::new(if passes > 1 { &mut self.tables[..1] } else { &mut *self.tables });
             for pass in 0..passes {
-                sorter.pass(Digit { base, shift: settled_bits + pass * bits, bits }, from, to);
+                sorter.pass(Digit { base, shift: self.settled_bits + pass * bits, bits }, from, to);
                 (from, to) = (to, from);
             }
             passes % 2 == 1
