@@ -35,11 +35,17 @@ const RUSTFLAGS: Record<Variant, string[]> = {
  * inlined and vectorised, and the host unrolls loops itself. Strength reduction keeps offsets out of the loads.
  */
 const FRUGAL_CODE = [
+  // Of what level 3 adds, only the packing of scalars into vectors and the unrolling of short loops repay their code.
+  '-Copt-level=2',
+  '-Cpasses=slp-vectorizer instcombine<no-verify-fixpoint>',
   '-Zinline-mir=no',
   '-Cno-vectorize-loops',
   ...[
     'inline-threshold=20',
     'inlinehint-threshold=60',
+    'unroll-threshold=300',
+    'enable-pre=false',
+    'enable-load-pre=false',
     'unroll-runtime=false',
     'unroll-allow-partial=false',
     'unroll-allow-peeling=false',
