@@ -15,6 +15,27 @@ pub(crate) fn unrolled<T: Zeroable + Copy, const N: usize>(item: impl Fn(usize) 
     items
 }
 
+/// A loop of up to eight steps, written out. The compiler declines to do that where they are long, or can leave it.
+macro_rules! written_out {
+    (for $step:ident in ..$count:expr => $body:block) => {
+        written_out!($step, $count, $body, 0 1 2 3 4 5 6 7)
+    };
+    ($step:ident, $count:expr, $body:block, $($index:literal)+) => {$(
+        if const { $index < $count } {
+            // Not a literal, or lints would check the indices of the steps that are left out.
+            let $step = std::convert::identity::<usize>($index);
+            $body
+        }
+    )+};
+}
+pub(crate) use written_out;
+
+/// Lets a closure that is bound to a name be `#[inline(always)]`, which Rust allows only on an argument.
+#[inline(always)]
+pub(crate) fn inlined<F>(closure: F) -> F {
+    closure
+}
+
 /// Where pieces of `step` start that cover `len`, which is no less. The last steps back over the one before it.
 #[inline(always)]
 pub(crate) fn covering_starts(len: usize, step: usize) -> impl Iterator<Item = usize> {

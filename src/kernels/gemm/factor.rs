@@ -2,21 +2,15 @@
 
 use std::ops::{Add, Mul};
 
-use bytemuck::Pod;
-
-use crate::simd::{self, Number, Vector, u32x4, u64x2};
+use crate::simd::{Number, Vector, u32x4, u64x2};
 
 /// An element of a product. A float also carries the bits of the integers of its width, which only the innermost
 /// loops need to tell from it.
 pub(crate) trait Factor: Number + Add<Output = Self> + Mul<Output = Self> {
-    /// As many vectors as one has lanes.
-    type Square: Pod + AsRef<[Self::Vector]> + AsMut<[Self::Vector]>;
     /// The vector of those integers. They wrap, so it serves both signs.
     type Integers: Vector;
 
     const LANES: usize = Self::Vector::LANES;
-
-    fn transpose(square: Self::Square) -> Self::Square;
 
     #[inline(always)]
     fn splat(self) -> Self::Vector {
@@ -25,21 +19,9 @@ pub(crate) trait Factor: Number + Add<Output = Self> + Mul<Output = Self> {
 }
 
 impl Factor for f32 {
-    type Square = [Self::Vector; 4];
     type Integers = u32x4;
-
-    #[inline(always)]
-    fn transpose(square: Self::Square) -> Self::Square {
-        simd::transpose(square)
-    }
 }
 
 impl Factor for f64 {
-    type Square = [Self::Vector; 2];
     type Integers = u64x2;
-
-    #[inline(always)]
-    fn transpose(square: Self::Square) -> Self::Square {
-        simd::transpose(square)
-    }
 }

@@ -3,8 +3,6 @@
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use bytemuck::Zeroable;
-
 use super::Factor;
 use crate::kernels::strided::{self, Extent};
 use crate::simd::Vector;
@@ -116,15 +114,9 @@ impl<'a, T: Factor> Matrix<'a, T> {
         assert!(self.rows == source.rows && self.columns == source.columns);
         let by_columns = self.columns == 1 || (self.column_stride != 1 && self.rows > 1 && self.row_stride == 1);
         let (target, source) = if by_columns { (self.transposed(), source.transposed()) } else { (self, source) };
-        let Self { rows, columns, .. } = target;
+        let has_plain_rows = (target.column_stride, source.column_stride) == (1, 1) && target.columns >= T::LANES;
         // SAFETY: the shapes agree, and each function gets the strides and sizes that it asks for.
-        unsafe {
-            match (target.column_stride, source.column_stride, source.row_stride) {
-                (1, 1, _) if columns >= T::LANES => copy_rows(target, source),
-                (1, _, 1) if rows.min(columns) >= T::LANES => copy_squares(target, source),
-                _ => copy_any(target, source),
-            }
-        }
+        unsafe { if has_plain_rows { copy_rows(target, source) } else { copy_any(target, source) } }
     }
 }
 
@@ -161,28 +153,6 @@ unsafe fn copy_rows<T: Factor>(target: Matrix<'_, T>, source: Matrix<'_, T>) {
             (0..last.div_ceil(T::LANES)).for_each(|vector| copy(vector * T::LANES));
         }
         copy(last);
-    }
-}
-
-/// # Safety
-/// As for [`Matrix::assign`]. The target has contiguous rows and the source contiguous columns, none
-/// shorter than a vector.
-#[inline(always)]
-unsafe fn copy_squares<T: Factor>(target: Matrix<'_, T>, source: Matrix<'_, T>) {
-    let (last_row, last_column) = (target.rows - T::LANES, target.columns - T::LANES);
-    for column in (0..target.columns.div_ceil(T::LANES)).map(|square| last_column.min(square * T::LANES)) {
-        let (to, from) = (target.at(0, column), source.at(0, column));
-        for row in (0..target.rows.div_ceil(T::LANES)).map(|square| last_row.min(square * T::LANES)) {
-            let mut square = T::Square::zeroed();
-            for (lane, vector) in square.as_mut().iter_mut().enumerate() {
-                // SAFETY: the square lies inside both matrices. The last ones may overlap those before.
-                *vector = unsafe { read(from.offset(lane as isize * source.column_stride).add(row)) };
-            }
-            for (lane, &vector) in T::transpose(square).as_ref().iter().enumerate() {
-                // SAFETY: likewise.
-                unsafe { write(to.offset((row + lane) as isize * target.row_stride), vector) };
-            }
-        }
     }
 }
 

@@ -11,7 +11,7 @@ use bytemuck::{Zeroable, cast};
 
 use super::matrix::{read, update, write};
 use super::{Factor, Matrix};
-use crate::simd::{self, Vector, fold_lanes, fold_square, last_bytes};
+use crate::simd::{self, Vector, fold_lanes, fold_square, last_bytes, written_out};
 
 /// How many vectors wide a panel is, but for the last.
 pub(super) const PANEL_VECTORS: usize = 4;
@@ -81,20 +81,6 @@ impl<T: Factor> Kernels<T> {
         }
     }
 }
-
-/// A loop of up to eight steps, written out. The compiler declines to do that where steps can leave it.
-macro_rules! unrolled {
-    (for $step:ident in ..$count:expr => $body:block) => {
-        unrolled!($step, $count, $body, 0 1 2 3 4 5 6 7)
-    };
-    ($step:ident, $count:expr, $body:block, $($index:literal)+) => {$(
-        if const { $index < $count } {
-            let $step: usize = $index;
-            $body
-        }
-    )+};
-}
-pub(super) use unrolled;
 
 /// An offset whose steps the compiler cannot follow. If it could, it would rewrite the addresses of a loop
 /// in a form that costs an addition for each load; this way they stay a base and a constant.
@@ -173,7 +159,7 @@ unsafe fn tile<T: Factor, F: Fold<T>, const ROWS: usize, const VECTORS: usize>(
     let mut sums = [[T::Vector::zeroed(); VECTORS]; ROWS];
     loop {
         let b = panel.wrapping_byte_add(cursor.bytes * VECTORS * T::LANES);
-        unrolled!(for step in ..F::UNROLL => {
+        written_out!(for step in ..F::UNROLL => {
             // SAFETY: `step` is below `depth`.
             let b: [_; VECTORS] = from_fn(|index| unsafe { read(b.add((step * VECTORS + index) * T::LANES)) });
             for row in 0..ROWS {
@@ -249,7 +235,7 @@ fn rows<T: Factor, F: Fold<T>>(a: Matrix<'_, T>, x: &[T], results: &mut [T]) {
 unsafe fn four_rows<T: Factor, F: Fold<T>>(rows: &[*const T; 4], x: &[T], mut cursor: Cursor) -> [T::Vector; 4] {
     let (mut sums, mut left) = ([T::Vector::zeroed(); 4], x.len() / T::LANES);
     loop {
-        unrolled!(for step in ..F::UNROLL.div_ceil(2) => {
+        written_out!(for step in ..F::UNROLL.div_ceil(2) => {
             // SAFETY: `step` is below the number of vectors that are left.
             let vector = |of: *const T| unsafe { read(of.wrapping_byte_add(cursor.bytes).add(step * T::LANES)) };
             let x = vector(x.as_ptr());

@@ -67,7 +67,7 @@ fn dispatch<T: Factor>(mut batch: Batch<'_, T>, elements: Elements) -> Result<()
     if is_float && scaled::suits(&batch.first) {
         return scaled::run(&batch);
     }
-    if c.rows == 1 {
+    if c.rows == 1 || vector::beats_tiles(&batch.first) {
         return vector::run(&batch, elements.kernels(), None);
     }
     if folds_faster_transposed(&batch.first) {

@@ -3,11 +3,12 @@
 use std::array::from_fn;
 
 use super::matrix::{read, update, write};
-use super::micro::{Cursor, unrolled};
+use super::micro::Cursor;
 use super::product::{Batch, Product, Sums};
 use super::{Factor, Matrix, Scratch, piece};
 use crate::error::Result;
 use crate::parallel;
+use crate::simd::written_out;
 
 /// With more rows in `a`, packing `b` pays.
 const MOST_ROWS: usize = 8;
@@ -99,7 +100,7 @@ fn add_four<T: Factor, const ROWS: usize>(lines: &[&[T]; 4], scales: [[T; 4]; RO
         (from_fn(|step| lines[step].as_ptr()), from_fn(|row| sums[row].as_mut_ptr()));
     let (mut cursor, mut left) = (Cursor::new(), len / T::LANES);
     loop {
-        unrolled!(for vector in ..UNROLL => {
+        written_out!(for vector in ..UNROLL => {
             if left == vector {
                 return;
             }

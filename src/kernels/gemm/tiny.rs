@@ -71,22 +71,24 @@ unsafe fn along_batch<T: Factor, const VECTOR: bool>(
 ) {
     let Product { a, b, bias, c } = *first;
     let [a_stride, b_stride, bias_stride, c_stride] = axis.strides;
-    for member in 0..axis.len as isize {
-        let mut x = a.at(row, 0).wrapping_offset(member * a_stride);
-        let mut y = b.at(0, column).wrapping_offset(member * b_stride);
-        // SAFETY: only elements of this member are read and written.
-        unsafe {
-            let load = |from: *mut T| if VECTOR { read(from) } else { (*from).splat() };
-            let mut sum = T::Vector::zeroed();
-            for _ in 0..a.columns {
-                sum = sum + (*x).splat() * load(y);
-                (x, y) = (x.wrapping_offset(a.column_stride), y.wrapping_offset(b.row_stride));
-            }
-            if let Some(bias) = bias {
-                sum = sum + load(bias.at(row, column).offset(member * bias_stride));
-            }
-            let to = c.at(row, column).offset(member * c_stride);
-            if VECTOR { write(to, sum) } else { *to = sum.lane(0) }
+    // SAFETY, here and below: only elements of these members are read and written.
+    let load = |from: *mut T| unsafe { if VECTOR { read(from) } else { (*from).splat() } };
+    let store = |to: *mut T, sum: T::Vector| unsafe { if VECTOR { write(to, sum) } else { *to = sum.lane(0) } };
+    let (mut of_a, mut of_b, mut to) = (a.at(row, 0), b.at(0, column), c.at(row, column));
+    for _ in 0..axis.len {
+        let (mut x, mut y, mut sum) = (of_a, of_b, T::Vector::zeroed());
+        for _ in (0..a.columns).rev() {
+            sum = sum + unsafe { *x }.splat() * load(y);
+            (x, y) = (x.wrapping_offset(a.column_stride), y.wrapping_offset(b.row_stride));
         }
+        store(to, sum);
+        (of_a, of_b, to) =
+            (of_a.wrapping_offset(a_stride), of_b.wrapping_offset(b_stride), to.wrapping_offset(c_stride));
+    }
+    // The loop above has no registers to spare.
+    let Some(bias) = bias else { return };
+    for member in 0..axis.len as isize {
+        let to = c.at(row, column).wrapping_offset(member * c_stride);
+        store(to, load(to) + load(bias.at(row, column).wrapping_offset(member * bias_stride)));
     }
 }
