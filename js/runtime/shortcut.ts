@@ -10,7 +10,7 @@ import { currentScope } from './scope.js';
 import { heapBytes, refreshViews } from './views.js';
 
 /** Above this the frame costs nothing beside the work. */
-const MOST_ELEMENTS = 2 ** 14;
+const MOST_ELEMENTS = 2 ** 15;
 
 const isReady = ({ flags, cell }: Descriptor): boolean => (flags & PLAIN) !== 0 && cell.address !== 0;
 

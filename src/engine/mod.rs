@@ -16,3 +16,5 @@ pub(crate) use lines::{Block, Lines};
 pub(crate) use map::{RunOperand, map, map_run};
 pub(crate) use program::{Program, Value};
 pub(crate) use reduce::{reduce, reduce_whole};
+#[cfg(all(target_arch = "wasm32", feature = "bindings"))]
+pub(crate) use schedule::UNSTAGED_TILE;

@@ -128,7 +128,7 @@ impl Plan {
     }
 
     /// The constant step of `operand` through a tile's `axes`, if it has one.
-    fn step(&self, operand: usize, axes: Range<usize>, when_single: isize) -> Option<isize> {
+    pub(super) fn step(&self, operand: usize, axes: Range<usize>, when_single: isize) -> Option<isize> {
         let mut spanned = self.axes[axes].iter().rev().filter(|axis| axis.tile > 1);
         let Some(mut inner) = spanned.next() else { return Some(when_single) };
         let step = inner.strides[operand];

@@ -16,7 +16,7 @@ use crate::array::NDArray;
 use crate::buffer::Buffer;
 use crate::dtype::DType;
 use crate::error::Result;
-use crate::kernels::fold::{BAND, Fold};
+use crate::kernels::fold::{BAND, Fold, Patch};
 use crate::kernels::kernel::{CHUNK, Rows};
 use crate::kernels::strided;
 use crate::layout::{AxisSet, MAX_RANK, Order};
@@ -30,6 +30,10 @@ const LARGEST_TILE: usize = 128 * 1024;
 const NARROW_ROW: usize = 1024;
 /// With few tiles of results, the reduced axes are split until there are about this many tasks.
 const WANTED_TASKS: usize = 32;
+/// The caller alone merges the partial results of tasks, so down columns each should have this many rows, as long as
+/// that leaves a few tasks.
+const TASK_ROWS: usize = 128;
+const FEWEST_TASKS: usize = 8;
 /// The fewest values that make a task.
 const TASK_VALUES: usize = 16 * 1024;
 
@@ -80,12 +84,15 @@ fn reduce_into(
     drop(operands);
 
     let long_row = if schedule.is_copy() { 2 * CHUNK } else { LONG_ROW };
+    let values = shape.iter().product::<usize>();
+    let repaid = if along_rows { WANTED_TASKS } else { values / (TASK_ROWS * result.size().min(MAX_RESULTS)) };
+    let wanted_tasks = 1 << repaid.clamp(FEWEST_TASKS, WANTED_TASKS).ilog2();
     let mut limit = 4096;
     for _ in 0..2 {
         cut(&mut plan, limit, along_rows, fold, long_row);
         limit = schedule.arrange(&plan, long_row, false);
         if !schedule.is_staged() {
-            limit = limit.max(LARGEST_TILE.min(shape.iter().product::<usize>() / WANTED_TASKS));
+            limit = limit.max(LARGEST_TILE.min(values / wanted_tasks));
         } else if !along_rows && plan.tile_len(plan.col_axes()) >= LONG_ROW {
             // Memory streams only along whole, long rows, which matters more than the size of the staging.
             limit = limit.max(BAND * MAX_RESULTS);
@@ -95,8 +102,8 @@ fn reduce_into(
     let (kept, reduced) =
         if along_rows { (plan.row_axes(), plan.col_axes()) } else { (plan.col_axes(), plan.row_axes()) };
     let partials_bytes = (plan.tile_len(kept.clone()) * fold.partial_size()).next_multiple_of(64);
-    let job = Job { plan, schedule, fold, along_rows, kept, reduced, partials_bytes, result_size };
-    job.run(axes.span(shape) as u64 * result.size() as u64)
+    let job = Job { plan, schedule, fold, along_rows, kept, reduced, wanted_tasks, partials_bytes, result_size };
+    job.run(values as u64)
 }
 
 /// Plans the walk, and says whether the reduced axes are a tile's columns, so that each row gives a result.
@@ -146,6 +153,7 @@ struct Job<'a> {
     along_rows: bool,
     kept: Range<usize>,
     reduced: Range<usize>,
+    wanted_tasks: usize,
     /// The room for one tile's partial results.
     partials_bytes: usize,
     result_size: usize,
@@ -159,7 +167,7 @@ impl Job<'_> {
         let groups = plan::tile_count(&plan.axes[self.kept.clone()]);
         let tiles = plan::tile_count(&plan.axes[self.reduced.clone()]);
         let worthwhile = (values / (groups as u64 * TASK_VALUES as u64)).min(WANTED_TASKS as u64) as usize;
-        let parts = WANTED_TASKS.div_ceil(groups).min(tiles).min(worthwhile).max(1);
+        let parts = (self.wanted_tasks / groups).min(tiles).min(worthwhile).max(1);
         let levels = tiles.div_ceil(parts).next_power_of_two().ilog2() as usize + 1;
         let pass_rows = if self.along_rows { 0 } else { plan.tile_len(plan.row_axes()) / BAND + BAND };
         let pass_bytes = pass_rows * plan.tile_len(plan.col_axes()) * self.fold.value_size();
@@ -170,18 +178,24 @@ impl Job<'_> {
         let of_parts_start = of_parts.as_ref().map_or(0, |buffer| buffer.start().expose_provenance());
         let of_task = |task: usize| std::ptr::with_exposed_provenance_mut::<u8>(of_parts_start + task * partials_bytes);
 
+        let result = plan.origins.len() - 1;
+        let results_are_adjacent = plan.step(result, self.kept.clone(), 0) == Some(self.result_size as isize);
+
         parallel::for_each_with(&mut workspaces, groups * parts, |workspace, task| {
             let (group, part) = (task / parts, task % parts);
             let bound = |part: usize| (tiles as u64 * part as u64 / parts as u64) as usize;
             workspace.tile.seek(plan, self.kept.clone(), group);
-            let partials = workspace.spare;
+            let (partials, passes) = (workspace.spare, workspace.spare.wrapping_add(levels * partials_bytes));
             unsafe {
-                self.fold_tiles(
-                    workspace,
-                    bound(part)..bound(part + 1),
-                    partials,
-                    partials.add(levels * partials_bytes),
-                );
+                if tiles == 1 && results_are_adjacent {
+                    let patch = self.fetch(workspace, 0, passes);
+                    if self.fold.finish(workspace.tile.address(plan, result), partials, patch) {
+                        return;
+                    }
+                    patch.fold(self.fold, partials, 0);
+                } else {
+                    self.fold_tiles(workspace, bound(part)..bound(part + 1), partials, passes);
+                }
                 if parts == 1 {
                     self.store(&workspace.tile, partials);
                 } else {
@@ -206,7 +220,6 @@ impl Job<'_> {
 
     /// Folds `tiles` into `partials`, using the room that follows it.
     unsafe fn fold_tiles(&self, workspace: &mut Workspace, tiles: Range<usize>, partials: *mut u8, passes: *mut u8) {
-        let plan = &self.plan;
         unsafe {
             if tiles.len() > 1 {
                 let (middle, later) = (tiles.start + tiles.len() / 2, partials.add(self.partials_bytes));
@@ -214,19 +227,23 @@ impl Job<'_> {
                 self.fold_tiles(workspace, middle..tiles.end, later, passes);
                 return self.fold.merge(partials, later, workspace.tile.len(self.kept.clone()));
             }
-            workspace.tile.seek(plan, self.reduced.clone(), tiles.start);
-            let (mut rows, cols) = (workspace.tile.len(plan.row_axes()), workspace.tile.len(plan.col_axes()));
-            let mut values = self.schedule.evaluate(plan, workspace, None);
-            let first = workspace.tile.first_index(plan, self.reduced.clone());
-            if self.along_rows {
-                return self.fold.along_rows(partials, values, rows, cols, first);
-            }
-            let most_rows = if cols * self.fold.value_size() < NARROW_ROW { BAND } else { 16 * BAND };
-            while self.fold.is_plain() && rows > 2 * most_rows {
-                (values, rows) = self.fold_pass(values, rows, cols, passes);
-            }
-            self.fold.down_columns(partials, values, rows, cols, first);
+            let patch = self.fetch(workspace, tiles.start, passes);
+            patch.fold(self.fold, partials, workspace.tile.first_index(&self.plan, self.reduced.clone()));
         }
+    }
+
+    /// Computes the tile of this number along the reduced axes. Many rows of it may be folded into fewer at `passes`.
+    #[inline(never)]
+    unsafe fn fetch(&self, workspace: &mut Workspace, tile: usize, passes: *mut u8) -> Patch {
+        let Self { ref plan, along_rows, .. } = *self;
+        workspace.tile.seek(plan, self.reduced.clone(), tile);
+        let (mut rows, cols) = (workspace.tile.len(plan.row_axes()), workspace.tile.len(plan.col_axes()));
+        let mut values = unsafe { self.schedule.evaluate(plan, workspace, None) };
+        let most_rows = if cols * self.fold.value_size() < NARROW_ROW { BAND } else { 16 * BAND };
+        while !along_rows && self.fold.is_plain() && rows > 2 * most_rows {
+            (values, rows) = unsafe { self.fold_pass(values, rows, cols, passes) };
+        }
+        Patch { values, rows, cols, along_rows }
     }
 
     /// Folds many rows into an eighth as many at `target`, where they may already be.

@@ -17,7 +17,7 @@ use crate::parallel::SCRATCH_GAP;
 /// The bytes that the staging blocks of a tile should take together.
 const STAGING_BYTES: usize = 32 * 1024;
 /// The elements in a tile that needs no staging.
-const UNSTAGED_TILE: usize = 32 * 1024;
+pub(crate) const UNSTAGED_TILE: usize = 32 * 1024;
 /// A short operand is read as this many elements or more, which are few enough to stay in the first-level cache.
 const LEAST_PERIOD: usize = 1024;
 /// Rows of this many elements are worth a kernel call each.

@@ -8,14 +8,14 @@ use super::kernel::Rows;
 use super::strided::copy_bytes;
 use crate::dtype::{DType, with_number};
 use crate::kernels::elementwise::with_wrapping;
-use crate::simd::{Number, Vector, covering_starts, fold_lanes, fold_square, last_bytes, u8x16, unrolled};
+use crate::simd::{Number, Vector, covering_starts, fold_lanes, fold_square, inlined, last_bytes, u8x16, unrolled};
 
 /// The rows that go down their columns together. Memory serves this many streams best, and more defeat the cache.
 pub(crate) const BAND: usize = 8;
 /// The vectors of a row that go down the columns together.
 const ABREAST: usize = 4;
 /// The most values of a row that are folded as one stream.
-pub(crate) const MOST_COLS: usize = 4096;
+const MOST_COLS: usize = 4096;
 /// A longer row is read as rows of this many bytes.
 const PIECE_BYTES: usize = 2048;
 /// Independent accumulators, to hide the latency of an addition.
@@ -24,6 +24,34 @@ const STREAMS: usize = 4;
 const RUN_OF_VECTORS: usize = 16;
 /// Rows of fewer bytes are folded side by side, and share the work of combining their lanes.
 const SHORT_ROW_BYTES: usize = 512;
+
+/// A rectangle of values, and the way in which it is to be folded.
+#[derive(Clone, Copy)]
+pub(crate) struct Patch {
+    pub(crate) values: Rows,
+    pub(crate) rows: usize,
+    pub(crate) cols: usize,
+    pub(crate) along_rows: bool,
+}
+
+impl Patch {
+    /// Gives a partial result for each row or column.
+    ///
+    /// # Safety
+    /// As for the methods of [`Fold`].
+    #[inline(never)]
+    pub(crate) unsafe fn fold(self, fold: &dyn Fold, partials: *mut u8, first: usize) {
+        let Self { values, rows, cols, along_rows } = self;
+        // SAFETY: the caller's.
+        unsafe {
+            if along_rows {
+                fold.along_rows(partials, values, rows, cols, first)
+            } else {
+                fold.down_columns(partials, values, rows, cols, first)
+            }
+        }
+    }
+}
 
 /// One reduction on one type. A list of its partial results is opaque, but begins with the results so far.
 ///
@@ -66,6 +94,12 @@ pub(crate) trait Fold: Sync {
 
     /// Gives a partial result for each column. A plain fold may write them over the first row.
     unsafe fn down_columns(&self, partials: *mut u8, values: Rows, rows: usize, cols: usize, first: usize);
+
+    /// Gives the results alone, of a patch that has all their values, with room for partial ones. Or it does nothing,
+    /// and returns false.
+    unsafe fn finish(&self, _results: *mut u8, _room: *mut u8, _patch: Patch) -> bool {
+        false
+    }
 
     /// Merges `count` partial results with those of the values that come after theirs, in the same allocation.
     unsafe fn merge(&self, partials: *mut u8, later: *const u8, count: usize) {
@@ -181,6 +215,17 @@ folds! {
 struct Plain<V, C>(PhantomData<(V, C)>);
 
 #[inline(always)]
+fn is_extreme<V: Vector, C: Combine>() -> bool {
+    C::pick(V::zeroed(), V::zeroed()).is_some()
+}
+
+/// A sum of the values watches for NaN, at one instruction a vector.
+#[inline(always)]
+pub(super) fn sum_of_four<V: Vector>([a, b, c, d]: [V; 4]) -> V {
+    (a + b) + (c + d)
+}
+
+#[inline(always)]
 fn fold_groups<V: Vector, C: Combine>(grouped: &[V::Lane]) -> V {
     let identity = V::splat(C::identity());
     let mut total = identity;
@@ -193,7 +238,7 @@ fn fold_groups<V: Vector, C: Combine>(grouped: &[V::Lane]) -> V {
     total
 }
 
-/// The extremes of the lanes, if `C` is one. A sum watches for NaN, on units that the comparisons leave idle.
+/// The extremes of the lanes, if `C` is one.
 #[inline(always)]
 fn pick_from_groups<V: Vector, C: Combine>(grouped: &[V::Lane]) -> Option<V> {
     let identity = V::splat(C::identity());
@@ -201,7 +246,7 @@ fn pick_from_groups<V: Vector, C: Combine>(grouped: &[V::Lane]) -> Option<V> {
     for group in grouped.chunks_exact(STREAMS * V::LANES) {
         let [a, b, c, d]: [V; STREAMS] = unrolled(|stream| V::load(&group[stream * V::LANES..]));
         streams = [C::pick(streams[0], a)?, C::pick(streams[1], b)?, C::pick(streams[2], c)?, C::pick(streams[3], d)?];
-        sum = sum + ((a + b) + (c + d));
+        sum = sum + sum_of_four([a, b, c, d]);
     }
     let extremes = C::pick(C::pick(streams[0], streams[1])?, C::pick(streams[2], streams[3])?)?;
     // Opposite infinities make the sum NaN too, so the values have the last word.
@@ -222,43 +267,67 @@ fn fold_run<V: Vector, C: Combine>(values: &[V::Lane]) -> V::Lane {
 
 /// Combines the lanes of each of four vectors, which have at most four, and writes the results side by side.
 #[inline(always)]
-unsafe fn write_four<V: Vector, C: Combine>(target: *mut u8, [a, b, c, d]: [V; 4]) {
+unsafe fn write_four<V: Vector, C: Combine>(target: *mut u8, [a, b, c, d]: [V; 4], join: impl Fn(V, V) -> V + Copy) {
     let identity = V::splat(C::identity());
     // A sum starts from +0, even if every value is −0.
-    let finish = |total: V| if C::pick(identity, identity).is_some() { total } else { C::combine(identity, total) };
+    let finish = |total: V| if is_extreme::<V, C>() { total } else { C::combine(identity, total) };
     // SAFETY: the caller's.
     unsafe {
         if V::LANES == 4 {
-            finish(fold_square(&[a, b, c, d], C::combine)).write(target);
+            finish(fold_square(&[a, b, c, d], join)).write(target);
         } else {
             target
                 .cast::<[V; 2]>()
-                .write_unaligned([finish(fold_square(&[a, b], C::combine)), finish(fold_square(&[c, d], C::combine))]);
+                .write_unaligned([finish(fold_square(&[a, b], join)), finish(fold_square(&[c, d], join))]);
         }
     }
 }
 
 /// Folds rows of at least a vector, four at a time. There are at least four, and a vector has at most four lanes.
+///
+/// If it `PICKS`, it overlooks NaN, and returns false where there may have been one.
 #[inline(always)]
-unsafe fn fold_short_rows<V: Vector, C: Combine>(results: *mut u8, values: Rows, rows: usize, cols: usize) {
+unsafe fn fold_short_rows<V: Vector, C: Combine, const PICKS: bool>(
+    results: *mut u8,
+    values: Rows,
+    rows: usize,
+    cols: usize,
+) -> bool {
     let (identity, size) = (V::splat(C::identity()), size_of::<V::Lane>());
-    let (last, is_idempotent) = (cols * size - 16, C::pick(identity, identity).is_some());
-    let fresh = last_bytes::<V>(16 - last.wrapping_neg() % 16);
+    let (last, is_idempotent) = (cols * size - 16, is_extreme::<V, C>());
+    let fresh = last_bytes::<V>((16 - last.wrapping_neg() % 16).min(last));
+    let (join, mut sum) = (
+        inlined(
+            #[inline(always)]
+            |a, b| C::pick(a, b).filter(|_| PICKS).unwrap_or(C::combine(a, b)),
+        ),
+        V::zeroed(),
+    );
     for first in covering_starts(rows, 4) {
         // SAFETY: the caller's.
         unsafe {
             let start = values.row(first);
-            let read = |row: usize, at: usize| V::read(start.offset(row as isize * values.stride).add(at));
-            let mut totals: [V; 4] =
-                unrolled(|row| if is_idempotent { read(row, last) } else { fresh.choose(read(row, last), identity) });
-            let mut at = 0;
+            let mut read = inlined(
+                #[inline(always)]
+                |at: usize| {
+                    let next: [V; 4] = unrolled(|row| V::read(start.offset(row as isize * values.stride).add(at)));
+                    sum = sum + sum_of_four(next);
+                    next
+                },
+            );
+            let (heads, tails, mut at) = (read(0), read(last), 16);
+            let mut totals: [V; 4] = unrolled(|row| {
+                join(heads[row], if is_idempotent { tails[row] } else { fresh.choose(tails[row], identity) })
+            });
             while at < last {
-                totals = unrolled(|row| C::combine(totals[row], read(row, at)));
+                let next = read(at);
+                totals = unrolled(|row| join(totals[row], next[row]));
                 at += 16;
             }
-            write_four::<V, C>(results.add(first * size), totals);
+            write_four::<V, C>(results.add(first * size), totals, join);
         }
     }
+    !PICKS || sum.nan_mask().first_set().is_none()
 }
 
 /// Folds four rows of at least two vectors together, as memory serves several streams better than one.
@@ -267,7 +336,7 @@ unsafe fn fold_short_rows<V: Vector, C: Combine>(results: *mut u8, values: Rows,
 #[inline(always)]
 unsafe fn fold_four_rows<V: Vector, C: Combine>(results: [*mut u8; 4], starts: [*mut u8; 4], bytes: usize) -> bool {
     let identity = V::splat(C::identity());
-    let (is_extreme, join) = (C::pick(identity, identity).is_some(), |a, b| C::pick(a, b).unwrap_or(C::combine(a, b)));
+    let (is_extreme, join) = (is_extreme::<V, C>(), |a, b| C::pick(a, b).unwrap_or(C::combine(a, b)));
     // SAFETY: the caller's.
     let read = |row: usize, at: usize| unsafe { V::read(starts[row].add(at)) };
     let (mut totals, mut sum, mut at, paired) = ([identity; 4], V::zeroed(), 0, bytes - bytes % 32);
@@ -290,7 +359,7 @@ unsafe fn fold_four_rows<V: Vector, C: Combine>(results: [*mut u8; 4], starts: [
     let mut folded = [identity; 2];
     // SAFETY: the caller's, and two vectors have room for four results.
     unsafe {
-        write_four::<V, C>(folded.as_mut_ptr().cast(), totals);
+        write_four::<V, C>(folded.as_mut_ptr().cast(), totals, C::combine);
         let _: [(); 4] = unrolled(|row| *results[row].cast() = *folded.as_ptr().cast::<V::Lane>().add(row));
     }
     !is_extreme || sum.nan_mask().first_set().is_none()
@@ -319,10 +388,7 @@ unsafe fn fold_band<V: Vector, C: Combine, const PICKS: bool>(
             |(totals, sum), start| {
                 let next = group(start);
                 let picked = |n: usize| C::pick(totals[n], next[n]).filter(|_| PICKS);
-                (
-                    unrolled(|n| picked(n).unwrap_or(C::combine(totals[n], next[n]))),
-                    sum + ((next[0] + next[1]) + (next[2] + next[3])),
-                )
+                (unrolled(|n| picked(n).unwrap_or(C::combine(totals[n], next[n]))), sum + sum_of_four(next))
             },
         );
         if !PICKS && !afresh {
@@ -363,6 +429,12 @@ impl<V: Vector, C: Combine> Fold for Plain<V, C> {
         true
     }
 
+    unsafe fn finish(&self, results: *mut u8, _: *mut u8, patch: Patch) -> bool {
+        // SAFETY: the trait's.
+        unsafe { patch.fold(self, results, 0) };
+        true
+    }
+
     fn least_row(&self) -> usize {
         if V::LANES <= 4 { V::LANES } else { STREAMS * V::LANES }
     }
@@ -374,7 +446,12 @@ impl<V: Vector, C: Combine> Fold for Plain<V, C> {
     unsafe fn along_rows(&self, partials: *mut u8, values: Rows, rows: usize, cols: usize, _: usize) {
         if V::LANES <= 4 && rows >= 4 && (16..SHORT_ROW_BYTES).contains(&(cols * size_of::<V::Lane>())) {
             // SAFETY: the trait's.
-            return unsafe { fold_short_rows::<V, C>(partials, values, rows, cols) };
+            unsafe {
+                if !(is_extreme::<V, C>() && fold_short_rows::<V, C, true>(partials, values, rows, cols)) {
+                    fold_short_rows::<V, C, false>(partials, values, rows, cols);
+                }
+            }
+            return;
         }
         if V::LANES <= 4 && rows >= 4 && cols <= MOST_COLS && cols >= 2 * V::LANES {
             // The rows of a group lie far apart, so that each goes on through memory in the next group.
@@ -405,7 +482,7 @@ impl<V: Vector, C: Combine> Fold for Plain<V, C> {
 
     unsafe fn down_columns(&self, partials: *mut u8, values: Rows, rows: usize, cols: usize, _: usize) {
         let (identity, bytes) = (V::splat(C::identity()), cols * size_of::<V::Lane>());
-        let (grouped, is_extreme) = (bytes - bytes % (16 * ABREAST), C::pick(identity, identity).is_some());
+        let (grouped, is_extreme) = (bytes - bytes % (16 * ABREAST), is_extreme::<V, C>());
         let mut afresh = true;
         // SAFETY: the trait's. Each column is read in full before it is written.
         unsafe {

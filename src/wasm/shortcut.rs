@@ -8,7 +8,8 @@ use wasm_bindgen::prelude::wasm_bindgen;
 use super::calls::{elementwise_of, reduction_of};
 use crate::buffer::Buffer;
 use crate::dtype::DType;
-use crate::kernels::fold::{self, Fold, MOST_COLS};
+use crate::engine::UNSTAGED_TILE;
+use crate::kernels::fold::{self, Fold};
 use crate::kernels::kernel::Rows;
 use crate::kernels::{locate, spread};
 use crate::ops::Reduction;
@@ -44,19 +45,22 @@ pub fn shortcut(number: u32, dtype: usize, size: usize, a: usize, b: usize, scal
 #[wasm_bindgen]
 pub fn shortcut_reduction(number: u32, dtype: usize, size: usize, address: usize) -> f64 {
     let (reduction, dtype) = (reduction_of(number), DType::ALL[dtype]);
-    if !matches!(dtype, DType::Float32 | DType::Float64) || !(1..=MOST_COLS).contains(&size) {
+    if !matches!(dtype, DType::Float32 | DType::Float64) || !(1..=UNSTAGED_TILE).contains(&size) {
         return f64::NAN;
     }
     let bits_of = |fold: &dyn Fold| {
+        (size <= fold.most_cols()).then_some(())?;
         let (mut partial, values) = ([0_u64; 4], Rows::new(with_exposed_provenance_mut(address), 0));
         assert!(fold.partial_size() <= size_of_val(&partial));
         // SAFETY: the host holds an array of `size` adjacent elements of `dtype` at this address.
         unsafe { fold.along_rows(partial.as_mut_ptr().cast(), values, 1, size, 0) };
-        partial[0]
+        Some(partial[0])
     };
     let is_single = dtype == DType::Float32;
-    let value_of =
-        |fold| if is_single { f32::from_bits(bits_of(fold) as u32).into() } else { f64::from_bits(bits_of(fold)) };
+    let value_of = |fold| {
+        bits_of(fold)
+            .map_or(f64::NAN, |bits| if is_single { f32::from_bits(bits as u32).into() } else { f64::from_bits(bits) })
+    };
     // A quotient or a root of singles rounds to the same value by way of a double.
     let rounded = |value: f64| if is_single { (value as f32).into() } else { value };
     let variance = || rounded(value_of(spread::squares(dtype)) / size as f64);
@@ -68,7 +72,8 @@ pub fn shortcut_reduction(number: u32, dtype: usize, size: usize, address: usize
         Reduction::Var => variance(),
         Reduction::Std => rounded(variance().sqrt()),
         Reduction::Argmin | Reduction::Argmax => {
-            (locate::with_fold(dtype, reduction == Reduction::Argmax, &mut |fold| bits_of(fold)) as u32).into()
+            let bits = locate::with_fold(dtype, reduction == Reduction::Argmax, &mut |fold| bits_of(fold));
+            bits.map_or(f64::NAN, |bits| (bits as u32).into())
         }
         _ => f64::NAN,
     }

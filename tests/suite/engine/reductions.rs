@@ -97,15 +97,20 @@ fn a_long_sum_does_not_drift_along_either_axis() {
 }
 
 /// Row counts and lengths on both sides of each width at which a fold changes its way.
-const TABLES: [[usize; 2]; 17] = [
+const TABLES: [[usize; 2]; 22] = [
     [70, 2],
     [70, 3],
+    [13, 4],
     [67, 5],
+    [30, 7],
+    [41, 8],
     [33, 9],
     [21, 17],
     [19, 37],
     [7, 70],
     [5, 131],
+    [6, 256],
+    [5, 257],
     [3, 600],
     [6, 770],
     [9, 1283],
@@ -128,12 +133,15 @@ fn for_each_line(table: &NDArray, reduction: Reduction, mut check: impl FnMut(f6
 #[test]
 fn the_first_of_tied_extremes_or_the_first_nan_is_located() {
     let mut cases = Cases::new(11);
-    for (shape, &dtype) in TABLES.into_iter().flat_map(|shape| DType::ALL.iter().map(move |dtype| (shape, dtype))) {
+    // A NaN or opposite infinities anywhere in a tile send all of it down a slower path, so floats go without them too.
+    let floats = [DType::Float32, DType::Float64].map(|dtype| (dtype, false));
+    let kinds: Vec<_> = DType::ALL.iter().map(|&dtype| (dtype, dtype.is_float())).chain(floats).collect();
+    for (shape, &(dtype, has_nans)) in TABLES.into_iter().flat_map(|shape| kinds.iter().map(move |kind| (shape, kind)))
+    {
         let mut levels = vec![0.0, 1.0, 2.0, 100.0];
-        if dtype.is_float() {
-            levels.extend([-0.0, -3.0, f64::INFINITY, f64::NEG_INFINITY]);
-        }
-        let nan_in = if dtype.is_float() { 2 * shape[1] } else { usize::MAX };
+        levels.extend(if dtype.is_float() { &[-0.0, -3.0, f64::NEG_INFINITY][..] } else { &[] });
+        levels.extend(has_nans.then_some(f64::INFINITY));
+        let nan_in = if has_nans { 2 * shape[1] } else { usize::MAX };
         let pick = |_| if cases.one_in(nan_in) { f64::NAN } else { cases.pick(&levels) };
         let table = NDArray::from_slice(&(0..shape[0] * shape[1]).map(pick).collect::<Vec<_>>(), &shape).unwrap();
         let table = table.astype(dtype).unwrap();
@@ -150,6 +158,22 @@ fn the_first_of_tied_extremes_or_the_first_nan_is_located() {
                 let wanted = line[place(line) as usize];
                 assert!(found == wanted || found.is_nan() && wanted.is_nan(), "{dtype} {shape:?}");
             });
+        }
+    }
+}
+
+#[test]
+fn a_lone_peak_or_nan_is_found_at_every_place_of_a_short_row() {
+    for cols in (2..=13).chain([255, 256]) {
+        for (place, odd_one) in (0..cols).flat_map(|place| [(place, 9.0), (place, f32::NAN)]) {
+            let (row, mut table) = (place % 5, vec![1.0_f32; 5 * cols]);
+            table[row * cols + place] = odd_one;
+            let table = NDArray::from_slice(&table, &[5, cols]).unwrap();
+            let (mut places, mut peaks) = ([0; 5], [1.0; 5]);
+            (places[row], peaks[row]) = (place as i32, odd_one);
+            assert_eq!(values(&table.argmax(1).unwrap()), places.map(f64::from), "{cols} columns");
+            let found = values(&table.max(1).unwrap());
+            assert_eq!(format!("{found:?}"), format!("{peaks:?}"), "{cols} columns");
         }
     }
 }
