@@ -4,7 +4,8 @@ import { install, method } from '../core/operation.js';
 import { during, fault } from '../core/running.js';
 import { canPeek, peek, poke } from '../core/scalars.js';
 import { descriptorOf, type NDArray } from '../ndarray.js';
-import { type Descriptor, WRITABLE } from '../runtime/descriptor.js';
+import type { Descriptor } from '../runtime/descriptor.js';
+import { Grid, NO_GRID } from '../runtime/grid.js';
 import { Remote } from '../runtime/remote.js';
 import type { Writes } from '../signatures.js';
 import type { DTypeOf, Elements, Scalar } from '../types.js';
@@ -19,26 +20,16 @@ const remoteSet = new Remote<void>('set');
 const remoteItem = new Remote<Scalar>('item');
 const remoteSetItem = new Remote<void>('setItem');
 
-const isWithin = (index: unknown, extent: number): index is number =>
-  typeof index === 'number' && index >>> 0 === index && index < extent;
-
-/** Where the element at the first `count` of `indices` lies, or −1 if that takes more thought. */
-function locate({ shape, strides, offset }: Descriptor, indices: readonly unknown[], count: number): number {
-  if (count !== shape.length) return -1;
-  // Constant places let the compiler do without the list.
-  const row = indices[0];
-  if (count === 1) return isWithin(row, shape[0]) ? offset + row * strides[0] : -1;
-  if (count !== 2) return locateAny(shape, strides, offset, ...indices);
-  const col = indices[1];
-  return isWithin(row, shape[0]) && isWithin(col, shape[1]) ? offset + row * strides[0] + col * strides[1] : -1;
-}
-
-function locateAny(shape: number[], strides: number[], first: number, ...indices: unknown[]): number {
-  let offset = first;
-  for (let axis = 0; axis < shape.length; axis++) {
+/** Where the element at the first `count` of `indices` lies, or −1 if there is none. It readies the array's grid too. */
+function locate(descriptor: Descriptor | undefined, indices: readonly unknown[], count: number): number {
+  if (descriptor?.shape.length !== count) return -1;
+  const { shape, strides } = descriptor;
+  if (descriptor.grid === NO_GRID) descriptor.grid = new Grid(shape, strides);
+  let { offset } = descriptor;
+  for (let axis = 0; axis < count; axis++) {
     const index = indices[axis];
-    if (!isWithin(index, shape[axis])) return -1;
-    offset += index * strides[axis];
+    if (typeof index !== 'number' || (index | 0) !== index || index >= shape[axis] || index < -shape[axis]) return -1;
+    offset += (index < 0 ? index + shape[axis] : index) * strides[axis];
   }
   return offset;
 }
@@ -48,10 +39,16 @@ const narrowed = (array: unknown, value: Scalar): Scalar =>
   typeof value === 'bigint' && (array as NDArray).itemsize < 8 ? Number(value) : value;
 
 function getSlowly(array: unknown, ...indices: unknown[]): Scalar {
+  const descriptor = descriptorOf(array);
+  const offset = locate(descriptor, indices, indices.length);
+  if (descriptor && offset >= 0 && canPeek(descriptor)) return peek(descriptor, offset);
   return during('get', () => narrowed(array, remoteGet.call(array, indices)));
 }
 
 function setSlowly(array: unknown, ...args: unknown[]): void {
+  const descriptor = descriptorOf(array);
+  const offset = locate(descriptor, args, args.length - 1);
+  if (descriptor && offset >= 0 && poke(descriptor, offset, args.at(-1))) return;
   during('set', () => remoteSet.call(array, args.slice(0, -1), args.at(-1)));
 }
 
@@ -69,10 +66,13 @@ function bare<Signature>(fn: (this: unknown, ...args: unknown[]) => unknown, nam
  */
 export const get: Reads<number[]> = bare(function (...indices) {
   const descriptor = descriptorOf(this);
-  const offset = descriptor ? locate(descriptor, indices, indices.length) : -1;
-  return offset >= 0 && canPeek(descriptor as Descriptor)
-    ? peek(descriptor as Descriptor, offset)
-    : getSlowly(this, ...indices);
+  if (descriptor !== undefined) {
+    // Constant places let the compiler do without the list.
+    const { grid, offset: first } = descriptor;
+    const offset = grid.locate(first, indices.length, indices[0], indices[1], indices[2], indices[3]);
+    if (offset >= 0 && canPeek(descriptor)) return peek(descriptor, offset);
+  }
+  return getSlowly(this, ...indices);
 }, 'get');
 
 /**
@@ -83,9 +83,12 @@ export const get: Reads<number[]> = bare(function (...indices) {
  */
 export const set: Writes<[...indices: number[], value: Scalar]> = bare(function (...args) {
   const descriptor = descriptorOf(this);
-  const last = args.length - 1;
-  const offset = descriptor && descriptor.flags & WRITABLE ? locate(descriptor, args, last) : -1;
-  if (offset < 0 || !poke(descriptor as Descriptor, offset, args[last])) setSlowly(this, ...args);
+  if (descriptor !== undefined) {
+    const last = args.length - 1;
+    const offset = descriptor.grid.locate(descriptor.offset, last, args[0], args[1], args[2], args[3]);
+    if (offset >= 0 && poke(descriptor, offset, args[last])) return this;
+  }
+  setSlowly(this, ...args);
   return this;
 }, 'set');
 

@@ -2,6 +2,7 @@
 
 import { fault } from '../core/running.js';
 import { CLASSES, ITEMSIZES, type TypedArray } from '../dtypes.js';
+import { type Grid, NO_GRID } from './grid.js';
 import { Cell, now, type Owner, pageIn, pin, release, tick, unpin } from './heap.js';
 import type { Scope } from './scope.js';
 import { heapBytes } from './views.js';
@@ -41,6 +42,8 @@ export class Descriptor {
   ews = 0;
   shape: number[];
   strides: number[];
+  /** Made when an element is first asked for. */
+  grid: Grid = NO_GRID;
   scope: Scope | undefined = undefined;
   trace: Trace | undefined = undefined;
   shown: Shown | undefined = undefined;

@@ -277,3 +277,42 @@ test('an operation that takes bool as int8 refuses to compute in bool', () => {
   }
   assert.throws(() => flags.square(asBool), { code: 'dtype' });
 });
+
+test('get and set reach the same element on first use and later, at any rank and from either end', () => {
+  for (let rank = 0; rank <= 6; rank++) {
+    const shape = [3, 2, 4, 2, 3, 2].slice(0, rank);
+    const size = shape.reduce((product, extent) => product * extent, 1);
+    for (const dtype of ['float32', 'float64', 'int16']) {
+      const a = nd.arange(size).astype(dtype).reshape(shape.toReversed()).T.flip();
+      const listed = Array.from(a.toTypedArray());
+      for (let flat = 0; flat < size; flat++) {
+        let rest = flat;
+        const backwards = shape.toReversed().map((extent) => {
+          const index = rest % extent;
+          rest = (rest - index) / extent;
+          return index;
+        });
+        const indices = backwards.toReversed();
+        const fromEnd = indices.map((index, axis) => index - shape[axis]);
+        assert.deepEqual([a.get(...indices), a.get(...fromEnd)], [listed[flat], listed[flat]]);
+        a.set(...(flat % 2 ? fromEnd : indices), -flat - 1);
+        assert.equal(a.item(flat), -flat - 1);
+      }
+      for (let axis = 0; axis < rank; axis++) {
+        for (const bad of [shape[axis], -shape[axis] - 1, 0.5, NaN, 2 ** 32, '0', undefined]) {
+          const indices = shape.map((_, other) => (other === axis ? bad : 0));
+          assert.throws(() => a.get(...indices), /^NdError: get: /);
+          assert.throws(() => a.set(...indices, 1), /^NdError: set: /);
+        }
+      }
+      const first = shape.map(() => 0);
+      assert.throws(() => a.get(...first, 0), /^NdError: get: /);
+      assert.throws(() => a.set(), /^NdError: set: /);
+      a.dispose();
+      assert.throws(() => a.get(...first), /disposed/);
+    }
+  }
+  const wide = nd.zeros([3]).broadcastTo([2, 3]);
+  assert.equal(wide.get(1, 1), 0);
+  assert.throws(() => wide.set(1, 1, 5), /^NdError: set: /);
+});
