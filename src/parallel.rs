@@ -14,7 +14,7 @@ pub(crate) const MAX_THREADS: usize = 64;
 /// The bytes between the scratch of two threads. Any closer, and one's prefetches take the lines that the other writes.
 pub(crate) const SCRATCH_GAP: usize = 4096;
 /// The least work, in the units of [`threads_for`], that repays one more thread.
-const WORK_PER_THREAD: usize = 288 * 1024;
+const WORK_PER_THREAD: usize = 336 * 1024;
 /// How often an idle thread looks at the board before it sleeps: a few hundred microseconds.
 const PATIENCE: usize = if cfg!(target_arch = "wasm32") { 400_000 } else { 8_000 };
 

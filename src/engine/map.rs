@@ -17,6 +17,8 @@ use crate::parallel;
 
 /// The work in a task, in the units of [`parallel::threads_for`].
 const TASK_WORK: usize = 128 * 1024;
+/// A thread on a slower core holds up the others for one tile, so each should get this many if they are worth it.
+const TILES_PER_THREAD: usize = 16;
 /// The bytes that a tile takes from each run of an operand whose fastest axis is not the output's.
 const TRANSPOSED_RUN: usize = 1024;
 /// The same where a kernel follows, which gains more from long rows, unless the runs would collide in the cache.
@@ -68,7 +70,9 @@ pub(crate) fn map(program: &mut Program, mut value: Value, output: &NDArray) -> 
         limit = if schedule.is_copy() { COPIED_TILE / itemsize } else { staged_limit };
         limit *= if is_wide { TRANSPOSED_GROWTH } else { 1 };
         if let threads @ 2.. = parallel::threads_for(output.size() as u64 * schedule.cost() as u64) {
-            limit = limit.min(output.size() / (2 * threads)).max(LONG_ROW);
+            let share = output.size() / threads;
+            let fine = (share / TILES_PER_THREAD).max(2 * TASK_WORK / schedule.cost());
+            limit = limit.min(share / 2).min(if transposed_rows.is_some() { limit } else { fine }).max(LONG_ROW);
         }
     }
 

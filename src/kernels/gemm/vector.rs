@@ -26,7 +26,7 @@ pub(super) fn run<T: Factor>(batch: &Batch<'_, T>, kernels: &Kernels<T>, finish:
     let (m, depth, n) = (a.rows, b.rows, b.columns);
     let kernel = if m == 1 && n < 3 || depth < T::LANES { kernels.each_row } else { kernels.rows };
     let work = batch.len() as u64 * ((depth + 8) as u64 * (n + 1) as u64).min(1 << 30) * m.div_ceil(2) as u64;
-    let threads = parallel::threads_for(work * size_of::<T>() as u64 * 2);
+    let threads = parallel::threads_for(work * size_of::<T>() as u64 * 3 / 2);
     let (passes, is_staged) = (depth.div_ceil(PASS_DEPTH), b.row_stride != 1);
     let task_len = TASK_BYTES / if is_staged || m > 1 { 4 } else { 1 } / size_of::<T>();
     let columns = (task_len / depth).clamp(if m > 1 { 8 } else { 4 }, TASK_COLUMNS).min(n).next_multiple_of(4);

@@ -16,7 +16,7 @@ use crate::parallel::{self, Disjoint};
 /// The most bytes of keys that go through repeated passes: they and their copy stay in L2.
 const CACHED_BYTES: usize = 256 * 1024;
 /// The fewest keys that threads split together.
-pub(crate) const SHARED_FROM: usize = 48 * 1024;
+pub(crate) const SHARED_FROM: usize = 96 * 1024;
 /// Neighbouring small buckets are finished together, in runs of up to this many keys.
 const GROUP: usize = 16;
 const TABLES_PER_THREAD: usize = 4;
