@@ -7,7 +7,7 @@
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
-use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicU64, AtomicUsize};
 
 /// The most threads that work on one job.
 pub(crate) const MAX_THREADS: usize = 64;
@@ -15,6 +15,10 @@ pub(crate) const MAX_THREADS: usize = 64;
 pub(crate) const SCRATCH_GAP: usize = 4096;
 /// The least work, in the units of [`threads_for`], that repays one more thread.
 const WORK_PER_THREAD: usize = 336 * 1024;
+/// The least work that repays waking a thread, which takes the caller about 20 µs.
+const WORK_TO_WAKE: u64 = 4 << 20;
+/// Smaller jobs wake one too, as more may follow, but only once for this much of their work, so it costs them little.
+const WORK_BETWEEN_WAKES: u64 = 20 << 20;
 /// How often an idle thread looks at the board before it sleeps: a few hundred microseconds.
 const PATIENCE: usize = if cfg!(target_arch = "wasm32") { 400_000 } else { 8_000 };
 
@@ -33,6 +37,7 @@ static BOARD_TAKEN: AtomicBool = AtomicBool::new(false);
 static OPEN_JOB: AtomicPtr<Job<'static>> = AtomicPtr::new(std::ptr::null_mut());
 static JOBS_POSTED: Padded<AtomicUsize> = Padded(AtomicUsize::new(0));
 static ATTENDING: AtomicUsize = AtomicUsize::new(0);
+static WORK_SINCE_WAKE: Padded<AtomicU64> = Padded(AtomicU64::new(0));
 static INSIDE_JOB: Padded<AtomicUsize> = Padded(AtomicUsize::new(0));
 /// How many tasks have been claimed from each thread's share.
 static CLAIMED: [Padded<AtomicUsize>; MAX_THREADS] = [const { Padded(AtomicUsize::new(0)) }; MAX_THREADS];
@@ -57,12 +62,20 @@ pub(crate) fn set_workers(count: usize) {
     WORKERS.store(count, Relaxed);
 }
 
-/// How many threads `work` repays. Its unit is the time to stream one byte through cache, about 25 ps.
+/// How many threads `work` repays just now. Its unit is the time to stream one byte through cache, about 25 ps.
 pub(crate) fn threads_for(work: u64) -> usize {
     match work / WORK_PER_THREAD as u64 {
         0 | 1 => 1,
+        _ if !repays_waking(work) && ATTENDING.load(Relaxed) == 0 => 1,
         repaid => repaid.min(threads() as u64) as usize,
     }
+}
+
+/// Also counts `work` towards the next wake.
+#[inline(never)]
+fn repays_waking(work: u64) -> bool {
+    let earlier = WORK_SINCE_WAKE.0.fetch_add(work.min(WORK_BETWEEN_WAKES), Relaxed);
+    work >= WORK_TO_WAKE || earlier >= WORK_BETWEEN_WAKES
 }
 
 /// The tasks that one thread gets: those of its own share in order, then what others have left.
@@ -128,6 +141,7 @@ impl Posting {
         JOBS_POSTED.0.fetch_add(1, SeqCst);
         for _ in ATTENDING.load(SeqCst)..job.threads - 1 {
             ATTENDING.fetch_add(1, SeqCst);
+            WORK_SINCE_WAKE.0.store(0, Relaxed);
             rayon::spawn(attend);
         }
         Self
