@@ -83,13 +83,13 @@ def log_tail(terms: int, bits: int) -> Fit:
     return Fit(lambda z: (2 * mp.atanh(mp.sqrt(z)) / mp.sqrt(z) - 2) / z, lambda z: z / 2, 0, 0.02944, terms, bits=bits)
 
 
-def odd_tail(curve: Curve, limit: float, terms: int) -> Fit:
+def odd_tail(curve: Curve, limit: float, terms: int, bits: int = 64) -> Fit:
     """curve(x) = x + x³ P(x²)"""
 
     def slope(z: mp.mpf) -> mp.mpf:
         return curve(mp.sqrt(z)) / mp.sqrt(z)
 
-    return Fit(lambda z: (slope(z) - 1) / z, lambda z: z / slope(z), 0, limit**2, terms, bits=64)
+    return Fit(lambda z: (slope(z) - 1) / z, lambda z: z / slope(z), 0, limit**2, terms, bits=bits)
 
 
 def saturating(curve: Curve, limit: float, terms: int) -> Fit:
@@ -125,6 +125,10 @@ FITS: dict[str, Fit] = {
     "single::SIN_TAIL": Fit(
         lambda z: (mp.sinc(mp.sqrt(z)) - 1) / z, lambda z: z / mp.sinc(mp.sqrt(z)), 0, 1.573**2, 4
     ),
+    "single::TAN_TAIL": odd_tail(mp.tan, 0.787, 6, 32),
+    "single::ARCSIN_TAIL": odd_tail(mp.asin, 0.5, 5, 32),
+    "single::ARCTAN_TAIL": odd_tail(mp.atan, 0.5, 5, 32),
+    "single::SMALL_SINH_TAIL": odd_tail(mp.sinh, 1, 3, 32),
     "single::SINH_TAIL": tanh_tail(5),
     "single::ERF_SLOPE": saturating(mp.erf, 3.8, 9),
     "single::HAZARD": normal_hazard(15, 4, 32),
@@ -133,6 +137,9 @@ FITS: dict[str, Fit] = {
     ),
     "single::EXP2_SLOPE": Fit(lambda r: (2**r - 1) / r, lambda r: abs(r) / 2**r, -0.5, 0.5, 6, bits=64),
     "double::EXP_TAIL": exp_tail(10, 64),
+    "double::EXPM1_TAIL": Fit(
+        lambda r: (mp.expm1(r) - r - r**2 / 2) / r**3, lambda r: abs(r**3 / mp.expm1(r)), -0.3467, 0.3467, 10, bits=64
+    ),
     "double::LOG_TAIL": log_tail(7, 64),
     "double::LONG_LOG_TAIL": Fit(
         lambda z: (2 * mp.atanh(mp.sqrt(z)) / mp.sqrt(z) - 2 - 2 * z / 3) / z**2, lambda z: z**2 / 2, 0, 0.02944, 8, bits=64
@@ -143,6 +150,7 @@ FITS: dict[str, Fit] = {
     ),
     "double::ARCSIN_TAIL": odd_tail(mp.asin, 0.5, 13),
     "double::ARCTAN_TAIL": odd_tail(mp.atan, 0.4143, 11),
+    "double::SINH_TAIL": odd_tail(mp.sinh, 1, 7),
     "double::TANH_TAIL": odd_tail(mp.tanh, 0.625, 11),
     "double::HAZARD": normal_hazard(39, 10, 64),
 }

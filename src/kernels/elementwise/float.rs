@@ -1,7 +1,7 @@
 //! Functions of floats.
 //!
-//! The bounds beside those from `libm` are measured in `float64`, by the sweep in `math/tests/double.rs`. The
-//! others state theirs where they are defined.
+//! The bound beside the one from `libm` is measured by the sweep in `math/tests/double.rs`. The others state theirs
+//! where they are defined.
 
 use super::kernels;
 use crate::dtype::{DType, with_float};
@@ -32,7 +32,7 @@ macro_rules! kernel_of {
     };
 }
 
-/// Defines the kernels of functions that have a form of their own in `float32`.
+/// Defines the kernels of functions that have a form for each of the two types.
 macro_rules! in_both {
     ($($name:ident($($operand:ident),+) $(= $lanes:path)?;)+) => {$(
         pub(crate) fn $name(dtype: DType) -> Kernel {
@@ -46,44 +46,31 @@ macro_rules! in_both {
 
 in_both! {
     exp(x);
-    log(x);
-    sin(x);
-    cos(x);
-    tanh(x);
-    erf(x) = libm::erf; // 1.0 ULP
-    sigmoid(x);
-    gelu(x);
-    gelu_tanh(x);
-    power(a, b);
-}
-
-/// Defines the kernels of functions that compute in `float64` for every dtype: `float32` gets their rounding.
-macro_rules! in_doubles {
-    ($($name:ident($($operand:ident),+) $(= $lanes:path)?;)+) => {$(
-        pub(crate) fn $name(dtype: DType) -> Kernel {
-            debug_assert_eq!(dtype, DType::Float64);
-            kernel_of!(double::$name($($operand),+), f64x2, 6 * POLYNOMIAL_COST $(, $lanes)?)
-        }
-    )+};
-}
-
-in_doubles! {
-    cbrt(x);
     exp2(x);
-    expm1(x) = libm::expm1; // 0.9 ULP
+    expm1(x);
+    log(x);
     log2(x);
     log10(x);
     log1p(x);
+    logaddexp(a, b);
+    power(a, b);
+    cbrt(x);
+    sin(x);
+    cos(x);
     tan(x);
     arcsin(x);
     arccos(x);
     arctan(x);
-    sinh(x) = libm::sinh; // 1.8 ULP
-    cosh(x) = libm::cosh; // 1.3 ULP
+    arctan2(y, x);
+    hypot(a, b);
+    sinh(x);
+    cosh(x);
+    tanh(x);
     arcsinh(x);
     arccosh(x);
     arctanh(x);
-    arctan2(y, x);
-    hypot(a, b);
-    logaddexp(a, b);
+    erf(x) = libm::erf; // 1.0 ULP
+    sigmoid(x);
+    gelu(x);
+    gelu_tanh(x);
 }

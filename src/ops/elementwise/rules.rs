@@ -35,8 +35,6 @@ pub(super) enum Rule {
     Quotient(Kernels),
     /// Computes in the least float that holds each operand.
     Float(Kernels),
-    /// Gives that float too, and computes in `float64`.
-    Double(Kernels),
     /// Leaves integers as they are.
     Rounding(Kernels),
     /// Gives `bool` from the common dtype.
@@ -106,7 +104,6 @@ impl Step<'_> {
             }
             Rule::Quotient(kernels) => self.on_numbers(kernels, self.float_or(common.float_or_double())?, OnBool::Same),
             Rule::Float(kernels) => self.on_numbers(kernels, self.float_or(self.least_float())?, OnBool::Same),
-            Rule::Double(kernels) => self.through(kernels, self.float_or(self.least_float())?, DType::Float64),
             Rule::Rounding(kernels) => match self.dtype_or(common)? {
                 dtype if dtype.is_float() => self.on_numbers(kernels, dtype, OnBool::Same),
                 dtype => self.terms[0].value(self.program, dtype),

@@ -73,13 +73,13 @@ operations! {
     /// The lesser of the two, and NaN if either is.
     Minimum, "minimum", minimum(other): Number(arithmetic::minimum, OnBool::Same);
     /// The angle of the point (`x`, this).
-    Arctan2, "arctan2", arctan2(x): Double(float::arctan2);
+    Arctan2, "arctan2", arctan2(x): Float(float::arctan2);
     /// The hypotenuse, without overflow in between.
-    Hypot, "hypot", hypot(other): Double(float::hypot);
+    Hypot, "hypot", hypot(other): Float(float::hypot);
     /// The magnitude of the first operand with the sign of the second.
     Copysign, "copysign", copysign(sign): Float(float::copysign);
     /// `log(exp(a) + exp(b))`, without overflow in between.
-    Logaddexp, "logaddexp", logaddexp(other): Double(float::logaddexp);
+    Logaddexp, "logaddexp", logaddexp(other): Float(float::logaddexp);
     /// Whether the two are within `atol + rtol * abs(other)`: by default 1e-8 and 1e-5.
     Isclose, "isclose", isclose(other, rtol, atol, equal_nan): Composite(composite::is_close);
     /// `==`.
@@ -121,47 +121,47 @@ operations! {
     /// The square root.
     Sqrt, "sqrt", sqrt(): Float(float::sqrt);
     /// The cube root.
-    Cbrt, "cbrt", cbrt(): Double(float::cbrt);
+    Cbrt, "cbrt", cbrt(): Float(float::cbrt);
     /// `1 / x`, in the dtype of `x`.
     Reciprocal, "reciprocal", reciprocal(): Composite(composite::reciprocal);
     /// The exponential.
     Exp, "exp", exp(): Float(float::exp);
     /// 2 to this power.
-    Exp2, "exp2", exp2(): Double(float::exp2);
+    Exp2, "exp2", exp2(): Float(float::exp2);
     /// `exp(x) - 1`, accurate near 0.
-    Expm1, "expm1", expm1(): Double(float::expm1);
+    Expm1, "expm1", expm1(): Float(float::expm1);
     /// The natural logarithm.
     Log, "log", log(): Float(float::log);
     /// The logarithm to base 2.
-    Log2, "log2", log2(): Double(float::log2);
+    Log2, "log2", log2(): Float(float::log2);
     /// The logarithm to base 10.
-    Log10, "log10", log10(): Double(float::log10);
+    Log10, "log10", log10(): Float(float::log10);
     /// `log(1 + x)`, accurate near 0.
-    Log1p, "log1p", log1p(): Double(float::log1p);
+    Log1p, "log1p", log1p(): Float(float::log1p);
     /// The sine.
     Sin, "sin", sin(): Float(float::sin);
     /// The cosine.
     Cos, "cos", cos(): Float(float::cos);
     /// The tangent.
-    Tan, "tan", tan(): Double(float::tan);
+    Tan, "tan", tan(): Float(float::tan);
     /// The inverse sine.
-    Arcsin, "arcsin", arcsin(): Double(float::arcsin);
+    Arcsin, "arcsin", arcsin(): Float(float::arcsin);
     /// The inverse cosine.
-    Arccos, "arccos", arccos(): Double(float::arccos);
+    Arccos, "arccos", arccos(): Float(float::arccos);
     /// The inverse tangent.
-    Arctan, "arctan", arctan(): Double(float::arctan);
+    Arctan, "arctan", arctan(): Float(float::arctan);
     /// The hyperbolic sine.
-    Sinh, "sinh", sinh(): Double(float::sinh);
+    Sinh, "sinh", sinh(): Float(float::sinh);
     /// The hyperbolic cosine.
-    Cosh, "cosh", cosh(): Double(float::cosh);
+    Cosh, "cosh", cosh(): Float(float::cosh);
     /// The hyperbolic tangent.
     Tanh, "tanh", tanh(): Float(float::tanh);
     /// The inverse hyperbolic sine.
-    Arcsinh, "arcsinh", arcsinh(): Double(float::arcsinh);
+    Arcsinh, "arcsinh", arcsinh(): Float(float::arcsinh);
     /// The inverse hyperbolic cosine.
-    Arccosh, "arccosh", arccosh(): Double(float::arccosh);
+    Arccosh, "arccosh", arccosh(): Float(float::arccosh);
     /// The inverse hyperbolic tangent.
-    Arctanh, "arctanh", arctanh(): Double(float::arctanh);
+    Arctanh, "arctanh", arctanh(): Float(float::arctanh);
     /// Rounds down.
     Floor, "floor", floor(): Rounding(float::floor);
     /// Rounds up.

@@ -10,7 +10,7 @@ use crate::simd::{Vector, f64x2};
 
 /// ln(eˣ + eʸ), within 1.9 ULP. Where eˣ + eʸ is 1 to within rounding, so that the result is 10¹⁵ times
 /// smaller than either argument, the error is instead below 2⁻¹⁰⁰ of the larger argument.
-#[inline(always)]
+#[inline(never)]
 pub(crate) fn logaddexp(x: f64x2, y: f64x2) -> f64x2 {
     const NEGLIGIBLE: f64 = -746.0;
     let (larger, smaller) = (x.simd_gt(y).select(x, y), x.simd_gt(y).select(y, x));

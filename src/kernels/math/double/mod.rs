@@ -11,7 +11,7 @@ mod trigonometric;
 pub(super) use activation::{TANH_CUBIC, TANH_LINEAR};
 pub(crate) use activation::{gelu, gelu_tanh, sigmoid, tanh};
 pub(crate) use angle::{arccos, arcsin, arctan, arctan2, hypot};
-pub(crate) use exponential::{exp, exp2, lifted_exp};
+pub(crate) use exponential::{cosh, exp, exp2, expm1, lifted_exp, sinh};
 pub(crate) use logaddexp::logaddexp;
 pub(super) use logarithm::split_exponent;
 pub(crate) use logarithm::{arccosh, arcsinh, arctanh, log, log1p, log2, log10};

@@ -78,7 +78,7 @@ pub(crate) fn cos(x: f64x2) -> f64x2 {
 }
 
 /// tan x, within 0.9 ULP.
-#[inline(always)]
+#[inline(never)]
 pub(crate) fn tan(x: f64x2) -> f64x2 {
     let (a, (r, n)) = (x.abs(), reduced(x.abs()));
     let [sin, cos] = sin_cos(r, Long::product(r.high, r.high));

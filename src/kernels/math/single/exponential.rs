@@ -1,8 +1,8 @@
 //! `exp` and what is built on it: write x = n·ln 2 + r, so that eˣ = 2ⁿ·eʳ with |r| ≤ ln 2 / 2.
 
-use std::f32::consts::LOG2_E;
+use std::f32::consts::{LN_2, LOG2_E};
 
-use super::{ROUNDER, splat};
+use super::{ROUNDER, sign_of, splat};
 use crate::kernels::math::polynomial::polynomial;
 use crate::simd::f32x4;
 use crate::simd::float::Bounded;
@@ -18,6 +18,8 @@ const SHORT_EXP_TAIL: [f32; 4] = [0.4999923, 0.16667117, 0.041890237, 0.00831232
 const UNDERFLOW: f32 = -104.0;
 /// Above this eˣ is infinite.
 const OVERFLOW: f32 = 89.0;
+/// Rounds like [`ROUNDER`], leaving the sum of the exponent fields of two factors of 2ⁿ in the low bits.
+const SPLIT_ROUNDER: f32 = ROUNDER + 2.0 * 127.0;
 /// Rounds like [`ROUNDER`], leaving the exponent field of 2ⁿ⁺⁶⁴ in the low bits: normal where 2ⁿ is not.
 pub(super) const LIFTED_ROUNDER: f32 = ROUNDER + 127.0 + 64.0;
 /// 2⁻⁶⁴, which undoes the lift.
@@ -43,14 +45,47 @@ fn reduce(x: f32x4, rounder: f32) -> (f32x4, f32x4) {
     (rounded, x - n * splat(LN_2_HIGH) - n * splat(LN_2_LOW))
 }
 
-/// eˣ, within 1.0 ULP.
+/// `x`·2ⁿ, where `rounded` is `n` + [`SPLIT_ROUNDER`].
 #[inline(always)]
-pub(crate) fn exp(x: f32x4) -> f32x4 {
-    let (rounded, r) = reduce(x.at_least(splat(UNDERFLOW)).at_most(splat(OVERFLOW)), ROUNDER + 2.0 * 127.0);
+fn scaled(x: f32x4, rounded: f32x4) -> f32x4 {
     // 2ⁿ goes in as two factors, so that the last product overflows or turns subnormal as it should.
     let first = (rounded.to_bits() >> 1) << 23;
     let second = (rounded.to_bits() << 23) - first;
-    (expm1_reduced(r) + splat(1.0)) * f32x4::from_bits(first) * f32x4::from_bits(second)
+    x * f32x4::from_bits(first) * f32x4::from_bits(second)
+}
+
+/// eˣ, within 1.0 ULP.
+#[inline(always)]
+pub(crate) fn exp(x: f32x4) -> f32x4 {
+    let (rounded, r) = reduce(x.at_least(splat(UNDERFLOW)).at_most(splat(OVERFLOW)), SPLIT_ROUNDER);
+    scaled(expm1_reduced(r) + splat(1.0), rounded)
+}
+
+/// eˣ / 2 for x ≥ 0, which is finite a little longer than eˣ.
+#[inline(always)]
+pub(super) fn half_exp(x: f32x4) -> f32x4 {
+    let (rounded, r) = reduce(x.at_most(splat(OVERFLOW + 1.0)), SPLIT_ROUNDER - 1.0);
+    scaled(expm1_reduced(r) + splat(1.0), rounded)
+}
+
+/// 2ˣ, within 1.0 ULP, and exact for a whole x.
+#[inline(always)]
+pub(crate) fn exp2(x: f32x4) -> f32x4 {
+    let x = x.at_least(splat(UNDERFLOW * LOG2_E - 1.0)).at_most(splat(OVERFLOW * LOG2_E));
+    let rounded = x + splat(SPLIT_ROUNDER);
+    scaled(expm1_reduced((x - (rounded - splat(SPLIT_ROUNDER))) * splat(LN_2)) + splat(1.0), rounded)
+}
+
+/// eˣ − 1, as 2ⁿ·((eʳ − 1) + (1 − 2⁻ⁿ)), within 1.7 ULP.
+#[inline(always)]
+pub(crate) fn expm1(x: f32x4) -> f32x4 {
+    /// Below this the result rounds to −1, and from this `n` up 2⁻ⁿ is lost beside 1.
+    const SATURATED: f32 = -20.0;
+    const NEGLIGIBLE: f32 = 64.0;
+    let (rounded, r) = reduce(x.at_least(splat(SATURATED)).at_most(splat(OVERFLOW)), SPLIT_ROUNDER);
+    let n = (rounded - splat(SPLIT_ROUNDER)).at_most(splat(NEGLIGIBLE));
+    let inverse = power_of_two(splat(ROUNDER + 127.0) - n);
+    scaled(expm1_reduced(r) + (splat(1.0) - inverse), rounded) | sign_of(x)
 }
 
 /// 2⁶⁴·eˣ for x ≤ 0, within 2.4 ULP. It is normal wherever eˣ does not round to zero, and zero far below that.

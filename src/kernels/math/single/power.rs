@@ -1,10 +1,11 @@
-//! `power`, as 2^(y·log₂ x) in double precision, where subnormals and overflow need no care.
+//! `power`, as 2^(y·log₂ x) in double precision, where subnormals and overflow need no care, and `cbrt`.
 
+use super::{sign_of, splat};
 use crate::kernels::math::double::{ROUNDER, split_exponent};
 use crate::kernels::math::polynomial::polynomial;
 use crate::kernels::math::special_powers::with_special_cases;
 use crate::simd::float::{Bounded, demote, promote};
-use crate::simd::{f32x4, f64x2};
+use crate::simd::{f32x4, f64x2, u32x4};
 
 /// log₂((1 + s) / (1 − s)) = s·P(s²)
 const LOG2_SLOPE: [f64; 5] =
@@ -39,4 +40,20 @@ fn power_of_positive(x: f64x2, y: f64x2) -> f64x2 {
     let rounded = t + rounder;
     let r = t - (rounded - rounder);
     (one + r * polynomial(r, EXP2_SLOPE)) * f64x2::from_bits(rounded.to_bits() << 52)
+}
+
+/// ∛x, within 0.8 ULP, and exact for a cube.
+#[inline(always)]
+pub(crate) fn cbrt(x: f32x4) -> f32x4 {
+    /// Two thirds of the bits of 1, less a little, which centres the error of the first guess.
+    const BIAS: u32 = 0x2a51_37a0;
+    let is_subnormal = x.abs().simd_lt(splat(f32::MIN_POSITIVE));
+    let a = x.abs() * is_subnormal.select(splat((1 << 24) as f32), splat(1.0));
+    // A third of the bits is about a third of the logarithm. Newton's method then doubles the digits thrice.
+    let mut third = (a.to_bits() >> 2_u32) + (a.to_bits() >> 4_u32);
+    third += third >> 4_u32;
+    let guess = f32x4::from_bits(third + (third >> 8_u32) + u32x4::splat(BIAS));
+    let better = |root: f32x4| root + (a / (root * root) - root) * splat(1.0 / 3.0);
+    let root = better(better(better(guess))) * is_subnormal.select(splat(1.0 / 256.0), splat(1.0));
+    (a.simd_gt(splat(0.0)) & a.simd_lt(splat(f32::INFINITY))).select(root | sign_of(x), x)
 }

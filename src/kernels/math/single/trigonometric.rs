@@ -1,8 +1,9 @@
 //! `sin` and `cos`, each as ±sin r with r = |x| − n·π, where n is whole for `sin` and half-way for `cos`.
+//! For `tan` it is either, and the result is tan r or −1 / tan r.
 
 use std::f32::consts::FRAC_1_PI;
 
-use super::{ROUNDER, splat};
+use super::{ROUNDER, sign_of, splat};
 use crate::kernels::math::double;
 use crate::kernels::math::polynomial::polynomial;
 use crate::simd::float::{Bounded, demote, promote};
@@ -10,6 +11,8 @@ use crate::simd::{f32x4, f64x2};
 
 /// sin r = r + r³·P(r²)
 const SIN_TAIL: [f32; 4] = [-0.1666666, 0.008333069, -0.00019809765, 2.606039e-06];
+/// tan r = r + r³·P(r²), up to π/4.
+const TAN_TAIL: [f32; 6] = [0.33333153, 0.1333892, 0.053400747, 0.024469132, 0.0030554966, 0.0094245];
 /// π in parts. Up to `NEAR`, the product of `n` with each but the last is exact.
 const PI_PARTS: [f32; 4] = [3.140625, 0.0009675026, 1.5099067e-07, 5.126688e-12];
 const NEAR: f32 = 8192.0;
@@ -24,7 +27,7 @@ pub(crate) fn sin(x: f32x4) -> f32x4 {
     let rounded = a * splat(FRAC_1_PI) + splat(ROUNDER);
     let near = sin_reduced(reduce(a, rounded - splat(ROUNDER))) ^ sign_of_parity(rounded);
     let result = if a.simd_gt(splat(NEAR)).any() { with_far_lanes(near, a, 0.0, libm::sin) } else { near };
-    result ^ (x & splat(-0.0))
+    result ^ sign_of(x)
 }
 
 /// cos x, within 2.3 ULP.
@@ -34,6 +37,26 @@ pub(crate) fn cos(x: f32x4) -> f32x4 {
     let rounded = a * splat(FRAC_1_PI) + splat(0.5) + splat(ROUNDER);
     let near = sin_reduced(reduce(a, rounded - splat(ROUNDER) - splat(0.5))) ^ sign_of_parity(rounded);
     if a.simd_gt(splat(NEAR)).any() { with_far_lanes(near, a, 0.5, libm::cos) } else { near }
+}
+
+/// tan x, within 3.5 ULP.
+#[inline(always)]
+pub(crate) fn tan(x: f32x4) -> f32x4 {
+    let a = x.abs();
+    let rounded = a * splat(2.0 * FRAC_1_PI) + splat(ROUNDER);
+    let r = reduce(a, (rounded - splat(ROUNDER)) * splat(0.5));
+    let z = r * r;
+    let (slope, is_odd) =
+        (r + r * z * polynomial(z, TAN_TAIL), (sign_of_parity(rounded) | splat(1.0)).simd_lt(splat(0.0)));
+    let near = is_odd.select(splat(-1.0) / slope, slope);
+    (if a.simd_gt(splat(NEAR)).any() { with_far_tangents(near, a) } else { near }) ^ sign_of(x)
+}
+
+#[cold]
+#[inline(never)]
+fn with_far_tangents(near: f32x4, a: f32x4) -> f32x4 {
+    let [low, high] = promote(a);
+    a.simd_gt(splat(NEAR)).select(demote([double::tan(low), double::tan(high)]), near)
 }
 
 #[inline(always)]

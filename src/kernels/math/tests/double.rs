@@ -125,18 +125,19 @@ fn functions_keep_their_bounds_densely() {
     sweep(50_000);
 }
 
-/// The others have vector kernels, which `single` sweeps.
+/// `single` sweeps the functions, and this sees that each operation has the right one.
 #[test]
-fn float32_gets_the_rounded_result_of_float64() {
-    use Op::{Cos, Erf, Exp, Gelu, GeluTanh, Log, Power, Sigmoid, Sin, Tanh};
-    let vectorised = [Exp, Log, Sin, Cos, Tanh, Erf, Sigmoid, Gelu, GeluTanh, Power];
+fn float32_is_within_four_ulp_of_float64() {
     let numbers = |step| scattered(2000, step).map(|u| f32::from_bits((u * 2_f64.powi(32)) as u32).into()).collect();
     let operands: [Vec<f64>; 2] = [GOLDEN, ROOT_TWO].map(numbers);
     for operation in CASES.map(|case| case.0).into_iter().chain(PAIR_CASES.map(|case| case.0)) {
         let operands = &[&operands[0][..], &operands[1][..]][..operation.arity()];
         let [single, double] = [DType::Float32, DType::Float64].map(|dtype| apply(operation, operands, dtype));
-        let agree = |(&a, &b): (&f64, &f64)| (a as f32).to_bits() == (b as f32).to_bits() || a.is_nan() && b.is_nan();
-        assert!(vectorised.contains(&operation) || single.iter().zip(&double).all(agree), "{operation:?}");
+        let mut worst = Worst::default();
+        for (index, (&single, &double)) in single.iter().zip(&double).enumerate() {
+            worst.note(super::single::ulp_error(single as f32, double), [operands[0][index], 0.0]);
+        }
+        assert!(worst.is_within(operation.name(), if operation == Op::Sqrt { 0.5 } else { 4.0 }));
     }
 }
 

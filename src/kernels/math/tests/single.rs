@@ -1,14 +1,15 @@
+use std::f32::consts::PI;
 use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_PI, FRAC_PI_2};
 
 use super::{GOLDEN, ROOT_TWO, Worst, scattered};
-use crate::kernels::math::single;
+use crate::kernels::math::{double, single};
 use crate::simd::f32x4;
 use crate::simd::float::Bounded;
 use crate::testing::test;
 
 type Case = (&'static str, fn(f32x4) -> f32x4, fn(f64) -> f64, f64);
 
-const CASES: [Case; 10] = [
+const CASES: [Case; 25] = [
     ("exp", single::exp, libm::exp, 1.0),
     (
         "lifted_exp",
@@ -24,6 +25,29 @@ const CASES: [Case; 10] = [
     ("sigmoid", single::sigmoid, sigmoid, 2.5),
     ("gelu", single::gelu, |x| x.max(-1e3) * 0.5 * libm::erfc(-x * FRAC_1_SQRT_2), 3.7),
     ("gelu_tanh", single::gelu_tanh, gelu_tanh, 2.7),
+    ("exp2", single::exp2, libm::exp2, 1.0),
+    ("expm1", single::expm1, libm::expm1, 1.7),
+    ("log2", single::log2, libm::log2, 1.9),
+    ("log10", single::log10, libm::log10, 2.1),
+    ("log1p", single::log1p, libm::log1p, 1.5),
+    ("cbrt", single::cbrt, libm::cbrt, 0.8),
+    ("tan", single::tan, libm::tan, 3.5),
+    ("arcsin", single::arcsin, libm::asin, 2.4),
+    ("arccos", single::arccos, libm::acos, 1.2),
+    ("arctan", single::arctan, libm::atan, 1.7),
+    ("sinh", single::sinh, libm::sinh, 1.7),
+    ("cosh", single::cosh, libm::cosh, 1.5),
+    ("arcsinh", single::arcsinh, libm::asinh, 2.2),
+    ("arccosh", single::arccosh, |x| if x < 1.0 { f64::NAN } else { libm::acosh(x) }, 2.5),
+    ("arctanh", single::arctanh, libm::atanh, 2.6),
+];
+
+type PairCase = (&'static str, fn(f32x4, f32x4) -> f32x4, fn(f64, f64) -> f64, f64);
+
+const PAIR_CASES: [PairCase; 3] = [
+    ("arctan2", single::arctan2, libm::atan2, 2.5),
+    ("hypot", single::hypot, libm::hypot, 0.51),
+    ("logaddexp", single::logaddexp, |x, y| double::logaddexp(x.into(), y.into()).to_array()[0], 2.8),
 ];
 const POWER_BOUND: f64 = 0.54;
 
@@ -59,7 +83,7 @@ fn special() -> impl Iterator<Item = f32> {
 }
 
 /// Infinite for a wrong sign, even of zero.
-fn ulp_error(actual: f32, exact: f64) -> f64 {
+pub(super) fn ulp_error(actual: f32, exact: f64) -> f64 {
     if exact.is_nan() && actual.is_nan() || actual.is_infinite() && actual == exact as f32 {
         0.0
     } else if exact.is_nan() || actual.is_sign_negative() != exact.is_sign_negative() {
@@ -87,7 +111,30 @@ fn sweep(stride: usize, zeros: u32) {
         }
         worst.is_within(name, bound)
     });
-    assert_eq!(held, [true; 10]);
+    assert_eq!(held, [true; 25]);
+}
+
+fn sweep_pairs(count: u64) {
+    let held = PAIR_CASES.map(|(name, function, exact, bound)| {
+        let mut worst = Worst::default();
+        let mut check = |x: f32, y: f32| {
+            let actual =
+                function([x, 0.0, -0.6, f32::INFINITY].into(), [y, 1.0, -0.8, f32::INFINITY].into()).to_array()[0];
+            let alone = function(f32x4::splat(x), f32x4::splat(y)).to_array()[0];
+            assert!(actual.to_bits() == alone.to_bits() || actual.is_nan() && alone.is_nan(), "{name} of {x}, {y}");
+            worst.note(ulp_error(actual, exact(x.into(), y.into())), [x.into(), y.into()]);
+        };
+        special().for_each(|x| special().for_each(|y| check(x, y)));
+        for (u, v) in scattered(count, GOLDEN).zip(scattered(count, ROOT_TWO)) {
+            let [any, other] = [u, v].map(|w| f32::from_bits((w * f64::from(u32::MAX)) as u32));
+            check(any, other);
+            check(any, any * (0.3 + v) as f32);
+            check((4.0 * u - 2.0) as f32, (4.0 * v - 2.0) as f32);
+            check(((u - 0.3) * libm::exp(-100.0 * v)) as f32, (-100.0 * v) as f32);
+        }
+        worst.is_within(name, bound)
+    });
+    assert_eq!(held, [true; 3]);
 }
 
 fn sweep_power(count: u64) {
@@ -111,6 +158,7 @@ fn sweep_power(count: u64) {
 #[test]
 fn functions_keep_their_bounds() {
     sweep(400_009, 2000);
+    sweep_pairs(1000);
     sweep_power(2000);
 }
 
@@ -118,6 +166,7 @@ fn functions_keep_their_bounds() {
 #[ignore = "takes a minute in a release build"]
 fn functions_keep_their_bounds_densely() {
     sweep(127, 1 << 21);
+    sweep_pairs(2_000_000);
     sweep_power(4_000_000);
 }
 
@@ -152,6 +201,17 @@ fn exact_results_are_exact() {
     assert_eq!(at(single::tanh, [f32::NEG_INFINITY, -800.0, 50.0, 3e38]), [-1.0, -1.0, 1.0, 1.0]);
     assert_eq!(at(single::erf, [f32::NEG_INFINITY, -800.0, 50.0, 3e38]), [-1.0, -1.0, 1.0, 1.0]);
     assert_eq!(at(single::sigmoid, [f32::NEG_INFINITY, 0.0, 50.0, 3e38]), [0.0, 0.5, 1.0, 1.0]);
+    assert_eq!(at(single::cosh, [0.0, -0.0, 1e-20, 1e-5]), [1.0; 4]);
+    assert_eq!(at(single::expm1, [f32::NEG_INFINITY, -18.0, 0.0, 1e-20]), [-1.0, -1.0, 0.0, 1e-20]);
+    assert_eq!(at(single::arccos, [1.0, 0.0, -1.0, -0.0]), [0.0, 0.5, 1.0, 0.5].map(|turns| turns * PI));
+    assert_eq!(at(single::arcsin, [1.0, 0.0, -1.0, 0.0]), [0.5, 0.0, -0.5, 0.0].map(|turns| turns * PI));
+    assert_eq!(at(single::arctan, [1.0, 0.0, -1.0, f32::INFINITY]), [0.25, 0.0, -0.25, 0.5].map(|turns| turns * PI));
+    for n in -149..128 {
+        let (n, power) = (n as f32, libm::exp2(n.into()) as f32);
+        assert_eq!((at(single::exp2, [n; 4])[0], at(single::log2, [power; 4])[0]), (power, n));
+    }
+    (-37..39).for_each(|n| assert_eq!(at(single::log10, [libm::exp10(n.into()) as f32; 4])[0], n as f32));
+    (-256..=256).for_each(|n| assert_eq!(at(single::cbrt, [(n * n * n) as f32; 4])[0], n as f32));
     let powers = single::power([-3.0, -3.0, -2.0, 10.0].into(), [2.0, 3.0, -3.0, 7.0].into());
     assert_eq!(powers.to_array(), [9.0, -27.0, -0.125, 1e7]);
 }
