@@ -8,7 +8,9 @@ use super::kernel::Rows;
 use super::strided::copy_bytes;
 use crate::dtype::{DType, with_number};
 use crate::kernels::elementwise::with_wrapping;
-use crate::simd::{Number, Vector, covering_starts, fold_lanes, fold_square, inlined, last_bytes, u8x16, unrolled};
+use crate::simd::{
+    Number, Vector, covering_starts, fold_four, fold_lanes, inlined, last_bytes, u8x16, unrolled, write_four,
+};
 
 /// The rows that go down their columns together. Memory serves this many streams best, and more defeat the cache.
 pub(crate) const BAND: usize = 8;
@@ -23,7 +25,7 @@ const STREAMS: usize = 4;
 /// The vectors that an accumulator takes in a row before it is set aside, which bounds rounding drift.
 const RUN_OF_VECTORS: usize = 16;
 /// Rows of fewer bytes are folded side by side, and share the work of combining their lanes.
-const SHORT_ROW_BYTES: usize = 512;
+pub(super) const SHORT_ROW_BYTES: usize = 512;
 
 /// A rectangle of values, and the way in which it is to be folded.
 #[derive(Clone, Copy)]
@@ -267,20 +269,12 @@ fn fold_run<V: Vector, C: Combine>(values: &[V::Lane]) -> V::Lane {
 
 /// Combines the lanes of each of four vectors, which have at most four, and writes the results side by side.
 #[inline(always)]
-unsafe fn write_four<V: Vector, C: Combine>(target: *mut u8, [a, b, c, d]: [V; 4], join: impl Fn(V, V) -> V + Copy) {
-    let identity = V::splat(C::identity());
+unsafe fn write_totals<V: Vector, C: Combine>(target: *mut u8, totals: [V; 4], join: impl Fn(V, V) -> V + Copy) {
+    let four = fold_four(totals, join);
     // A sum starts from +0, even if every value is −0.
-    let finish = |total: V| if is_extreme::<V, C>() { total } else { C::combine(identity, total) };
+    let finish = |total: V| if is_extreme::<V, C>() { total } else { C::combine(V::splat(C::identity()), total) };
     // SAFETY: the caller's.
-    unsafe {
-        if V::LANES == 4 {
-            finish(fold_square(&[a, b, c, d], join)).write(target);
-        } else {
-            target
-                .cast::<[V; 2]>()
-                .write_unaligned([finish(fold_square(&[a, b], join)), finish(fold_square(&[c, d], join))]);
-        }
-    }
+    unsafe { write_four(target, [finish(four[0]), finish(four[1])]) }
 }
 
 /// Folds rows of at least a vector, four at a time. There are at least four, and a vector has at most four lanes.
@@ -324,7 +318,7 @@ unsafe fn fold_short_rows<V: Vector, C: Combine, const PICKS: bool>(
                 totals = unrolled(|row| join(totals[row], next[row]));
                 at += 16;
             }
-            write_four::<V, C>(results.add(first * size), totals, join);
+            write_totals::<V, C>(results.add(first * size), totals, join);
         }
     }
     !PICKS || sum.nan_mask().first_set().is_none()
@@ -359,7 +353,7 @@ unsafe fn fold_four_rows<V: Vector, C: Combine>(results: [*mut u8; 4], starts: [
     let mut folded = [identity; 2];
     // SAFETY: the caller's, and two vectors have room for four results.
     unsafe {
-        write_four::<V, C>(folded.as_mut_ptr().cast(), totals, C::combine);
+        write_totals::<V, C>(folded.as_mut_ptr().cast(), totals, C::combine);
         let _: [(); 4] = unrolled(|row| *results[row].cast() = *folded.as_ptr().cast::<V::Lane>().add(row));
     }
     !is_extreme || sum.nan_mask().first_set().is_none()

@@ -7,12 +7,12 @@ use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 use std::ops::Range;
 
-use super::fold::{BAND, Fold, bands, fold_rows, fold_terms};
+use super::fold::{BAND, Fold, SHORT_ROW_BYTES, bands, fold_rows, fold_terms};
 use super::kernel::Rows;
 use super::strided::copy_bytes;
 use crate::dtype::{DType, with_float};
 use crate::simd::float::Real;
-use crate::simd::{Number, fold_lanes, unrolled};
+use crate::simd::{Number, covering_starts, fold_four, fold_lanes, lane_of_four, last_bytes, unrolled, written_out};
 
 /// The most values of a column that share a pivot, which comes from one band of them.
 const MOST_ROWS: usize = 64;
@@ -113,6 +113,42 @@ impl<V: Real> Partials<V> {
         let read = |at: *mut u8| [V::splat(unsafe { *at.cast() })];
         let pivot = means((line, len), read);
         unsafe { self.set::<true>(index, moments(pivot[0], sums((line, len), pivot, read)[0], V::of(len as f64))) }
+    }
+
+    /// Sets a result for each of at least four rows of a vector or more, four at a time, about their means.
+    #[inline(never)]
+    unsafe fn set_from_short_rows(self, values: Rows, rows: usize, cols: usize) {
+        let (last, count) = (cols * Self::SIZE - 16, V::of(cols as f64));
+        let fresh = last_bytes::<V>(16 - last.wrapping_neg() % 16);
+        for first in covering_starts(rows, 4) {
+            let start = values.row(first);
+            let read = |row: usize, at: usize| unsafe { V::read(start.offset(row as isize * values.stride).add(at)) };
+            let (mut totals, mut at): ([V; 4], _) = (unrolled(|row| read(row, last) & fresh), 0);
+            while at < last {
+                (totals, at) = (unrolled(|row| totals[row] + read(row, at)), at + 16);
+            }
+            let totals = fold_four(totals, V::add);
+            let pivots = [totals[0] / count, totals[1] / count];
+            // Two rows at a time leave registers to spare.
+            let mut sums = [[V::zeroed(); 4]; 2];
+            written_out!(for pair in ..2 => {
+                let distance = |n: usize, at: usize| read(2 * pair + n, at) - lane_of_four(pivots, 2 * pair + n);
+                let mut distances: [V; 2] = unrolled(#[inline(always)] |n| distance(n, last) & fresh);
+                let (mut squares, mut at): ([V; 2], _) = (unrolled(|n| distances[n] * distances[n]), 0);
+                while at < last {
+                    let next: [V; 2] = unrolled(#[inline(always)] |n| distance(n, at));
+                    distances = unrolled(|n| distances[n] + next[n]);
+                    (squares, at) = (unrolled(|n| squares[n] + next[n] * next[n]), at + 16);
+                }
+                [sums[0][2 * pair], sums[0][2 * pair + 1]] = distances;
+                [sums[1][2 * pair], sums[1][2 * pair + 1]] = squares;
+            });
+            let [distances, squares] = [fold_four(sums[0], V::add), fold_four(sums[1], V::add)];
+            written_out!(for part in ..4 / V::LANES => {
+                let moments = moments(pivots[part], [distances[part], squares[part]], count);
+                unsafe { self.set::<false>(first + part * V::LANES, moments) };
+            });
+        }
     }
 
     /// Takes in a band, at the strips of two vectors that start in `cols`. The second starts `gap` after the first.
@@ -242,7 +278,7 @@ impl<V: Real> Fold for Spread<V> {
     }
 
     fn least_row(&self) -> usize {
-        8 * V::LANES
+        3 * V::LANES / 2
     }
 
     fn most_rows(&self, cols: usize) -> usize {
@@ -256,6 +292,9 @@ impl<V: Real> Fold for Spread<V> {
         // SAFETY: the trait's.
         unsafe {
             *partials.count() = cols as u32;
+            if rows >= 4 && (16..SHORT_ROW_BYTES).contains(&(cols * size)) {
+                return partials.set_from_short_rows(values, rows, cols);
+            }
             for (row, start) in (0..rows).map(|row| (row, values.row(row))) {
                 if cols < V::LANES {
                     partials.set_from_line(row, Rows::new(start, size as isize), cols);

@@ -105,6 +105,32 @@ pub(crate) fn fold_square<V: Vector>(square: &[V], combine: impl Fn(V, V) -> V) 
     }
 }
 
+/// Combines the lanes of each of four vectors, which have at most four. The four results fill one vector, or two.
+#[inline(always)]
+pub(crate) fn fold_four<V: Vector>([a, b, c, d]: [V; 4], combine: impl Fn(V, V) -> V + Copy) -> [V; 2] {
+    if V::LANES == 4 {
+        [fold_square(&[a, b, c, d], combine); 2]
+    } else {
+        [fold_square(&[a, b], combine), fold_square(&[c, d], combine)]
+    }
+}
+
+/// One of the results of [`fold_four`], in every lane.
+#[inline(always)]
+pub(crate) fn lane_of_four<V: Vector>(four: [V; 2], index: usize) -> V {
+    V::splat(four[index / V::LANES].lane(index % V::LANES))
+}
+
+/// Writes the results of [`fold_four`] side by side.
+///
+/// # Safety
+/// Four lanes are writable at `target`.
+#[inline(always)]
+pub(crate) unsafe fn write_four<V: Vector>(target: *mut u8, four: [V; 2]) {
+    // SAFETY: the caller's.
+    unsafe { if V::LANES == 4 { four[0].write(target) } else { target.cast::<[V; 2]>().write_unaligned(four) } }
+}
+
 /// Sixteen mask lanes, which `mask(0)`, `mask(1)`, … give, as sixteen mask bytes.
 #[inline(always)]
 pub(crate) fn narrow_masks<V: Vector>(mask: impl Fn(usize) -> V) -> u8x16 {

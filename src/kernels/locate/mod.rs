@@ -75,7 +75,7 @@ impl<V: Vector> Fold for Locate<V> {
     }
 
     fn least_row(&self) -> usize {
-        if V::LANES == 4 { 2 } else { self.extremes.least_row().max(CHUNK) }
+        if V::LANES <= 4 { 2 } else { self.extremes.least_row().max(CHUNK) }
     }
 
     fn most_cols(&self) -> usize {

@@ -9,7 +9,8 @@ use super::{Locate, Partials, beats};
 use crate::kernels::fold::sum_of_four;
 use crate::kernels::kernel::{CHUNK, Rows};
 use crate::simd::{
-    Vector, covering_starts, fold_square, inlined, narrow_masks, transpose, u8x16, u32x4, unrolled, written_out,
+    Vector, covering_starts, fold_four, inlined, lane_of_four, narrow_masks, transpose, u8x16, u32x4, unrolled,
+    write_four, written_out,
 };
 
 /// The values that are searched with no branch in between: a bit for each.
@@ -57,8 +58,9 @@ impl<V: Vector> Locate<V> {
             if cols > 2 * BLOCK {
                 return self.long_rows(found, values, rows, cols, first);
             }
-            if V::LANES == 4 && rows >= 4 && (2..=SHORT_ROW).contains(&cols) {
+            if V::LANES <= 4 && rows >= 4 && (2..=SHORT_ROW).contains(&cols) {
                 let side_by_side = match cols {
+                    _ if V::LANES == 2 => Self::short_rows,
                     2 => Self::narrow_rows::<2>,
                     3 => Self::narrow_rows::<3>,
                     4 => Self::narrow_rows::<4>,
@@ -190,16 +192,16 @@ impl<V: Vector> Locate<V> {
     }
 
     /// Does four rows at a time, in one pass and with no branch on the values. There are at least four rows of a
-    /// vector or more, which has four lanes.
+    /// vector or more, which has at most four lanes.
     ///
     /// It overlooks NaN, and returns false if there may have been one.
     #[inline(never)]
     unsafe fn short_rows(&self, found: &Partials<V>, values: Rows, rows: usize, cols: usize, first: u32) -> bool {
-        let (last, flip, mut sum) = (4 * cols - 16, self.flip, V::zeroed());
+        let (last, flip, mut sum) = (cols * size_of::<V::Lane>() - 16, self.flip, V::zeroed());
         let (found, first) = (found.from(0), u32x4::splat(first));
-        // A vector of bytes has a place for each lane of each row.
-        let leading: u8x16 = cast([[0_u8, 1, 2, 3]; 4]);
-        let (trailing, step) = (leading + u8x16::splat((cols - 4) as u8), u8x16::splat(4));
+        // A vector of bytes has a place for each lane of each row, twice if it has 64 bits.
+        let leading: u8x16 = cast([if V::LANES == 4 { [0_u8, 1, 2, 3] } else { [0, 0, 1, 1] }; 4]);
+        let (trailing, step) = (leading + u8x16::splat((cols - V::LANES) as u8), u8x16::splat(V::LANES as u8));
         for row in covering_starts(rows, 4) {
             let start = values.row(row);
             let starts: [usize; 4] = unrolled(|n| n.wrapping_mul(values.stride as usize));
@@ -215,7 +217,7 @@ impl<V: Vector> Locate<V> {
                     places = places.greater_of(
                         narrow_masks(
                             #[inline(always)]
-                            |n| best[n].less(next[n]),
+                            |n| cast::<_, u32x4>(best[n].less(next[n])),
                         ) & here,
                     );
                     best = unrolled(|n| best[n].greater_of(next[n]));
@@ -230,18 +232,18 @@ impl<V: Vector> Locate<V> {
             }
             take(last, trailing);
 
-            let extremes = fold_square(&best, V::greater_of);
+            let extremes = fold_four(best, V::greater_of);
             let mut places = places
                 | narrow_masks(
                     #[inline(always)]
-                    |n| best[n].less(V::splat(extremes.lane(n))),
+                    |n| cast::<_, u32x4>(best[n].less(lane_of_four(extremes, n))),
                 );
             for bits in [16_u32, 8] {
                 places = places.lesser_of(cast(cast::<_, u32x4>(places) >> bits));
             }
             unsafe {
                 (cast::<_, u32x4>(places) + first).write(found.places.add(row).cast());
-                extremes.write(found.values.add(row).cast());
+                write_four(found.values.add(row).cast(), extremes);
             }
         }
         sum.nan_mask().first_set().is_none()

@@ -226,19 +226,33 @@ impl Rectangle {
 
     #[inline(never)]
     unsafe fn copy_rows(self, row_bytes: usize) {
-        if (1..32).contains(&row_bytes) {
+        if (1..128).contains(&row_bytes) {
             // A short row is one piece of a power of two, or two that overlap.
             let piece = 1 << row_bytes.ilog2();
-            let gap = (row_bytes - piece) as isize;
-            let pieces = Self { cols: Extent { len: 1 + usize::from(gap > 0), target: gap, source: gap }, ..self };
-            return if piece == 16 {
-                pieces.copy_each::<u8x16>()
-            } else {
-                with_width!(piece, T => pieces.copy_each::<T>())
+            let gap = row_bytes - piece;
+            return match piece {
+                64 => self.copy_in_two::<[u8x16; 4]>(gap),
+                32 => self.copy_in_two::<[u8x16; 2]>(gap),
+                16 => self.copy_in_two::<u8x16>(gap),
+                _ => with_width!(piece, T => self.copy_in_two::<T>(gap)),
             };
         }
         for (target, source) in (0..self.rows.len).map(|row| self.at(row, 0)) {
             copy_bytes(target, source, row_bytes);
+        }
+    }
+
+    /// For rows of one `T` and `gap` more bytes.
+    #[inline(never)]
+    unsafe fn copy_in_two<T: Copy>(self, gap: usize) {
+        let Self { mut target, mut source, rows, .. } = self;
+        if gap == 0 && size_of::<T>() <= 8 {
+            return Self { cols: Extent::UNIT, ..self }.copy_each::<T>();
+        }
+        for _ in 0..rows.len {
+            target.cast::<T>().write_unaligned(source.cast::<T>().read_unaligned());
+            target.add(gap).cast::<T>().write_unaligned(source.add(gap).cast::<T>().read_unaligned());
+            (target, source) = (target.wrapping_offset(rows.target), source.wrapping_offset(rows.source));
         }
     }
 

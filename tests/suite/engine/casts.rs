@@ -22,7 +22,9 @@ fn a_copy_between_any_two_layouts_keeps_every_element() {
 fn few_channels_are_split_joined_dropped_reversed_and_repeated() {
     let mut cases = Cases::new(13);
     for dtype in [DType::UInt8, DType::Int16, DType::Float32, DType::Float64] {
-        for (channels, pixels) in (1..=18).flat_map(|channels| [(channels, 33), (channels, 101)]) {
+        for (channels, pixels) in
+            (1..=18).chain([31, 33, 64, 65, 127]).flat_map(|channels| [(channels, 33), (channels, 101)])
+        {
             let table = cases.buffer(pixels * channels, dtype).reshape(&[-1, channels as isize]).unwrap();
             let planes = table.reshape(&[channels as isize, -1]).unwrap().t().unwrap();
             for (source, spec) in [&table, &planes].into_iter().flat_map(|source| SPECS.map(|spec| (source, spec))) {
