@@ -97,7 +97,7 @@ fn a_long_sum_does_not_drift_along_either_axis() {
 }
 
 /// Row counts and lengths on both sides of each width at which a fold changes its way.
-const TABLES: [[usize; 2]; 22] = [
+const TABLES: [[usize; 2]; 23] = [
     [70, 2],
     [70, 3],
     [13, 4],
@@ -108,6 +108,7 @@ const TABLES: [[usize; 2]; 22] = [
     [21, 17],
     [19, 37],
     [7, 70],
+    [10, 127],
     [5, 131],
     [6, 256],
     [5, 257],

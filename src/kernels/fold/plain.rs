@@ -1,0 +1,102 @@
+//! The folds whose partial results are plain values: sums, products and extremes.
+
+use std::marker::PhantomData;
+
+use super::columns::down_columns;
+use super::rows::{PIECE_BYTES, STREAMS, along_rows};
+use super::{BAND, Fold, Patch};
+use crate::dtype::{DType, with_number};
+use crate::kernels::elementwise::with_wrapping;
+use crate::kernels::kernel::Rows;
+use crate::simd::{Number, Vector};
+
+/// An associative operation with an identity.
+pub(crate) trait Combine: Sync + 'static {
+    fn identity<T: Number>() -> T;
+    fn combine<V: Vector>(a: V, b: V) -> V;
+
+    /// For an extreme, a quicker `combine` that overlooks a NaN in `b`.
+    #[inline(always)]
+    fn pick<V: Vector>(_a: V, _b: V) -> Option<V> {
+        None
+    }
+}
+
+macro_rules! folds {
+    ($($name:ident, $type:ident, $with:ident: $identity:expr, |$a:ident, $b:ident| $combine:expr $(, $pick:expr)?;)+) => {$(
+        pub(crate) struct $type;
+
+        impl Combine for $type {
+            #[inline(always)]
+            fn identity<T: Number>() -> T {
+                $identity
+            }
+
+            #[inline(always)]
+            fn combine<V: Vector>($a: V, $b: V) -> V {
+                $combine
+            }
+
+            $(#[inline(always)]
+            fn pick<V: Vector>($a: V, $b: V) -> Option<V> {
+                Some($pick)
+            })?
+        }
+
+        pub(crate) fn $name(dtype: DType) -> &'static dyn Fold {
+            $with!(dtype, T => &Plain::<<T as Number>::Vector, $type>(PhantomData))
+        }
+    )+};
+}
+
+folds! {
+    sum, Sum, with_wrapping: T::from_small(0), |a, b| a + b;
+    product, Product, with_wrapping: T::from_small(1), |a, b| a.times(b);
+    maximum, Maximum, with_number: T::LEAST, |a, b| a.maximum(b), a.greater_of(b);
+    minimum, Minimum, with_number: T::GREATEST, |a, b| a.minimum(b), a.lesser_of(b);
+}
+
+struct Plain<V, C>(PhantomData<(V, C)>);
+
+#[inline(always)]
+pub(super) fn is_extreme<V: Vector, C: Combine>() -> bool {
+    C::pick(V::zeroed(), V::zeroed()).is_some()
+}
+
+impl<V: Vector, C: Combine> Fold for Plain<V, C> {
+    fn value_size(&self) -> usize {
+        size_of::<V::Lane>()
+    }
+
+    fn partial_size(&self) -> usize {
+        size_of::<V::Lane>()
+    }
+
+    fn is_plain(&self) -> bool {
+        true
+    }
+
+    unsafe fn finish(&self, results: *mut u8, _: *mut u8, patch: Patch) -> bool {
+        // SAFETY: the trait's.
+        unsafe { patch.fold(self, results, 0) };
+        true
+    }
+
+    fn least_row(&self) -> usize {
+        if V::LANES <= 4 { V::LANES } else { STREAMS * V::LANES }
+    }
+
+    fn most_cols(&self) -> usize {
+        BAND * BAND * 4 * PIECE_BYTES / size_of::<V::Lane>()
+    }
+
+    unsafe fn along_rows(&self, partials: *mut u8, values: Rows, rows: usize, cols: usize, _: usize) {
+        // SAFETY: the trait's.
+        unsafe { along_rows::<V, C>(self, partials, values, rows, cols) }
+    }
+
+    unsafe fn down_columns(&self, partials: *mut u8, values: Rows, rows: usize, cols: usize, _: usize) {
+        // SAFETY: the trait's.
+        unsafe { down_columns::<V, C>(partials, values, rows, cols) }
+    }
+}

@@ -1,0 +1,71 @@
+//! Ways through the values that every kind of fold shares.
+
+use std::array::from_fn;
+
+use super::BAND;
+use crate::kernels::kernel::Rows;
+use crate::simd::{Vector, last_bytes};
+
+/// Cuts `rows` rows into bands, whose rows lie far apart, so that each goes on through memory in the next band.
+pub(crate) fn bands(values: Rows, rows: usize) -> impl Iterator<Item = (Rows, usize)> {
+    let apart = rows.div_ceil(BAND);
+    let stride = values.stride.wrapping_mul(apart as isize);
+    (0..apart).map(move |first| (Rows::new(values.row(first), stride), (rows - first).div_ceil(apart)))
+}
+
+/// Folds at least one row, by where each starts. Each row of a band has instructions of its own, as a processor
+/// prefetches for a load only if that moves by a constant stride.
+#[inline(always)]
+pub(crate) fn fold_rows<A>((values, mut rows): (Rows, usize), mut total: A, take: impl Fn(A, *mut u8) -> A) -> A {
+    let mut start = values.start;
+    macro_rules! take_rows {
+        ($($row:literal)+) => {$(
+            total = take(total, start);
+            if rows == $row {
+                return total;
+            }
+            start = start.wrapping_offset(values.stride);
+        )+};
+    }
+    loop {
+        take_rows!(1 2 3 4 5 6 7 8);
+        rows -= BAND;
+    }
+}
+
+/// Combines, lane by lane, the `N` terms that each vector of a run of at least 16 `bytes` gives.
+///
+/// `term` gets a vector's place in bytes. The last one steps back, so it may see an element twice. That counts once.
+#[inline(always)]
+pub(crate) fn fold_terms<V: Vector, const N: usize>(
+    bytes: usize,
+    identity: V,
+    combine: impl Fn(V, V) -> V,
+    term: impl Fn(usize) -> [V; N],
+) -> [V; N] {
+    let join = |a: [V; N], b: [V; N]| from_fn(|n| combine(a[n], b[n]));
+    // Rounding drifts with the length of a chain, so a long run is summed in stretches of about its root.
+    let stretch = 1024_usize.max(8 << (bytes.ilog2() / 2));
+    let (mut totals, mut at, grouped) = ([identity; N], 0, bytes - bytes % 64);
+    while at < grouped {
+        let (mut sums, end) = ([identity; N], grouped.min(at + stretch));
+        while at < end {
+            let first = join(term(at), term(at + 16));
+            sums = join(sums, join(first, join(term(at + 32), term(at + 48))));
+            at += 64;
+        }
+        totals = join(totals, sums);
+    }
+    while at < bytes {
+        let fresh = (bytes - at).min(16);
+        totals = join(totals, term(at + fresh - 16).map(|term| last_bytes::<V>(fresh).choose(term, identity)));
+        at += 16;
+    }
+    totals
+}
+
+/// A sum of the values watches for NaN, at one instruction a vector.
+#[inline(always)]
+pub(crate) fn sum_of_four<V: Vector>([a, b, c, d]: [V; 4]) -> V {
+    (a + b) + (c + d)
+}
