@@ -10,6 +10,11 @@ import type { Pace } from './measure.ts';
 
 const LIBRARIES = ['ndlane', ...PEERS, 'loop', 'numpy', 'copy'];
 
+const USUAL_PACE: Pace = { rounds: 7, sliceMs: 20 };
+const QUICK_PACE: Pace = { rounds: 3, sliceMs: 10 };
+/** The size sweep looks for 5%, and a shared machine drifts by more than that between long turns. */
+const FINE_PACE: Pace = { rounds: 70, sliceMs: 4 };
+
 export const USAGE = `npm run bench -- [PATTERN...] [FLAG...]
 
 Runs the cases whose names contain a PATTERN: "bias", "matmul large", "[1024]".
@@ -18,8 +23,8 @@ Runs the cases whose names contain a PATTERN: "bias", "matmul large", "[1024]".
   -l, --libraries A,B   ${LIBRARIES.join(', ')}, or peers for the five JS libraries
   -t, --threads A,B     thread counts, for the libraries that have threads. Default: 1 and every core
   -q, --quick           3 rounds of 10 ms
-      --rounds N        interleaved rounds. Default: 7
-      --slice MS        each library's time in a round. Default: 20
+      --rounds N        interleaved rounds. Default: 7, or 70 for sizes
+      --slice MS        each library's time in a round. Default: 20, or 4 for sizes
       --chromium        runs the libraries in Chromium, not Node
       --model           runs examples/embeddings beside onnxruntime-web instead. It takes --threads and --rounds
       --memory          runs loops that forget their arrays instead. It takes --chromium and patterns
@@ -57,7 +62,7 @@ export type Options = Parsed['values'] & {
   cases: { suite: SuiteName; spec: Case }[];
   lanes: Lane[];
   takesPart(lane: Lane, suite: SuiteName): boolean;
-  pace: Pace;
+  paceOf(suite: SuiteName): Pace;
 };
 
 function count(name: string, given: string): number {
@@ -97,6 +102,11 @@ export function parseOptions(args: string[]): Options {
     [...(threaded.includes(library) ? threadCounts : ['1'])].map((n) => ({ library, threads: count('threads', n) })),
   );
 
+  const askedPace = {
+    ...(values.rounds !== undefined && { rounds: count('rounds', values.rounds) }),
+    ...(values.slice !== undefined && { sliceMs: count('slice', values.slice) }),
+  };
+
   return {
     ...values,
     cases,
@@ -107,9 +117,6 @@ export function parseOptions(args: string[]): Options {
       library === 'loop'
         ? suite === 'jobs'
         : suite !== 'sizes' || !!values.libraries || /^(ndlane|copy)$/.test(library),
-    pace: {
-      rounds: count('rounds', values.rounds ?? (values.quick ? '3' : '7')),
-      sliceMs: count('slice', values.slice ?? (values.quick ? '10' : '20')),
-    },
+    paceOf: (suite) => ({ ...(values.quick ? QUICK_PACE : suite === 'sizes' ? FINE_PACE : USUAL_PACE), ...askedPace }),
   };
 }

@@ -21,7 +21,7 @@ function makeScratchFolder(): string {
 }
 
 export async function runBenchmark(options: Options): Promise<Results> {
-  const { cases, pace, takesPart } = options;
+  const { cases, paceOf, takesPart } = options;
   const wanted = options.lanes.filter((lane) => cases.some(({ suite }) => takesPart(lane, suite)));
   const folder = makeScratchFolder();
   const host = await (options.chromium ? chromiumHost : nodeHost)(folder);
@@ -45,7 +45,7 @@ export async function runBenchmark(options: Options): Promise<Results> {
     await Promise.allSettled(entrants.map((entrant) => entrant.start()));
     for (const { suite, spec } of cases) {
       const field = entrants.filter(({ lane }) => takesPart(lane, suite));
-      const row = { suite, spec, outcomes: await measure(spec, field, pace, folder) };
+      const row = { suite, spec, outcomes: await measure(spec, field, paceOf(suite), folder) };
       const { ours, overPeer } = standingOf(row, lanes);
       const progress = [
         `${rows.push(row)}/${cases.length}`,

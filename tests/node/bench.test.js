@@ -70,3 +70,11 @@ test('flags choose cases and lanes, and a mistyped one is refused', () => {
   assert.throws(() => parseOptions(['--rounds', '0']), /above 0/);
   assert.throws(() => parseOptions(['no such case']), /No case matches/);
 });
+
+test('the size sweep takes short turns, and flags override any pace', () => {
+  const paces = (...args) =>
+    ['core', 'sizes'].map((suite) => Object.values(parseOptions(args).paceOf(suite)).join('×'));
+  assert.deepEqual(paces(), ['7×20', '70×4']);
+  assert.deepEqual(paces('--rounds', '5'), ['5×20', '5×4']);
+  assert.deepEqual(paces('-q', '--slice', '2'), ['3×2', '3×2']);
+});
