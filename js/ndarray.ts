@@ -4,6 +4,7 @@ import { during, fault } from './core/running.js';
 import { DTYPES, type DType, ITEMSIZES, type TypedArray, type TypedArrays } from './dtypes.js';
 import { NdError } from './errors.js';
 import { C_CONTIGUOUS, Descriptor, F_CONTIGUOUS, F_ORDER, WRITABLE } from './runtime/descriptor.js';
+import { type Grid, NO_GRID } from './runtime/grid.js';
 import type { MethodsOf } from './signatures.js';
 import type { Order } from './types.js';
 
@@ -18,6 +19,8 @@ export interface Strided<Data = TypedArray> {
 
 /** @internal The descriptor of `value`, if it is an `NDArray`. */
 export let descriptorOf: (value: unknown) => Descriptor | undefined;
+/** @internal The grid of `value`, or one that is closed. It is slow unless that is an `NDArray`. */
+export let gridOf: (value: unknown) => Grid;
 /** @internal */
 export let wrap: (descriptor: Descriptor) => NDArray;
 
@@ -63,6 +66,13 @@ export class NDArray<D extends DType = DType> {
         return value.#descriptor;
       } catch {
         return undefined;
+      }
+    };
+    gridOf = (value) => {
+      try {
+        return (value as NDArray).#descriptor.grid;
+      } catch {
+        return NO_GRID;
       }
     };
     wrap = (descriptor) => new NDArray(descriptor);

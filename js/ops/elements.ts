@@ -2,10 +2,7 @@
 
 import { install, method } from '../core/operation.js';
 import { during, fault } from '../core/running.js';
-import { canPeek, peek, poke } from '../core/scalars.js';
-import { descriptorOf, type NDArray } from '../ndarray.js';
-import type { Descriptor } from '../runtime/descriptor.js';
-import { Grid, NO_GRID } from '../runtime/grid.js';
+import { descriptorOf, gridOf, type NDArray } from '../ndarray.js';
 import { Remote } from '../runtime/remote.js';
 import type { Writes } from '../signatures.js';
 import type { DTypeOf, Elements, Scalar } from '../types.js';
@@ -20,11 +17,12 @@ const remoteSet = new Remote<void>('set');
 const remoteItem = new Remote<Scalar>('item');
 const remoteSetItem = new Remote<void>('setItem');
 
-/** Where the element at the first `count` of `indices` lies, or −1 if there is none. It readies the array's grid too. */
-function locate(descriptor: Descriptor | undefined, indices: readonly unknown[], count: number): number {
-  if (descriptor?.shape.length !== count) return -1;
+/** Opens the array's grid, and finds the element at all but the last `spare` of `indices`. It is −1 if either fails. */
+function locate(array: unknown, spare: number, ...indices: unknown[]): number {
+  const descriptor = descriptorOf(array);
+  const count = indices.length - spare;
+  if (descriptor?.shape.length !== count || !descriptor.openGrid()) return -1;
   const { shape, strides } = descriptor;
-  if (descriptor.grid === NO_GRID) descriptor.grid = new Grid(shape, strides);
   let { offset } = descriptor;
   for (let axis = 0; axis < count; axis++) {
     const index = indices[axis];
@@ -38,19 +36,11 @@ function locate(descriptor: Descriptor | undefined, indices: readonly unknown[],
 const narrowed = (array: unknown, value: Scalar): Scalar =>
   typeof value === 'bigint' && (array as NDArray).itemsize < 8 ? Number(value) : value;
 
-function getSlowly(array: unknown, ...indices: unknown[]): Scalar {
-  const descriptor = descriptorOf(array);
-  const offset = locate(descriptor, indices, indices.length);
-  if (descriptor && offset >= 0 && canPeek(descriptor)) return peek(descriptor, offset);
-  return during('get', () => narrowed(array, remoteGet.call(array, indices)));
-}
+const getInRust = (array: unknown, ...indices: unknown[]): Scalar =>
+  during('get', () => narrowed(array, remoteGet.call(array, indices)));
 
-function setSlowly(array: unknown, ...args: unknown[]): void {
-  const descriptor = descriptorOf(array);
-  const offset = locate(descriptor, args, args.length - 1);
-  if (descriptor && offset >= 0 && poke(descriptor, offset, args.at(-1))) return;
+const setInRust = (array: unknown, ...args: unknown[]): void =>
   during('set', () => remoteSet.call(array, args.slice(0, -1), args.at(-1)));
-}
 
 /** Installs a method that is too quick to afford `method`. */
 function bare<Signature>(fn: (this: unknown, ...args: unknown[]) => unknown, name: string): Signature {
@@ -65,14 +55,15 @@ function bare<Signature>(fn: (this: unknown, ...args: unknown[]) => unknown, nam
  * nd.array([[1, 2], [3, 4]]).get(1, -1); // 4
  */
 export const get: Reads<number[]> = bare(function (...indices) {
-  const descriptor = descriptorOf(this);
-  if (descriptor !== undefined) {
-    // Constant places let the compiler do without the list.
-    const { grid, offset: first } = descriptor;
-    const offset = grid.locate(first, indices.length, indices[0], indices[1], indices[2], indices[3]);
-    if (offset >= 0 && canPeek(descriptor)) return peek(descriptor, offset);
+  let grid = gridOf(this);
+  // Constant places let the compiler do without the list.
+  let offset = grid.locate(indices.length, indices[0], indices[1], indices[2], indices[3]);
+  if (offset < 0) {
+    offset = locate(this, 0, ...indices) | 0;
+    if (offset < 0) return getInRust(this, ...indices);
+    grid = gridOf(this);
   }
-  return getSlowly(this, ...indices);
+  return grid.read(offset);
 }, 'get');
 
 /**
@@ -82,13 +73,14 @@ export const get: Reads<number[]> = bare(function (...indices) {
  * nd.zeros([2, 2]).set(0, 1, 7).tolist(); // [[0, 7], [0, 0]]
  */
 export const set: Writes<[...indices: number[], value: Scalar]> = bare(function (...args) {
-  const descriptor = descriptorOf(this);
-  if (descriptor !== undefined) {
-    const last = args.length - 1;
-    const offset = descriptor.grid.locate(descriptor.offset, last, args[0], args[1], args[2], args[3]);
-    if (offset >= 0 && poke(descriptor, offset, args[last])) return this;
+  const last = args.length - 1;
+  let grid = gridOf(this);
+  let offset = grid.locate(last, args[0], args[1], args[2], args[3]);
+  if (offset < 0) {
+    offset = locate(this, 1, ...args) | 0;
+    grid = gridOf(this);
   }
-  setSlowly(this, ...args);
+  if (offset < 0 || !grid.write(offset, args[last])) setInRust(this, ...args);
   return this;
 }, 'set');
 

@@ -2,10 +2,10 @@
 
 import { fault } from '../core/running.js';
 import { CLASSES, ITEMSIZES, type TypedArray } from '../dtypes.js';
-import { type Grid, NO_GRID } from './grid.js';
+import { Grid, NO_GRID, Place } from './grid.js';
 import { Cell, now, type Owner, pageIn, pin, release, tick, unpin } from './heap.js';
 import type { Scope } from './scope.js';
-import { heapBytes } from './views.js';
+import { heapBytes, typedViews } from './views.js';
 
 /** The bits of {@link Descriptor.flags}, as in `src/wasm/argument.rs`. */
 export const WRITABLE = 1;
@@ -76,6 +76,7 @@ export class Descriptor {
     if (!this.owner) return;
     this.owner = this.scope = undefined;
     this.cell = NOWHERE;
+    this.grid = NO_GRID;
     if (this.shown?.isPinned) unpin(cell);
     this.shown = undefined;
     release(cell);
@@ -103,6 +104,22 @@ export class Descriptor {
     }
     this.cell.lastUsed = now();
     return this.cell;
+  }
+
+  /** Whether a typed array shows the values now: not if they are spilled, or of a half type, which only Rust converts. */
+  get isLegible(): boolean {
+    return this.cell.address !== 0 && this.dtype !== Place.Float16 && this.dtype !== Place.BFloat16;
+  }
+
+  /** Tells whether the grid could be opened. */
+  openGrid(): boolean {
+    if (this.grid.isOpen) return true;
+    if (!this.isLegible) return false;
+    if (this.grid === NO_GRID) {
+      this.grid = new Grid(this.shape, this.strides, this.offset, this.dtype, (this.flags & WRITABLE) !== 0);
+    }
+    this.grid.open(typedViews[this.dtype], this.cell.address);
+    return true;
   }
 
   /** A typed array over `length` elements from `first` on in the buffer. The next call may outdate it. */

@@ -316,3 +316,15 @@ test('get and set reach the same element on first use and later, at any rank and
   assert.equal(wide.get(1, 1), 0);
   assert.throws(() => wide.set(1, 1, 5), /^NdError: set: /);
 });
+
+test('get and set keep to their own array, when thousands take turns', () => {
+  const table = nd.zeros([5000, 2], { dtype: 'int32' });
+  const rows = [...table];
+  for (const column of [0, 1]) {
+    for (const [index, row] of rows.entries()) row.set(column, index + row.get(0));
+  }
+  assert.deepEqual(
+    table.tolist(),
+    rows.map((_, index) => [index, 2 * index]),
+  );
+});

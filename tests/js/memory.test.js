@@ -50,6 +50,15 @@ test('a loop that forgets 1 GB keeps the heap small, and kept arrays, views and 
   assert.deepEqual([pinned.addi(1).tolist(), [...data], pinned.data === data], [[6, 2, 3], [6, 2, 3], true]);
 });
 
+test('get and set follow an array that they have used out of the heap and back', () => {
+  const arrays = ['float32', 'float64', 'uint8', 'int32'].map((dtype) => nd.zeros([2, 3], { dtype }).T.set(2, 1, 7));
+  forget(100);
+  // These take the places that the arrays have left.
+  const strangers = arrays.map((array) => nd.onesLike(array));
+  for (const array of arrays) assert.deepEqual([array.get(2, 1), array.set(0, 1, 2).sum()], [7, 9]);
+  for (const stranger of strangers) assert.equal(stranger.sum(), 6);
+});
+
 test('a longer loop leaves little in the heap, and the budget is back once it has ended', async () => {
   forget(600);
   assert.ok(nd.memory().liveBytes < 40 * MB, JSON.stringify(nd.memory()));

@@ -162,10 +162,10 @@ test('a host with no shared memory runs the unshared build, whose arrays survive
       },
     });
     const info = await nd.init({ threads: 2 });
-    const small = nd.array([1, 2, 3]);
+    const small = nd.array([1, 2, 0]).set(2, 3);
     small.data[0] = 5;
     const sum = nd.ones([1 << 23]).sum();
-    small.set(1, 7);
+    small.set(1, small.get(2) + 4);
     return { info, sum, values: [...small.addi(1).data] };
   });
   assert.deepEqual([info.sharedMemory, info.threads, info.reason], [false, 1, 'the memory is not shared']);
