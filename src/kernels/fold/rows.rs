@@ -4,6 +4,7 @@ use std::array::from_fn;
 use std::mem::MaybeUninit;
 
 use super::plain::is_extreme;
+use super::walks::masked;
 use super::{Combine, Fold, MOST_COLS, SHORT_ROW_BYTES, sum_of_four};
 use crate::kernels::kernel::Rows;
 use crate::kernels::strided::copy_bytes;
@@ -145,7 +146,7 @@ unsafe fn fold_short_rows<V: Vector, C: Combine, const PICKS: bool>(
             );
             let (heads, tails, mut at) = (read(0), read(last), 16);
             let mut totals: [V; 4] = unrolled(|row| {
-                join(heads[row], if is_idempotent { tails[row] } else { fresh.choose(tails[row], identity) })
+                join(heads[row], if is_idempotent { tails[row] } else { masked(tails[row], fresh, identity) })
             });
             while at < last {
                 let next = read(at);
@@ -181,7 +182,7 @@ unsafe fn fold_four_rows<V: Vector, C: Combine>(results: [*mut u8; 4], starts: [
     while at < bytes {
         let fresh = (bytes - at).min(16);
         let kept = last_bytes::<V>(fresh);
-        totals = unrolled(|row| C::combine(totals[row], kept.choose(read(row, at + fresh - 16), identity)));
+        totals = unrolled(|row| C::combine(totals[row], masked(read(row, at + fresh - 16), kept, identity)));
         at += 16;
     }
     let mut folded = [identity; 2];

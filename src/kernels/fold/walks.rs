@@ -58,10 +58,16 @@ pub(crate) fn fold_terms<V: Vector, const N: usize>(
     }
     while at < bytes {
         let fresh = (bytes - at).min(16);
-        totals = join(totals, term(at + fresh - 16).map(|term| last_bytes::<V>(fresh).choose(term, identity)));
+        totals = join(totals, term(at + fresh - 16).map(|term| masked(term, last_bytes(fresh), identity)));
         at += 16;
     }
     totals
+}
+
+/// `identity` in the lanes that `mask` leaves out. Unlike `choose`, this is one instruction where that is zero.
+#[inline(always)]
+pub(super) fn masked<V: Vector>(values: V, mask: V, identity: V) -> V {
+    (values & mask) | (identity ^ (identity & mask))
 }
 
 /// A sum of the values watches for NaN, at one instruction a vector.
