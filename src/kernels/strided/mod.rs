@@ -259,20 +259,23 @@ impl Rectangle {
     /// For rows of at least a vector.
     #[inline(never)]
     unsafe fn fill_rows<V: Vector>(self) {
+        if self.cols.len <= 2 * V::LANES { self.fill_in_pieces::<V, 1>() } else { self.fill_in_pieces::<V, 2>() }
+    }
+
+    /// Writes `N` vectors at each end of each row, and between them unless `N` is 1.
+    #[inline(always)]
+    unsafe fn fill_in_pieces<V: Vector, const N: usize>(self) {
         let Self { mut target, mut source, rows, cols } = self;
-        let last = cols.len * size_of::<V::Lane>() - 16;
+        let last = cols.len * size_of::<V::Lane>() - 16 * N;
         for _ in 0..rows.len {
-            let (value, mut at) = (V::splat(*source.cast()), 16);
-            value.write(target);
-            while at + 48 < last {
-                target.add(at).cast::<[V; 4]>().write_unaligned([value; 4]);
-                at += 64;
+            let (piece, mut at) = ([V::splat(*source.cast()); N], 16 * N);
+            let fill = |at: usize| target.add(at).cast::<[V; N]>().write_unaligned(piece);
+            fill(0);
+            while N > 1 && at < last {
+                fill(at);
+                at += 16 * N;
             }
-            while at < last {
-                value.write(target.add(at));
-                at += 16;
-            }
-            value.write(target.add(last));
+            fill(last);
             (target, source) = (target.wrapping_offset(rows.target), source.wrapping_offset(rows.source));
         }
     }

@@ -28,6 +28,13 @@ unsafe fn square<V: Vector, const LANES: usize>(target: *mut u8, source: *const 
     );
 }
 
+/// How much of `axis` one sweep of squares takes, and the steps from a square to its partner.
+#[inline(always)]
+fn band_along<const LANES: usize>(axis: Extent) -> (usize, Extent) {
+    let band = if LANES <= MOST_PAIRED_LANES { axis.len.min(2 * LANES) } else { LANES };
+    (band, axis.in_steps(band - LANES, band.div_ceil(LANES)))
+}
+
 #[allow(unsafe_op_in_unsafe_fn)]
 impl Rectangle {
     /// For a source whose fastest axis is the target's slowest: square by square, in registers.
@@ -52,9 +59,10 @@ impl Rectangle {
 
     /// Transposes this matrix, which has a whole square, and the like ones along `batch`.
     pub(super) unsafe fn transpose_batch<V: Vector, const LANES: usize>(self, batch: Extent) {
+        let (band, beside) = band_along::<LANES>(self.cols);
         for row in covering_starts(self.rows.len, LANES) {
-            for col in covering_starts(self.cols.len, LANES) {
-                self.from(row, col).sweep_squares::<V, LANES>(batch, Extent::UNIT);
+            for col in covering_starts(self.cols.len, band) {
+                self.from(row, col).sweep_squares::<V, LANES>(batch, beside);
             }
         }
     }
@@ -77,8 +85,7 @@ impl Rectangle {
     #[inline(never)]
     unsafe fn transpose_squares<V: Vector, const LANES: usize>(self, along_source: bool) {
         let (outer, inner) = if along_source { (self.cols, self.rows) } else { (self.rows, self.cols) };
-        let band = if LANES <= MOST_PAIRED_LANES { outer.len.min(2 * LANES) } else { LANES };
-        let beside = outer.in_steps(band - LANES, band.div_ceil(LANES));
+        let (band, beside) = band_along::<LANES>(outer);
         for line in covering_starts(outer.len, band) {
             let from = |start: usize| if along_source { self.from(start, line) } else { self.from(line, start) };
             from(0).sweep_squares::<V, LANES>(inner.in_steps(LANES, inner.len / LANES), beside);
