@@ -100,7 +100,7 @@ pub(super) fn run<T: Factor>(batch: &Batch<'_, T>, kernels: &Kernels<T>, finish:
     // Packing and writing cost about as much as a few more rows, columns and steps.
     let [m, depth, n] = [c.rows, a.columns, c.columns].map(|len| len as u64);
     let work = batch.len() as u64 * ((m + 4) * (n + 4)).saturating_mul(depth + 8).min(1 << 30);
-    let threads = parallel::threads_for(work * size_of::<T>() as u64 / 2);
+    let threads = parallel::threads_for(work * size_of::<T>() as u64 * 5 / 8);
     let blocking = Blocking::new(&batch.first, batch.len(), threads, finish.is_none());
     let Blocking { rows, columns, pass_depth, packed_depth } = blocking;
     let (row_blocks, column_blocks) = (c.rows.div_ceil(rows), c.columns.div_ceil(columns));
