@@ -69,6 +69,8 @@ pub(crate) struct Kernels<T> {
     pub(super) each_row: fn(Matrix<'_, T>, &[T], &mut [T]),
     /// Merges each element of the second slice into the first.
     pub(super) merge: fn(&mut [T], &[T]),
+    /// Whether the loops for shallow products may stand in.
+    pub(super) is_float_product: bool,
 }
 
 impl<T: Factor> Kernels<T> {
@@ -78,6 +80,7 @@ impl<T: Factor> Kernels<T> {
             rows: rows::<T, F>,
             each_row: each_row::<T, F>,
             merge: merge::<T, F>,
+            is_float_product: false,
         }
     }
 }
@@ -150,7 +153,7 @@ unsafe fn strip<T: Factor, F: Fold<T>, const ROWS: usize, const VECTORS: usize>(
 /// # Safety
 /// `depth` is not zero. Each row has that many elements, and the panel that many times `VECTORS` vectors.
 #[inline(always)]
-unsafe fn tile<T: Factor, F: Fold<T>, const ROWS: usize, const VECTORS: usize>(
+pub(super) unsafe fn tile<T: Factor, F: Fold<T>, const ROWS: usize, const VECTORS: usize>(
     rows: &[*const T; ROWS],
     panel: *const T,
     mut depth: usize,

@@ -9,6 +9,7 @@ mod micro;
 mod product;
 mod scaled;
 mod scratch;
+mod shallow;
 mod tiled;
 mod tiny;
 mod vector;
@@ -38,7 +39,11 @@ pub(crate) enum Elements {
 
 impl Elements {
     fn kernels<'a, T: Factor>(self) -> &'a Kernels<T> {
-        if self == Self::Floats { &const { Kernels::of::<Dot>() } } else { &const { Kernels::of::<IntegerDot>() } }
+        if self == Self::Floats {
+            &const { Kernels { is_float_product: true, ..Kernels::of::<Dot>() } }
+        } else {
+            &const { Kernels::of::<IntegerDot>() }
+        }
     }
 }
 

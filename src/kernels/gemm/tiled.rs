@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use super::micro::{PANEL_VECTORS, Strip};
 use super::product::{Batch, Finish, Product, Sums};
-use super::{Factor, Kernels, Matrix, Scratch, piece};
+use super::{Factor, Kernels, Matrix, Scratch, piece, shallow};
 use crate::error::Result;
 use crate::parallel;
 
@@ -22,9 +22,8 @@ const NARROW_PASS_DEPTH: usize = 2048;
 const PACKED_BYTES: usize = 512 * 1024;
 const BLOCK_PANELS: usize = 16;
 const BLOCK_ROWS: usize = 128;
-/// A product of less depth is bound by writing `c`, and the prefetcher follows only so many of its rows.
-const SHALLOW_DEPTH: usize = 16;
-const SHALLOW_BLOCK_ROWS: usize = 32;
+/// The rows times the panels in a block of a shallow product. Writing `c` bounds it, so it is wide rather than tall.
+const SHALLOW_BLOCK: usize = 512;
 /// How many tasks each thread should get, so that a late or slow one delays little.
 const TASKS_PER_THREAD: usize = 6;
 
@@ -51,8 +50,9 @@ impl Blocking {
         let mut panels = all_panels.min(if keeps_panels { fitting_panels.min(BLOCK_PANELS) } else { 4 });
         // Panels that cannot be kept are packed by every task, so it takes more rows to repay them.
         let mut rows = if keeps_panels { BLOCK_ROWS } else { 2 * BLOCK_ROWS };
-        if keeps_panels && depth < SHALLOW_DEPTH && panels > 4 {
-            rows = SHALLOW_BLOCK_ROWS;
+        if depth <= shallow::MOST_DEPTH {
+            panels = all_panels.min(BLOCK_PANELS);
+            rows = SHALLOW_BLOCK / panels;
         }
         if threads > 1 {
             // Threads that take different columns do not pack the same panels.
@@ -142,7 +142,7 @@ struct Worker<'a, T> {
 impl<T: Factor> Worker<'_, T> {
     /// # Safety
     /// This block of `c` must be the caller's to write.
-    unsafe fn compute(&mut self, product: &Product<'_, T>, rows: Range<usize>, columns: Range<usize>) {
+    unsafe fn compute<'p>(&mut self, product: &Product<'p, T>, rows: Range<usize>, columns: Range<usize>) {
         let Blocking { pass_depth, packed_depth, .. } = self.blocking;
         let depth = product.a.columns;
         let writes_directly = self.finish.is_none()
@@ -152,7 +152,19 @@ impl<T: Factor> Worker<'_, T> {
             let packed_rows = piece(pass.start / packed_depth, packed_depth, depth);
             self.pack(product.b.block(packed_rows.clone(), columns.clone()));
             let a = product.a.block(rows.clone(), pass.clone()).with_contiguous_rows(self.staged);
+            let (mut done_rows, mut done_columns) = (0, 0);
+            if writes_directly && self.kernels.is_float_product && depth <= shallow::MOST_DEPTH {
+                let part = |of: Matrix<'p, T>| of.block(rows.clone(), columns.clone());
+                // SAFETY: the caller's.
+                [done_rows, done_columns] =
+                    unsafe { shallow::compute(a, self.packed, product.bias.map(part), part(product.c)) };
+            }
             for first in (0..columns.len()).step_by(panel_width::<T>()) {
+                let done = if first < done_columns { done_rows } else { 0 };
+                if done == rows.len() {
+                    continue;
+                }
+                let (a, rows) = (a.block(done..a.rows, 0..a.columns), rows.start + done..rows.end);
                 let columns = columns.start + first..columns.end.min(columns.start + first + panel_width::<T>());
                 let width = columns.len().next_multiple_of(T::LANES);
                 let panel = &self.packed[first * packed_rows.len() + (pass.start - packed_rows.start) * width..];

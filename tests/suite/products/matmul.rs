@@ -62,6 +62,23 @@ fn products_of_several_blocks_and_passes_match_a_plain_loop() {
 }
 
 #[test]
+fn shallow_products_of_every_width_write_only_their_out() {
+    let mut source = Source::new(9);
+    for (n, variant) in (2..=35).flat_map(|n| (0..8).map(move |variant| (n, variant))) {
+        let (dtype, margin, m) = (COMPUTED[variant % 2], variant / 2 % 2, [40, 43][variant / 4]);
+        let k = 4 + source.below(14);
+        let [a, b, bias] = [[m, k], [k, n], [1, n]].map(|shape| source.whole(&shape, dtype));
+        let bias = (source.below(2) == 0).then_some(&bias);
+        let frame = NDArray::full(&[m + 1, n + margin], 0.5, dtype, Order::C).unwrap();
+        let out = sliced(&frame, &format!(":{m}, :{n}"));
+        a.matmul_with(&b, bias.map_or(Operand::NONE, Operand::from), Some(&out)).unwrap();
+        assert!(values(&out) == plain_product([1, m, k, n], &a, &b, bias), "{a:?} · {b:?} + {bias:?}");
+        assert_eq!(values(&frame).iter().filter(|&&value| value == 0.5).count(), frame.size() - m * n);
+    }
+    check_large(10, &[[1, 1101, 3, 3], [1, 1030, 2, 2], [1, 70, 16, 262], [2, 601, 6, 6]]);
+}
+
+#[test]
 fn long_vector_products_match_a_plain_loop() {
     check_large(3, &[[1, 1, 1030, 67], [1, 67, 1030, 1], [1, 1, 7, 4100], [2, 1, 2050, 2], [1, 2100, 3, 1]]);
     check_large(7, &[[1, 5, 1030, 131], [2, 8, 7, 701], [1, 2, 1, 130]]);
