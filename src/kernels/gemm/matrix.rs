@@ -54,7 +54,7 @@ impl<'a, T: Factor> Matrix<'a, T> {
         Self { rows: columns, columns: rows, row_stride: column_stride, column_stride: row_stride, ..self }
     }
 
-    #[inline]
+    #[inline(never)]
     pub(crate) fn block(self, rows: Range<usize>, columns: Range<usize>) -> Self {
         assert!(rows.end <= self.rows && columns.end <= self.columns);
         Self { start: self.at(rows.start, columns.start), rows: rows.len(), columns: columns.len(), ..self }
@@ -99,7 +99,7 @@ impl<'a, T: Factor> Matrix<'a, T> {
     }
 
     /// Copies the rows to `stride` elements apart in `room`.
-    #[inline]
+    #[inline(never)]
     pub(crate) fn copy_into(self, room: &mut [T], stride: usize) {
         // SAFETY: `room` is borrowed exclusively.
         unsafe { Matrix::of_mut(room, [self.rows, self.columns], stride).assign(self) }
