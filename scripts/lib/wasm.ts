@@ -97,6 +97,8 @@ export async function buildWasm(variant: Variant, { quick = false, names = false
     // a pool's start can hang in Node 20's baseline compiler.
     const flags = [
       '--duplicate-function-elimination',
+      '--remove-unused-module-elements',
+      '--rse',
       '--reorder-functions-by-name',
       names ? '--debuginfo' : '--strip-debug',
       ...WASM_FEATURES.map((name) => `--enable-${name}`),

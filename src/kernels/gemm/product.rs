@@ -31,7 +31,7 @@ pub(crate) type Finish<'a, T> = &'a (dyn Fn(Sums<'_, T>) + Sync);
 
 impl<T: Factor> Product<'_, T> {
     /// The same product as `cᵀ = bᵀ · aᵀ + biasᵀ`.
-    #[inline]
+    #[inline(never)]
     pub(crate) fn transposed(self) -> Self {
         let Self { a, b, bias, c } = self;
         Self { a: b.transposed(), b: a.transposed(), bias: bias.map(Matrix::transposed), c: c.transposed() }
