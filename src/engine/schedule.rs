@@ -9,13 +9,15 @@ use super::program::{Node, Program, Value};
 use crate::array::NDArray;
 use crate::buffer::Buffer;
 use crate::error::Result;
-use crate::kernels::kernel::{CHUNK, Kernel, MAX_ARITY, Rows};
+use crate::kernels::kernel::{CHUNK, Kernel, MAX_ARITY, Relay, Rows};
 use crate::kernels::strided;
 use crate::layout::MAX_RANK;
 use crate::parallel::SCRATCH_GAP;
 
 /// The bytes that the staging blocks of a tile should take together.
 const STAGING_BYTES: usize = 32 * 1024;
+/// The same where kernels take turns: each piece of a block is then used at once, so it need not stay in cache.
+const RELAYED_BYTES: usize = 128 * 1024;
 /// The elements in a tile that needs no staging.
 pub(crate) const UNSTAGED_TILE: usize = 32 * 1024;
 /// A short operand is read as this many elements or more, which are few enough to stay in the first-level cache.
@@ -152,7 +154,9 @@ impl Schedule {
         }
         let periodic: usize = self.slots.iter().filter(|slot| slot.is_periodic).map(|slot| slot.itemsize).sum();
         let is_short = stored && self.period <= 4 * LEAST_PERIOD;
-        STAGING_BYTES
+        let is_gathered = |slot: &Slot| matches!(slot.action, Action::Fetch(_, Access::Staged));
+        let is_relayed = stored && plan.axes.len() == 1 && !self.slots.iter().any(is_gathered);
+        if is_relayed { RELAYED_BYTES } else { STAGING_BYTES }
             .checked_div(self.staging - if is_short { periodic } else { 0 })
             .map_or(UNSTAGED_TILE, |len| len.max(4 * CHUNK))
     }
@@ -194,6 +198,7 @@ impl Schedule {
     pub(super) unsafe fn evaluate(&self, plan: &Plan, workspace: &mut Workspace, output: Option<Rows>) -> Rows {
         let (tile, held) = (&workspace.tile, workspace.held.as_mut_slice());
         let (rows, cols) = (tile.len(plan.row_axes()), tile.len(plan.col_axes()));
+        let mut relay = Relay::new(cols / CHUNK);
         for (index, slot) in self.slots.iter().enumerate() {
             let block = Rows::new(held[index].block, (cols * slot.itemsize) as isize);
             held[index].rows = match &slot.action {
@@ -225,7 +230,10 @@ impl Schedule {
                     // SAFETY: `Program::step` checked the widths, and the step's block is an operand's only at its width.
                     unsafe {
                         if periodic[..*arity].contains(&true) {
+                            relay.finish();
                             kernel.run_in_periods(&inputs[..*arity], periodic, target, cols, self.period);
+                        } else if output.is_some() && rows == 1 && cols.is_multiple_of(CHUNK) {
+                            relay.push(kernel, &inputs[..*arity], target);
                         } else {
                             kernel.run(&inputs[..*arity], target, rows, cols);
                         }
@@ -234,6 +242,7 @@ impl Schedule {
                 }
             };
         }
+        relay.finish();
         held[held.len() - 1].rows
     }
 }

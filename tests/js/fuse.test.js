@@ -18,6 +18,27 @@ test('a fused chain has the bits of the separate calls, across dtypes and broadc
   }
 });
 
+test('a long chain over long runs has the bits of the separate calls, also in place', () => {
+  const chain = (x, bytes, row) => {
+    let y = x;
+    for (let step = 1; step <= 7; step++) {
+      y = nd.where(y.greater(step), y.subtract(bytes), y.astype('int16').add(step));
+      if (step === 4) y = y.multiply(row);
+    }
+    return y.add(x);
+  };
+  for (const rows of [16, 528, 30_000, 30_011]) {
+    for (const rowShape of [[1], [3]]) {
+      nd.scope(() => {
+        const inputs = [waves([rows, 3], 'float32'), waves([rows, 3], 'uint8'), waves(rowShape, 'float32').add(0.3)];
+        const expected = chain(...inputs);
+        alike(nd.fuse(chain)(...inputs), expected);
+        alike(nd.fuse(chain)(...inputs, { out: inputs[0] }), expected);
+      });
+    }
+  }
+});
+
 test('a product and a sum in one pass are each rounded, also where the product is used again', () => {
   for (const chain of [(a, b) => b.add(a.multiply(b)), (a, b) => ((p) => p.add(p).subtract(p))(a.multiply(b))]) {
     const inputs = [waves([1001, 3], 'float32'), waves([3], 'float32').add(0.3)];

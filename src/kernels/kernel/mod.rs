@@ -2,12 +2,15 @@
 //!
 //! The driver deals with rows, repeated values and the last few elements, so a kernel is a single loop.
 
+mod relay;
+
 use std::array::from_fn;
 use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::ptr::NonNull;
 
 use bytemuck::Pod;
+pub(crate) use relay::Relay;
 
 use super::strided::copy_bytes;
 use crate::simd::{Vector, narrow_masks, u8x16, u64x2, unrolled, widen_masks};
@@ -53,8 +56,12 @@ struct Cursor {
     step: usize,
 }
 
+impl Cursor {
+    const NONE: Self = Self { at: std::ptr::null(), step: 0 };
+}
+
 type Cursors = [Cursor; MAX_ARITY];
-/// A loop over whole chunks. Only [`Kernel::run`] calls one, and vouches for the addresses.
+/// A loop over whole chunks. Only [`Kernel::run`] and a [`Relay`] call one, and vouch for the addresses.
 type Body = fn(&Cursors, *mut u8, usize);
 /// Room for a chunk of the widest type.
 type Spare = MaybeUninit<[u8x16; 8]>;
@@ -206,7 +213,7 @@ impl Kernel {
         // The last chunk may then compute some elements a second time.
         let can_step_back = cols > CHUNK && inputs.iter().all(|input| input.start != output.start);
         let mut spares = [Spare::uninit(); MAX_ARITY];
-        let mut cursors = [Cursor { at: std::ptr::null(), step: 0 }; MAX_ARITY];
+        let mut cursors = [Cursor::NONE; MAX_ARITY];
         for row in 0..rows {
             for (((input, cursor), spare), size) in inputs.iter().zip(&mut cursors).zip(&mut spares).zip(sizes) {
                 if !input.repeated {
