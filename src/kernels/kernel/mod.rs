@@ -58,6 +58,20 @@ struct Cursor {
 
 impl Cursor {
     const NONE: Self = Self { at: std::ptr::null(), step: 0 };
+
+    /// At the start of a row of `input`, whose elements have `size` bytes. A repeated one is spread over `spare`.
+    ///
+    /// # Safety
+    /// A row that is repeated has its element.
+    #[inline(always)]
+    unsafe fn new(input: &Rows, row: usize, size: usize, spare: &mut Spare) -> Self {
+        if input.repeated {
+            // SAFETY: the caller's.
+            Self { at: spare.write([unsafe { splat(input.row(row), size) }; 8]).as_ptr().cast(), step: 0 }
+        } else {
+            Self { at: input.row(row), step: CHUNK * size }
+        }
+    }
 }
 
 type Cursors = [Cursor; MAX_ARITY];
@@ -216,11 +230,9 @@ impl Kernel {
         let mut cursors = [Cursor::NONE; MAX_ARITY];
         for row in 0..rows {
             for (((input, cursor), spare), size) in inputs.iter().zip(&mut cursors).zip(&mut spares).zip(sizes) {
-                if !input.repeated {
-                    *cursor = Cursor { at: input.row(row), step: CHUNK * size };
-                } else if row == 0 || input.stride != 0 {
-                    // SAFETY: the row has one element.
-                    cursor.at = spare.write([unsafe { splat(input.row(row), size) }; 8]).as_ptr().cast();
+                if row == 0 || input.stride != 0 {
+                    // SAFETY: the caller's.
+                    *cursor = unsafe { Cursor::new(input, row, size, spare) };
                 }
             }
             (self.body)(&cursors, output.row(row), cols / CHUNK);

@@ -5,7 +5,7 @@
 
 use std::mem::MaybeUninit;
 
-use super::{Body, CHUNK, Cursor, Cursors, Kernel, MAX_ARITY, Rows, Spare, splat};
+use super::{Body, CHUNK, Cursor, Cursors, Kernel, MAX_ARITY, Rows, Spare};
 
 /// The chunks in a turn. Fewer would not repay the call.
 const TURN: usize = 32;
@@ -48,12 +48,8 @@ impl Relay {
         let leg = self.legs[self.len].write(Leg { body: kernel.body, cursors, output: output.start, output_step });
         let operands = inputs.iter().zip(&mut leg.cursors).zip(&mut self.spares[self.len]).zip(kernel.input_sizes);
         for (((input, cursor), spare), size) in operands {
-            if input.repeated {
-                // SAFETY: the row has one element.
-                cursor.at = spare.write([unsafe { splat(input.start, size.into()) }; 8]).as_ptr().cast();
-            } else {
-                *cursor = Cursor { at: input.start, step: CHUNK * usize::from(size) };
-            }
+            // SAFETY: the caller's.
+            *cursor = unsafe { Cursor::new(input, 0, size.into(), spare) };
         }
         self.len += 1;
     }
