@@ -35,9 +35,13 @@ export function findChromedriver(): string {
   );
 }
 
+const WASM_TEST_SECONDS = 600;
+
 /** The Rust tests, as wasm with SIMD in Chromium. */
 export async function wasm(filters: string[]): Promise<void> {
-  const capabilities = { 'goog:chromeOptions': { binary: findBrowser(), args: CHROMIUM_FLAGS } };
+  // The tests hold the page until they end, and the driver would wait only 30 s for it to answer.
+  const timeouts = { script: 1000 * WASM_TEST_SECONDS, pageLoad: 1000 * WASM_TEST_SECONDS };
+  const capabilities = { 'goog:chromeOptions': { binary: findBrowser(), args: CHROMIUM_FLAGS }, timeouts };
   writeFileSync(inRoot('webdriver.json'), JSON.stringify(capabilities));
   const browser = ['--headless', '--chrome', '--chromedriver', findChromedriver()];
   await run('wasm-pack', ['test', '--mode', 'no-install', ...browser, '--', '--', ...filters], {
@@ -46,7 +50,7 @@ export async function wasm(filters: string[]): Promise<void> {
       CARGO_TARGET_DIR: targetFolder('wasm-test'),
       CARGO_PROFILE_DEV_DEBUG: 'false',
       RUSTFLAGS: '-Ctarget-feature=+simd128',
-      WASM_BINDGEN_TEST_TIMEOUT: '600',
+      WASM_BINDGEN_TEST_TIMEOUT: `${WASM_TEST_SECONDS}`,
     },
   });
 }
