@@ -3,6 +3,7 @@
 import { createHash } from 'node:crypto';
 import { appendFileSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { withRankedNames } from './order.ts';
 import { inRoot, run, runPackage, ScriptError } from './shell.ts';
 import { bindgenPath, rustPath, targetFolder, WASM_TARGET } from './toolchain.ts';
 
@@ -79,12 +80,22 @@ function exportInitialPages(folder: string): void {
   appendFileSync(join(folder, 'ndlane.d.ts'), '\nexport const initialPages: number;\n');
 }
 
+/** wasm-opt's -O levels make the gzipped file larger, and with them a pool's start can hang in Node 20. */
+async function shrink(file: string, keepsNames: boolean): Promise<void> {
+  const features = WASM_FEATURES.map((name) => `--enable-${name}`);
+  const wasmOpt = (...flags: string[]) =>
+    runPackage('binaryen/bin/wasm-opt', [file, ...flags, ...features, '-o', file]);
+  await wasmOpt('--duplicate-function-elimination', '--remove-unused-module-elements', '--rse', '--debuginfo');
+  writeFileSync(file, withRankedNames(readFileSync(file)));
+  await wasmOpt('--reorder-functions-by-name', keepsNames ? '--debuginfo' : '--strip-debug');
+}
+
 /** Builds one variant, and skips the steps whose input has not changed. */
 export async function buildWasm(variant: Variant, { quick = false, names = false }: WasmOptions): Promise<void> {
   const compiled = await compile(variant, quick ? 'quick' : 'release');
   const folder = inRoot('build', variant);
   const stampFile = join(folder, 'stamp');
-  const recipe = readFileSync(new URL(import.meta.url));
+  const recipe = Buffer.concat(['wasm.ts', 'order.ts'].map((file) => readFileSync(new URL(file, import.meta.url))));
   const stamp = createHash('sha256').update(readFileSync(compiled)).update(recipe).update(`${names}`).digest('hex');
   if (existsSync(stampFile) && readFileSync(stampFile, 'utf8') === stamp) return;
 
@@ -92,18 +103,6 @@ export async function buildWasm(variant: Variant, { quick = false, names = false
   const bindgen = ['--target=web', '--omit-default-module-path', '--remove-producers-section', `--out-dir=${folder}`];
   await run('wasm-bindgen', [compiled, ...bindgen], { env: { PATH: await bindgenPath() } });
   exportInitialPages(folder);
-  if (!quick) {
-    // Like functions compress best side by side. wasm-opt's -O levels make the gzipped file larger, and with them
-    // a pool's start can hang in Node 20's baseline compiler.
-    const flags = [
-      '--duplicate-function-elimination',
-      '--remove-unused-module-elements',
-      '--rse',
-      '--reorder-functions-by-name',
-      names ? '--debuginfo' : '--strip-debug',
-      ...WASM_FEATURES.map((name) => `--enable-${name}`),
-    ];
-    await runPackage('binaryen/bin/wasm-opt', [builtWasm(variant), ...flags, '-o', builtWasm(variant)]);
-  }
+  if (!quick) await shrink(builtWasm(variant), names);
   writeFileSync(stampFile, stamp);
 }
