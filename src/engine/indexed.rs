@@ -84,7 +84,7 @@ pub(crate) unsafe fn transfer(how: Transfer, indexed: &Indexed<'_>, values: &NDA
         // SAFETY: the caller's, and tasks write different elements.
         let run = |first, rows, cols| unsafe { kernel(&Rectangle { first, rows, cols, stride, owned: owned.clone() }) };
         visit(first, &steps[..rank - 2], &|first| {
-            if how != Transfer::Load || moves_rows || cols.len > SHORT_ROW {
+            if how != Transfer::Load || cols.len > SHORT_ROW {
                 return run(first, rows, cols);
             }
             // Reads have no order, so short rows go column by column, a block at a time.

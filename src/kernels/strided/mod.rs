@@ -17,6 +17,8 @@ const GATHER_FROM: usize = 48;
 
 /// The most elements in a matrix that is not worth a transpose of its own.
 const SMALL_MATRIX: usize = 64;
+/// The most bytes in a matrix that is not worth a copy of its own.
+const FEW_ROWS_BYTES: usize = 128;
 
 /// One axis of a copy, with strides in bytes.
 #[derive(Clone, Copy)]
@@ -95,6 +97,20 @@ pub(crate) unsafe fn copy(size: usize, target: *mut u8, source: *const u8, exten
             let first = Rectangle { target, source, rows, cols };
             // SAFETY: the caller's.
             return unsafe { by_size!(size, first.copy_small_matrices(outer)) };
+        }
+        [outer, rows, cols]
+            if rows.len * cols.len <= FEW_ROWS_BYTES / size && rows.len < outer.len.min(SMALL_MATRIX) =>
+        {
+            // A few short rows cost more to set up than to move, so each goes with its like along the outer axis.
+            for first in (0..outer.len).step_by(2 * SMALL_MATRIX) {
+                let batch = Extent { len: (2 * SMALL_MATRIX).min(outer.len - first), ..outer };
+                let matrices = Rectangle { target, source, rows: outer, cols: rows };
+                for (target, source) in (0..rows.len).map(|row| matrices.at(first, row)) {
+                    // SAFETY: this is a part of the caller's elements.
+                    unsafe { copy(size, target, source, &[batch, cols]) }
+                }
+            }
+            return;
         }
         [outer, ref inner @ ..] => {
             for index in 0..outer.len as isize {

@@ -39,6 +39,19 @@ fn few_channels_are_split_joined_dropped_reversed_and_repeated() {
 }
 
 #[test]
+fn whole_pixels_are_repeated() {
+    let mut cases = Cases::new(14);
+    for (dtype, channels) in
+        [DType::UInt8, DType::Float32].into_iter().flat_map(|dtype| (1..7).map(move |n| (dtype, n)))
+    {
+        for times in 2..6 {
+            let view = cases.array(&[301, 1, channels], dtype).broadcast_to(&[301, times, channels]).unwrap();
+            assert!(values(&view.copy().unwrap()) == values(&view), "{view:?}");
+        }
+    }
+}
+
+#[test]
 fn the_vector_casts_agree_with_those_of_single_elements() {
     let mut cases = Cases::new(6);
     let powers = (0..65).map(|bits| 2_f64.powi(bits)).flat_map(|power| [power, -power, power - 1.0, -power - 1.0]);
