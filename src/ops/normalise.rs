@@ -13,8 +13,10 @@ use crate::kernels::normalise::{Normalisation, SHORT};
 use crate::layout::{Order, check_stretches, resolve_axis};
 use crate::parallel;
 
-/// The longest adjacent line that a softmax keeps in cache, and the longest strided one.
-const LONGEST: [usize; 2] = [1 << 18, 1 << 13];
+/// The longest line that a softmax keeps in cache.
+const LONGEST: usize = 1 << 18;
+/// The most elements for which gathering strided lines costs less than setting up several passes.
+const MOST_GATHERED: usize = 1 << 12;
 
 impl NDArray {
     /// `exp(x) / sum(exp(x))` along `axis`, without overflow: `float64` for integers.
@@ -96,19 +98,25 @@ impl NDArray {
         if result.size() == 0 {
             return Ok(result);
         }
-        if self.shape()[axis] <= LONGEST[usize::from(self.strides()[axis] != 1)] {
+        let is_adjacent = self.strides()[axis] == 1 || self.shape()[axis] == 1;
+        if is_adjacent && self.shape()[axis] <= LONGEST || self.size() <= MOST_GATHERED {
             return self.normalise_lines(kernel, axis, computed, &result).map(|()| result);
         }
-        // Longer lines are shared between threads, in a pass over the array for each step.
+        // Other lines take a pass over the array for each step, in the order of memory.
         let (mut program, along) = (Program::default(), Reduce::over(axis as isize).keepdims());
         let [x, greatest] = [self.clone(), self.max(along.clone())?].map(|array| program.input(array));
         let shifted = program.apply(arithmetic::subtract, &[x, greatest], computed);
         let weights = program.apply(float::exp, &[shifted], computed);
-        let total = Reduction::Sum.run(&mut program, weights, self.shape(), &along)?;
         let value = if matches!(kernel, Normalisation::Softmax) {
-            let total = program.input(total);
-            program.apply(float::divide, &[weights, total], computed)
+            // The caller's `out` stays as it is until nothing can fail.
+            let room = Some(&result).filter(|result| output.out.is_none() && result.dtype() == computed);
+            let weights = store(&mut program, weights, self.shape(), room)?;
+            let share = weights.sum(along)?.reciprocal()?;
+            program = Program::default();
+            let factors = [weights, share].map(|array| program.input(array));
+            program.apply(arithmetic::multiply, &factors, computed)
         } else {
+            let total = Reduction::Sum.run(&mut program, weights, self.shape(), &along)?;
             let excess = program.input(total.log()?);
             program.apply(arithmetic::subtract, &[shifted, excess], computed)
         };

@@ -70,6 +70,19 @@ fn many_lines_and_long_ones_match_too() {
 }
 
 #[test]
+fn a_softmax_down_many_columns_takes_any_dtype_and_may_replace_its_input() {
+    for (dtype, tolerance) in TOLERANCES {
+        check_softmax(&noise(&[5, 1000], 4.0, dtype), 0, tolerance);
+    }
+    let x = noise(&[2, 3000], 4.0, Float32);
+    x.set(&[0, 0], -INF).and(x.set(&[0, 1], INF)).and(x.set(&[1, 2], 900)).unwrap();
+    let shares = x.softmax(0, Output::NEW).unwrap();
+    assert_close(&by_line(&shares, 0)[..6], &[0.0, 1.0, NAN, NAN, 0.0, 1.0], 0.0);
+    x.softmax(0, Output::NEW.out(&x)).unwrap();
+    assert_close(&values(&x), &values(&shares), 0.0);
+}
+
+#[test]
 fn large_and_masked_logits_do_not_overflow() {
     for dtype in [Float32, Float64] {
         let x = vector(&[900.0, 900.0, 0.0, -INF], dtype);
