@@ -96,6 +96,11 @@ impl Program {
         self.step(logic::select(chosen.dtype), &[condition, chosen, other], chosen.dtype)
     }
 
+    /// `value` as a `bool` for a kernel to read: those take any byte but 0 as true.
+    pub(crate) fn truth(&mut self, value: Value) -> Value {
+        if value.dtype.itemsize() == 1 { value.reinterpreted(DType::Bool) } else { self.cast(value, DType::Bool) }
+    }
+
     pub(crate) fn cast(&mut self, value: Value, dtype: DType) -> Value {
         if value.dtype == dtype {
             return value;

@@ -16,14 +16,12 @@ use crate::array::NDArray;
 use crate::buffer::Buffer;
 use crate::dtype::DType;
 use crate::error::Result;
-use crate::kernels::fold::{BAND, Fold, Patch};
+use crate::kernels::fold::{BAND, Fold, MOST_RESULTS, Patch};
 use crate::kernels::kernel::{CHUNK, Rows};
 use crate::kernels::strided;
 use crate::layout::{AxisSet, MAX_RANK, Order};
 use crate::parallel;
 
-/// The most results that a tile works towards.
-const MAX_RESULTS: usize = 2048;
 /// The most values in a tile that needs no staging.
 const LARGEST_TILE: usize = 128 * 1024;
 /// Many rows of fewer bytes are folded in passes, each of which reads several of them as one.
@@ -85,7 +83,7 @@ fn reduce_into(
 
     let long_row = if schedule.is_copy() { 2 * CHUNK } else { LONG_ROW };
     let values = shape.iter().product::<usize>();
-    let repaid = if along_rows { WANTED_TASKS } else { values / (TASK_ROWS * result.size().min(MAX_RESULTS)) };
+    let repaid = if along_rows { WANTED_TASKS } else { values / (TASK_ROWS * result.size().min(MOST_RESULTS)) };
     let wanted_tasks = 1 << repaid.clamp(FEWEST_TASKS, WANTED_TASKS).ilog2();
     let mut limit = 4096;
     for _ in 0..2 {
@@ -95,7 +93,7 @@ fn reduce_into(
             limit = limit.max(LARGEST_TILE.min(values / wanted_tasks));
         } else if !along_rows && plan.tile_len(plan.col_axes()) >= LONG_ROW {
             // Memory streams only along whole, long rows, which matters more than the size of the staging.
-            limit = limit.max(BAND * MAX_RESULTS);
+            limit = limit.max(BAND * MOST_RESULTS);
         }
     }
 
@@ -140,9 +138,9 @@ fn orient(shape: &[usize], axes: AxisSet, operands: &[&NDArray], fold: &dyn Fold
 fn cut(plan: &mut Plan, limit: usize, along_rows: bool, fold: &dyn Fold, long_row: usize) {
     let (rows, cols) = plan.axes.split_at_mut(plan.split);
     let least_rows = rows.iter().map(|axis| axis.len).product::<usize>().min(BAND);
-    let col_limit = if along_rows { limit.min(fold.most_cols()) } else { (limit / least_rows).min(MAX_RESULTS) };
+    let col_limit = if along_rows { limit.min(fold.most_cols()) } else { (limit / least_rows).min(MOST_RESULTS) };
     let tile_cols = plan::cut(cols, col_limit, long_row);
-    let row_limit = if along_rows { MAX_RESULTS } else { fold.most_rows(tile_cols) };
+    let row_limit = if along_rows { MOST_RESULTS } else { fold.most_rows(tile_cols) };
     plan::cut(rows, row_limit.min(limit / tile_cols), BAND.max(long_row / tile_cols));
 }
 

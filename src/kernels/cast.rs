@@ -93,7 +93,9 @@ pub(crate) fn between(from: DType, to: DType) -> Cast {
         (_, Float32) => plain::<u64, f32>(),
         (Float64, Int32) => Kernel::chunks(|values| truncate_doubles(values, i32::MIN.into(), i32::MAX.into())),
         (Float64, UInt32) => Kernel::chunks(|values| truncate_doubles(values, 0.0, u32::MAX.into())),
-        (Float32 | Float64, _) => from_float(from, to),
+        (Float32, _) => return Cast::Through(Float64),
+        (Float64, Int64) => Kernel::vectors(|[x]| double_to_long::<true>(x)).costing(24),
+        (Float64, _) => Kernel::vectors(|[x]| double_to_long::<false>(x)).costing(24),
         _ => with_number!(from, From => with_width!(to.itemsize(), To => plain::<From, To>())),
     })
 }
@@ -110,17 +112,6 @@ fn truth(dtype: DType) -> Kernel {
 #[inline(always)]
 fn plain<From: Pod + AsPrimitive<To>, To: Pod>() -> Kernel {
     Kernel::chunks(|values: [From; CHUNK]| from_fn(|lane| values[lane].as_()))
-}
-
-fn from_float(from: DType, to: DType) -> Kernel {
-    let kernel = match (from, to) {
-        (DType::Float32, DType::UInt32) => plain::<f32, u32>(),
-        (DType::Float32, DType::Int64) => plain::<f32, i64>(),
-        (DType::Float32, _) => plain::<f32, u64>(),
-        (_, DType::Int64) => plain::<f64, i64>(),
-        _ => plain::<f64, u64>(),
-    };
-    kernel.costing(40)
 }
 
 /// From an integer of one or two bytes to a wider type, by way of `i32` in registers.
@@ -167,13 +158,35 @@ fn long_to_double<const SIGNED: bool>(x: u64x2) -> u64x2 {
     (high - f64x2::splat(f64::from_bits(high_bits) + low_base) + low).to_bits()
 }
 
+/// wasm converts only lone values to 64 bits, so those that the rounder holds go by way of it.
+#[inline(always)]
+fn double_to_long<const SIGNED: bool>(x: f64x2) -> f64x2 {
+    #[cold]
+    #[inline(never)]
+    fn of_any(x: f64x2, signed: bool) -> f64x2 {
+        cast(x.to_array().map(|x| if signed { x as i64 as u64 } else { x as u64 }))
+    }
+    let (x, rounder) = (if SIGNED { x } else { f64x2::ZERO.greater_of(x) }, f64x2::splat(double::ROUNDER));
+    if x.abs().less(f64x2::splat(double::ROUNDER / 3.0)).all() {
+        f64x2::from_bits((x.trunc() + rounder).to_bits() - rounder.to_bits())
+    } else {
+        of_any(x, SIGNED)
+    }
+}
+
+/// `x` within a range, and 0 for NaN, which costs no step where the range starts `at_zero`.
+#[inline(always)]
+fn bounded<V: Vector>(x: V, least: V, greatest: V, at_zero: bool) -> V {
+    least.greater_of(if at_zero { x } else { x & x.equal(x) }).lesser_of(greatest)
+}
+
 /// Truncates to a range that 32 bits hold, with or without a sign.
 #[inline(always)]
 fn truncate_doubles(values: [f64; CHUNK], least: f64, greatest: f64) -> [i32; CHUNK] {
     let pairs: [[f64x2; 2]; 4] = cast(values);
     #[inline(always)]
     fn whole(x: f64x2, least: f64, greatest: f64) -> i32x4 {
-        let bounded = (x & x.equal(x)).fast_max(f64x2::splat(least)).fast_min(f64x2::splat(greatest));
+        let bounded = bounded(x, f64x2::splat(least), f64x2::splat(greatest), least == 0.0);
         cast(bounded.trunc() + f64x2::splat(double::ROUNDER))
     }
     cast(unrolled::<_, 4>(
@@ -194,7 +207,7 @@ fn truncate(values: [f32; CHUNK]) -> [i32x4; 4] {
 #[inline(always)]
 fn truncate_within(x: f32x4, least: f32, greatest: f32) -> i32x4 {
     let rounder = f32x4::splat(single::ROUNDER);
-    let bounded = (x & x.equal(x)).fast_max(f32x4::splat(least)).fast_min(f32x4::splat(greatest));
+    let bounded = bounded(x, f32x4::splat(least), f32x4::splat(greatest), least == 0.0);
     cast::<_, i32x4>(bounded.trunc() + rounder) - cast::<_, i32x4>(rounder)
 }
 

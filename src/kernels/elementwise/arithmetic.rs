@@ -22,6 +22,13 @@ kernels! { with_float, quick_vectors;
     multiply_add(a, b, c) = a * b + c;
 }
 
+kernels! { with_float, vectors;
+    /// `maximum`, but `bound` for NaN.
+    number_at_least(x, bound) = bound.greater_of(x);
+    /// `minimum`, but `bound` for NaN.
+    number_at_most(x, bound) = bound.lesser_of(x);
+}
+
 kernels! { with_number, quick_vectors;
     maximum(a, b) = a.maximum(b);
     minimum(a, b) = a.minimum(b);

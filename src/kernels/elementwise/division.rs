@@ -1,36 +1,70 @@
 //! Floor division, remainders and integer powers.
 //!
-//! Integers of up to 32 bits divide as vectors of `f64`, in which their quotients round to the right side of
-//! every whole number. Wider ones have no vector form. An integer divided by 0 gives 0.
+//! Integers of up to 16 bits divide as vectors of `f32`, and those of 32 as vectors of `f64`: there their quotients
+//! round to the right side of every whole number. Wider ones have no vector form. An integer divided by 0 gives 0.
 
 use bytemuck::cast;
 
 use crate::dtype::{DType, with_float, with_width};
 use crate::kernels::kernel::Kernel;
 use crate::kernels::math::double::{ROUNDER, truncated_remainder};
+use crate::kernels::math::single;
 use crate::simd::float::{Real, demote, promote};
-use crate::simd::{Number, Vector, f64x2, i32x4};
+use crate::simd::{Number, Vector, f32x4, f64x2, inlined, u16x8, u32x4, unrolled};
 
 /// The dtype whose kernel below serves `dtype`.
 pub(crate) fn computed_in(dtype: DType) -> DType {
     match dtype {
-        DType::Int64 | DType::UInt64 => dtype,
-        DType::UInt32 => DType::UInt64,
-        _ if dtype.is_float() => dtype.computed_as(),
-        _ => DType::Int32,
+        DType::Int8 | DType::UInt8 => DType::Int16,
+        _ => dtype.computed_as(),
     }
 }
 
-/// A kernel on `int32`, from a function of the operands and their exact quotient.
-fn through_doubles(function: impl Fn(f64x2, f64x2, f64x2) -> f64x2 + Sync + 'static) -> Kernel {
-    Kernel::vectors(move |[a, b]: [i32x4; 2]| {
-        let half = |lane: usize| {
-            let [a, b] = [a, b].map(|words| f64x2::from_array([words.lane(lane).into(), words.lane(lane + 1).into()]));
-            cast::<_, [i32; 4]>(function(a, b, a / b) + f64x2::splat(ROUNDER))
-        };
-        let (low, high) = (half(0), half(2));
-        i32x4::from_array([low[0], low[2], high[0], high[2]]) & !b.equal(i32x4::ZERO)
-    })
+/// A kernel on `int16` or `uint16`, from a function of the operands and their exact quotient.
+fn through_singles<const SIGNED: bool>(function: impl Fn(f32x4, f32x4, f32x4) -> f32x4 + Sync + 'static) -> Kernel {
+    Kernel::vectors(
+        #[inline(always)]
+        move |[a, b]: [u16x8; 2]| {
+            // The even and the odd lanes take turns, so that no shuffle is needed.
+            let half = inlined(
+                #[inline(always)]
+                |shift: u32| {
+                    let [a, b] = unrolled(|n| {
+                        let top = cast::<_, u32x4>([a, b][n]) << shift;
+                        f32x4::from_i32x4(if SIGNED { top.cast_signed() >> 16 } else { (top >> 16_u32).cast_signed() })
+                    });
+                    (function(a, b, a / b) + f32x4::splat(single::ROUNDER)).to_bits()
+                },
+            );
+            cast::<_, u16x8>((half(16) & u32x4::splat(0xffff)) | (half(0) << 16_u32)) & !b.equal(u16x8::ZERO)
+        },
+    )
+    .costing(20)
+}
+
+/// The same on `int32` or `uint32`.
+fn through_doubles<const SIGNED: bool>(function: impl Fn(f64x2, f64x2, f64x2) -> f64x2 + Sync + 'static) -> Kernel {
+    Kernel::vectors(
+        #[inline(always)]
+        move |[a, b]: [u32x4; 2]| {
+            // A word in the low half of the rounder is its distance from that, once it has no sign.
+            let (offset, rounder) = (if SIGNED { 1 << 31 } else { 0 }, f64x2::splat(ROUNDER));
+            let doubles = |words: u32x4| {
+                (words ^ u32x4::splat(offset)).interleave(u32x4::splat((ROUNDER.to_bits() >> 32) as u32))
+            };
+            let (dividends, divisors) = (doubles(a), doubles(b));
+            let [low, high]: [u32x4; 2] = unrolled(
+                #[inline(always)]
+                |half| {
+                    let zero = f64x2::splat(ROUNDER + f64::from(offset));
+                    let (a, b) = (cast::<_, f64x2>(dividends[half]) - zero, cast::<_, f64x2>(divisors[half]) - zero);
+                    cast(function(a, b, a / b) + rounder)
+                },
+            );
+            let [low, high] = low.interleave(high);
+            low.interleave(high)[0] & !b.equal(u32x4::ZERO)
+        },
+    )
     .costing(40)
 }
 
@@ -62,17 +96,25 @@ macro_rules! on_floats {
     };
 }
 
+/// The quotient and the remainder, by one division and no branch that the signs decide.
+#[inline(always)]
 fn floored_integers(a: i64, b: i64) -> (i64, i64) {
     if b == 0 {
         return (0, 0);
     }
-    let (quotient, remainder) = (a.wrapping_div(b), a.wrapping_rem(b));
-    if remainder != 0 && (remainder < 0) != (b < 0) { (quotient - 1, remainder + b) } else { (quotient, remainder) }
+    let quotient = a.wrapping_div(b);
+    // Hiding the quotient keeps this from becoming a second division.
+    let remainder = a.wrapping_sub(std::hint::black_box(quotient).wrapping_mul(b));
+    let overshoot = (remainder ^ b) >> 63 & -i64::from(remainder != 0);
+    (quotient + overshoot, remainder + (b & overshoot))
 }
 
 pub(crate) fn floor_divide(dtype: DType) -> Kernel {
     match dtype {
-        DType::Int32 => through_doubles(|_, _, quotient| quotient.floor()),
+        DType::Int16 => through_singles::<true>(|_, _, quotient| quotient.floor()),
+        DType::UInt16 => through_singles::<false>(|_, _, quotient| quotient.floor()),
+        DType::Int32 => through_doubles::<true>(|_, _, quotient| quotient.floor()),
+        DType::UInt32 => through_doubles::<false>(|_, _, quotient| quotient.floor()),
         DType::Int64 => Kernel::lanes(|[a, b]| floored_integers(a, b).0),
         DType::UInt64 => Kernel::lanes(|[a, b]: [u64; 2]| a.checked_div(b).unwrap_or(0)),
         _ => on_floats!(dtype, |a, b| floored(a, b).0),
@@ -82,9 +124,10 @@ pub(crate) fn floor_divide(dtype: DType) -> Kernel {
 /// The remainder with the sign of the divisor.
 pub(crate) fn remainder(dtype: DType) -> Kernel {
     match dtype {
-        DType::Int32 => through_doubles(|a, b, quotient| a - b * quotient.floor()),
+        DType::Int16 => through_singles::<true>(|a, b, quotient| a - b * quotient.floor()),
+        DType::Int32 => through_doubles::<true>(|a, b, quotient| a - b * quotient.floor()),
         DType::Int64 => Kernel::lanes(|[a, b]| floored_integers(a, b).1),
-        DType::UInt64 => fmod(dtype),
+        DType::UInt16 | DType::UInt32 | DType::UInt64 => fmod(dtype),
         _ => on_floats!(dtype, |a, b| floored(a, b).1),
     }
 }
@@ -92,7 +135,10 @@ pub(crate) fn remainder(dtype: DType) -> Kernel {
 /// The remainder with the sign of the dividend.
 pub(crate) fn fmod(dtype: DType) -> Kernel {
     match dtype {
-        DType::Int32 => through_doubles(|a, b, quotient| a - b * quotient.trunc()),
+        DType::Int16 => through_singles::<true>(|a, b, quotient| a - b * quotient.trunc()),
+        DType::UInt16 => through_singles::<false>(|a, b, quotient| a - b * quotient.trunc()),
+        DType::Int32 => through_doubles::<true>(|a, b, quotient| a - b * quotient.trunc()),
+        DType::UInt32 => through_doubles::<false>(|a, b, quotient| a - b * quotient.trunc()),
         DType::Int64 => Kernel::lanes(|[a, b]: [i64; 2]| a.checked_rem(b).unwrap_or(0)),
         DType::UInt64 => Kernel::lanes(|[a, b]: [u64; 2]| a.checked_rem(b).unwrap_or(0)),
         _ => on_floats!(dtype, |a, b| truncated(a, b)),

@@ -1,10 +1,12 @@
 //! Reduces a rectangle of values along its rows or down its columns.
 
+mod bytes;
 mod columns;
 mod plain;
 mod rows;
 mod walks;
 
+pub(crate) use bytes::{LEAST_BYTES, sum_of_bytes};
 pub(crate) use plain::{Combine, Product, Sum, maximum, minimum, product, sum};
 pub(super) use walks::{bands, fold_rows, fold_terms, sum_of_four};
 
@@ -12,6 +14,8 @@ use super::kernel::Rows;
 
 /// The rows that go down their columns together. Memory serves this many streams best, and more defeat the cache.
 pub(crate) const BAND: usize = 8;
+/// The most results that a tile works towards.
+pub(crate) const MOST_RESULTS: usize = 2048;
 /// The most values of a row that are folded as one stream.
 const MOST_COLS: usize = 4096;
 /// Rows of fewer bytes are folded side by side, and share the work of combining their lanes.

@@ -3,7 +3,7 @@
 use super::Term;
 use super::rules::{OnBool, Rule, Step};
 use crate::dtype::{DType, Kind, Scalar};
-use crate::engine::Value;
+use crate::engine::{Program, Value};
 use crate::error::{Result, ensure, fault};
 use crate::kernels::elementwise::{arithmetic, division, float, logic};
 use crate::kernels::math::double;
@@ -33,8 +33,8 @@ pub(super) fn power(step: &mut Step<'_>) -> Result<Value> {
     let dtype = step.numeric_dtype()?;
     let operands = step.values(step.terms, dtype)?;
     let constant_exponent = step.program.as_constant(operands[1]).map(Scalar::to_f64);
-    if constant_exponent == Some(2.0) {
-        return Ok(step.program.apply(arithmetic::square, &operands[..1], dtype));
+    if let Some(power) = constant_exponent.and_then(|exponent| plain_power(step.program, operands[0], exponent)) {
+        return Ok(step.program.cast(power, dtype));
     }
     if dtype.kind() == Kind::Signed && !step.shape.contains(&0) {
         let least = match constant_exponent {
@@ -44,6 +44,40 @@ pub(super) fn power(step: &mut Step<'_>) -> Result<Value> {
         ensure!(least >= 0.0, Argument, "an integer cannot be raised to a negative power: cast the base to a float");
     }
     Ok(step.program.apply(if dtype.is_float() { float::power } else { division::integer_power }, &operands, dtype))
+}
+
+/// `base` to the `exponent`, in the type that it computes in, where a few cheap steps give that within 3 ULP.
+fn plain_power(program: &mut Program, base: Value, exponent: f64) -> Option<Value> {
+    let dtype = base.dtype.computed_as();
+    let (least, greatest) = if dtype.is_float() { (-2.0, 4.0) } else { (0.0, 255.0) };
+    if exponent == 0.5 {
+        // As in NumPy, −∞ and −0 then follow the root, not C's `pow`.
+        return Some(program.apply(float::sqrt, &[base], dtype));
+    }
+    if exponent.fract() != 0.0 || !(least..=greatest).contains(&exponent) {
+        return None;
+    }
+    let (one, count) = (program.constant(1, dtype), exponent.abs() as u8);
+    let Some(top_bit) = count.checked_ilog2() else { return Some(one) };
+    let factor =
+        if exponent < 0.0 { program.apply(float::divide, &[one, base], dtype) } else { program.cast(base, dtype) };
+    let mut power = factor;
+    for bit in (0..top_bit).rev() {
+        power = program.apply(arithmetic::square, &[power], dtype);
+        if count >> bit & 1 == 1 {
+            power = program.apply(arithmetic::multiply, &[power, factor], dtype);
+        }
+    }
+    Some(power)
+}
+
+pub(super) fn sign_bit(step: &mut Step<'_>) -> Result<Value> {
+    let dtype = Term::common(step.terms);
+    if dtype.is_float() {
+        return step.test(logic::sign_bit, step.terms, dtype);
+    }
+    let zero = Term::Weak(0.into());
+    step.with(&[step.terms[0], &zero]).follow(Rule::Comparison(logic::less))
 }
 
 pub(super) fn reciprocal(step: &mut Step<'_>) -> Result<Value> {
@@ -61,7 +95,7 @@ pub(super) fn reciprocal(step: &mut Step<'_>) -> Result<Value> {
 
 /// Operands: the condition, and the values for true and for false.
 pub(super) fn select(step: &mut Step<'_>) -> Result<Value> {
-    let (condition, choices) = (step.terms[0].value(step.program, DType::Bool)?, &step.terms[1..]);
+    let (condition, choices) = (step.terms[0].truth(step.program)?, &step.terms[1..]);
     let dtype = step.with(choices).dtype_or(Term::common(choices))?;
     let choices = step.values(choices, dtype)?;
     Ok(step.program.select(condition, choices[0], choices[1]))

@@ -41,8 +41,8 @@ pub(super) enum Rule {
     Comparison(Kernels),
     /// A comparison with its operands the other way round.
     Converse(Kernels),
-    /// Gives `bool` from a float.
-    Predicate(Kernels),
+    /// Gives `bool` from a float, and the same answer for every integer.
+    Predicate(Kernels, bool),
     /// Gives `bool` from the truth of each operand.
     Logical(Kernels),
     Composite(fn(&mut Step<'_>) -> Result<Value>),
@@ -110,10 +110,16 @@ impl Step<'_> {
             },
             Rule::Comparison(kernels) => self.compare(kernels, [self.terms[0], self.terms[1]]),
             Rule::Converse(kernels) => self.compare(kernels, [self.terms[1], self.terms[0]]),
-            Rule::Predicate(kernels) => self.test(kernels, self.terms, common.least_float()),
+            Rule::Predicate(kernels, _) if common.is_float() => self.test(kernels, self.terms, common),
+            Rule::Predicate(_, answer) => {
+                self.check_gives_bool().map(|()| self.program.constant(i32::from(answer), DType::Bool))
+            }
             Rule::Logical(kernels) => {
                 self.check_gives_bool()?;
-                let operands = self.values(self.terms, DType::Bool)?;
+                let mut operands = SmallVec::<[Value; MAX_ARITY]>::new();
+                for term in self.terms {
+                    operands.push(term.truth(self.program)?);
+                }
                 Ok(self.program.step(kernels(DType::Bool), &operands, DType::Bool))
             }
             Rule::Composite(record) => record(self),
@@ -173,7 +179,7 @@ impl Step<'_> {
         Ok(self.program.cast(result, dtype))
     }
 
-    fn test(&mut self, kernels: Kernels, terms: &[&Term], dtype: DType) -> Result<Value> {
+    pub(super) fn test(&mut self, kernels: Kernels, terms: &[&Term], dtype: DType) -> Result<Value> {
         self.check_gives_bool()?;
         let operands = self.values(terms, dtype)?;
         Ok(self.program.compute(kernels, &operands, dtype.computed_as(), DType::Bool))

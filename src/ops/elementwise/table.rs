@@ -171,13 +171,13 @@ operations! {
     /// Rounds to a number of decimals, with halves to the even neighbour.
     Round, "round", round(decimals): Composite(composite::round);
     /// Whether it is NaN.
-    Isnan, "isnan", isnan(): Predicate(logic::is_nan);
+    Isnan, "isnan", isnan(): Predicate(logic::is_nan, false);
     /// Whether it is an infinity.
-    Isinf, "isinf", isinf(): Predicate(logic::is_infinite);
+    Isinf, "isinf", isinf(): Predicate(logic::is_infinite, false);
     /// Whether it is neither NaN nor an infinity.
-    Isfinite, "isfinite", isfinite(): Predicate(logic::is_finite);
+    Isfinite, "isfinite", isfinite(): Predicate(logic::is_finite, true);
     /// Whether the sign bit is set, as it is in −0.
-    Signbit, "signbit", signbit(): Predicate(logic::sign_bit);
+    Signbit, "signbit", signbit(): Composite(composite::sign_bit);
     /// Whether it is zero.
     LogicalNot, "logicalNot", logical_not(): Logical(logic::logical_not);
     /// Flips every bit.

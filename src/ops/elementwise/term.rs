@@ -51,6 +51,11 @@ impl Term {
         Ok(())
     }
 
+    /// This as [`Program::truth`] gives it.
+    pub(super) fn truth(&self, program: &mut Program) -> Result<Value> {
+        if let Self::Typed(value) = self { Ok(program.truth(*value)) } else { self.value(program, DType::Bool) }
+    }
+
     /// This as `dtype`.
     pub(crate) fn value(&self, program: &mut Program, dtype: DType) -> Result<Value> {
         Ok(match self {

@@ -1,10 +1,10 @@
 //! The reductions that are one fold.
 
-use super::Reduce;
+use super::{Reduce, Reduction};
 use crate::dtype::DType;
 use crate::engine::{Program, Value, reduce};
 use crate::error::{Result, ensure};
-use crate::kernels::elementwise::logic;
+use crate::kernels::elementwise::{arithmetic, logic};
 use crate::kernels::fold::{self, Fold};
 use crate::kernels::locate;
 use crate::layout::AxisSet;
@@ -38,6 +38,11 @@ impl<'a> Reducer<'a> {
 
     /// The sum of `x` as `dtype`, a type that kernels compute in.
     pub(super) fn total(&mut self, x: Value, dtype: DType) -> Result<Value> {
+        if matches!(x.dtype, DType::Bool | DType::UInt8) && self.count >= fold::LEAST_BYTES {
+            let totals = reduce(self.program, x, self.shape, self.axes, fold::sum_of_bytes(x.dtype), DType::UInt64)?;
+            let total = self.program.input(totals);
+            return Ok(self.program.cast(total, dtype));
+        }
         // Narrow integers fill the vectors better in 32 bits, where their sum is exact if it cannot overflow.
         let greatest = if x.dtype == DType::Bool { 1 } else { 1_u64 << (8 * x.dtype.itemsize().min(4)) };
         let is_narrow = !x.dtype.is_float() && greatest * self.count as u64 <= i32::MAX as u64;
@@ -74,14 +79,14 @@ impl<'a> Reducer<'a> {
 
     /// Whether all values are true, or any is.
     pub(super) fn truth(&mut self, x: Value, of_all: bool) -> Result<Value> {
-        let bytes = self.program.cast(x, DType::Bool).reinterpreted(DType::UInt8);
+        let bytes = self.program.truth(x).reinterpreted(DType::UInt8);
         let extreme =
             self.fold(if of_all { fold::minimum } else { fold::maximum }, bytes, DType::UInt8, of_all.into())?;
         Ok(self.program.cast(extreme, DType::Bool))
     }
 
     pub(super) fn count_nonzero(&mut self, x: Value) -> Result<Value> {
-        let truths = self.program.cast(x, DType::Bool);
+        let truths = self.program.truth(x);
         self.total(truths, DType::Int32)
     }
 
@@ -93,10 +98,20 @@ impl<'a> Reducer<'a> {
     pub(super) fn extreme(&mut self, x: Value, greatest: bool, skips_nans: bool) -> Result<Value> {
         self.check_not_empty()?;
         let x = self.as_asked(x);
-        let nans = self.nans(x, skips_nans);
-        let numbers = self.replace(nans, if greatest { f64::NEG_INFINITY } else { f64::INFINITY }, x);
-        let extreme =
-            self.fold(if greatest { fold::maximum } else { fold::minimum }, numbers, x.dtype.computed_as(), 0)?;
+        let (folds, computed): (Folds, _) =
+            (if greatest { fold::maximum } else { fold::minimum }, x.dtype.computed_as());
+        if !skips_nans || !computed.is_float() {
+            return self.fold(folds, x, computed, 0).map(|extreme| self.program.cast(extreme, x.dtype));
+        }
+        let worst = self.program.constant(if greatest { f64::NEG_INFINITY } else { f64::INFINITY }, computed);
+        let bound = if greatest { arithmetic::number_at_least } else { arithmetic::number_at_most };
+        let numbers = self.program.apply(bound, &[x, worst], computed);
+        let extreme = self.fold(folds, numbers, computed, 0)?;
+        // Only where the worst has won can all values be NaN, so the second pass is rare.
+        let is_worst = self.program.compute(logic::equal, &[extreme, worst], computed, DType::Bool);
+        let any_worst =
+            Reduction::Any.run(self.program, is_worst, &self.axes.reduce_shape(self.shape, true), &Reduce::ALL)?;
+        let nans = self.nans(x, any_worst.item()?.to_f64() != 0.0);
         let all_nans = nans.map(|nans| self.truth(nans, true)).transpose()?;
         let extreme = self.replace(all_nans, f64::NAN, extreme);
         Ok(self.program.cast(extreme, x.dtype))

@@ -1,5 +1,6 @@
 //! The engine against plain loops, over generated shapes, strides, dtypes and overlaps.
 
+mod arithmetic;
 mod cases;
 mod casts;
 mod determinism;

@@ -1,6 +1,7 @@
 use ndlane::{DType, NDArray, Order, Reduce, Reduction};
 
 use super::cases::{Cases, rounded, values};
+use crate::support::sliced;
 use crate::testing::test;
 
 fn mean(values: &[f64]) -> f64 {
@@ -128,6 +129,33 @@ fn for_each_line(table: &NDArray, reduction: Reduction, mut check: impl FnMut(f6
     for (axis, lines) in [(1, table.clone()), (0, table.t().unwrap())] {
         let found = values(&reduction.apply(table, &Reduce::over(axis)).unwrap());
         found.into_iter().zip(values(&lines).chunks(lines.shape()[1])).for_each(|(found, line)| check(found, line));
+    }
+}
+
+#[test]
+fn sums_and_counts_of_bytes_overflow_no_lane() {
+    let mut cases = Cases::new(25);
+    for shape in TABLES.into_iter().chain([[70_000, 1], [30_000, 3], [1100, 64], [300, 2100]]) {
+        let mut byte = || if cases.one_in(2000) { cases.below(3) as u8 } else { u8::MAX };
+        let bytes: Vec<u8> = (0..shape[0] * shape[1]).map(|_| byte()).collect();
+        let dense = NDArray::from_slice(&bytes, &shape).unwrap();
+        for table in [sliced(&dense, "::-1"), dense] {
+            for_each_line(&table, Reduction::Sum, |found, line| assert_eq!(found, line.iter().sum::<f64>()));
+            for_each_line(&table, Reduction::CountNonzero, |found, line| {
+                assert_eq!(found, line.iter().filter(|&&byte| byte != 0.0).count() as f64);
+            });
+        }
+    }
+}
+
+#[test]
+fn an_extreme_of_the_numbers_is_nan_only_where_there_are_none() {
+    let (nan, infinity) = (f64::NAN, f64::INFINITY);
+    let rows = [nan, nan, nan, nan, -infinity, nan, infinity, nan, nan, 2.0, nan, -1.0];
+    for dtype in [DType::Float16, DType::Float32, DType::Float64] {
+        let table = NDArray::from_slice(&rows, &[4, 3]).unwrap().astype(dtype).unwrap();
+        let found = [table.nanmax(1), table.nanmin(1), table.nanmax(0)].map(|found| values(&found.unwrap()));
+        assert_eq!(format!("{found:?}"), "[[NaN, -inf, inf, 2.0], [NaN, -inf, inf, -1.0], [inf, -inf, -1.0]]");
     }
 }
 
