@@ -51,12 +51,14 @@ pub(crate) fn between(from: DType, to: DType) -> Cast {
             |x| half::f32_to_bf16(x),
         ),
         (Float64, Float16) => to_half(
-            |values| values.map(half::round_to_odd_f32),
+            #[inline(always)]
+            |values| rounded_to_odd(values),
             #[inline(always)]
             |x| half::f32_to_f16(x),
         ),
         (Float64, BFloat16) => to_half(
-            |values| values.map(half::round_to_odd_f32),
+            #[inline(always)]
+            |values| rounded_to_odd(values),
             #[inline(always)]
             |x| half::f32_to_bf16(x),
         ),
@@ -230,6 +232,15 @@ fn saturating<From: Pod, To: Number + Into<i32>>() -> Kernel {
             _ => cast(i8x16::from_i16x16_saturate(cast([low, high]))),
         }
     })
+}
+
+#[inline(always)]
+fn rounded_to_odd(values: [f64; CHUNK]) -> [f32; CHUNK] {
+    let pairs: [[f64x2; 2]; 4] = cast(values);
+    cast(unrolled::<_, 4>(
+        #[inline(always)]
+        |part| half::round_to_odd(pairs[part]),
+    ))
 }
 
 fn from_half(widen: impl Fn(u16x8) -> [f32x4; 2] + Copy + Sync + 'static) -> Kernel {

@@ -52,6 +52,12 @@ pub(crate) trait Real: Vector + Bounded + Div<Output = Self> {
     /// The nearest value, in every lane.
     fn of(value: f64) -> Self;
     fn rounded_down(self) -> Self;
+
+    /// Where this is below +∞. LLVM would join `less(∞)` with a test of the sign into scalar tests of the bits.
+    #[inline(always)]
+    fn is_bounded(self) -> Self {
+        self.less_equal(Self::LARGEST)
+    }
 }
 
 impl Real for f32x4 {
@@ -103,7 +109,8 @@ pub(crate) fn demote([low, high]: [f64x2; 2]) -> f32x4 {
     #[cfg(target_feature = "simd128")]
     {
         let (low, high) = (wasm32::f32x4_demote_f64x2_zero(low.into()), wasm32::f32x4_demote_f64x2_zero(high.into()));
-        wasm32::i64x2_shuffle::<0, 2>(low, high).into()
+        // LLVM would turn one shuffle of both into four scalar conversions.
+        wasm32::v128_or(low, wasm32::i64x2_shuffle::<1, 0>(high, high)).into()
     }
     #[cfg(not(target_feature = "simd128"))]
     {

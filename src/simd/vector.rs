@@ -133,10 +133,6 @@ macro_rules! vectors {
             #[inline(always)]
             fn equal(self, other: Self) -> Self { self.simd_eq(other) }
             #[inline(always)]
-            fn less(self, other: Self) -> Self { self.simd_lt(other) }
-            #[inline(always)]
-            fn less_equal(self, other: Self) -> Self { self.simd_le(other) }
-            #[inline(always)]
             fn interleave(self, other: Self) -> [Self; 2] { [self.interleave_low(other), self.interleave_high(other)] }
 
             $methods!();
@@ -144,8 +140,22 @@ macro_rules! vectors {
     )+};
 }
 
+macro_rules! comparisons {
+    () => {
+        #[inline(always)]
+        fn less(self, other: Self) -> Self {
+            self.simd_lt(other)
+        }
+        #[inline(always)]
+        fn less_equal(self, other: Self) -> Self {
+            self.simd_le(other)
+        }
+    };
+}
+
 macro_rules! integer_methods {
     () => {
+        comparisons!();
         #[inline(always)]
         fn greater_of(self, other: Self) -> Self {
             self.max(other)
@@ -154,6 +164,36 @@ macro_rules! integer_methods {
         fn lesser_of(self, other: Self) -> Self {
             self.min(other)
         }
+        sign_methods!();
+    };
+}
+
+// wasm has no unsigned comparison of 64 bits, and LLVM makes scalar code of the usual way round that.
+macro_rules! u64_methods {
+    () => {
+        #[inline(always)]
+        fn less(self, other: Self) -> Self {
+            let borrows = (self ^ other).choose(other, self - other);
+            cast(cast::<_, i64x2>(borrows).simd_lt(i64x2::ZERO))
+        }
+        #[inline(always)]
+        fn less_equal(self, other: Self) -> Self {
+            !other.less(self)
+        }
+        #[inline(always)]
+        fn greater_of(self, other: Self) -> Self {
+            self.less(other).choose(other, self)
+        }
+        #[inline(always)]
+        fn lesser_of(self, other: Self) -> Self {
+            other.less(self).choose(other, self)
+        }
+        sign_methods!();
+    };
+}
+
+macro_rules! sign_methods {
+    () => {
         #[inline(always)]
         fn negative(self) -> Self {
             Self::ZERO - self
@@ -173,6 +213,7 @@ macro_rules! integer_methods {
 // NaN and signed zeros otherwise.
 macro_rules! float_methods {
     () => {
+        comparisons!();
         #[inline(always)]
         fn greater_of(self, other: Self) -> Self {
             if cfg!(target_arch = "wasm32") { self.fast_max(other) } else { self.less(other).choose(other, self) }
@@ -204,7 +245,7 @@ vectors! {
     u8: u8x16, 0, u8::MAX, integer_methods;
     u16: u16x8, 0, u16::MAX, integer_methods;
     u32: u32x4, 0, u32::MAX, integer_methods;
-    u64: u64x2, 0, u64::MAX, integer_methods;
+    u64: u64x2, 0, u64::MAX, u64_methods;
     f32: f32x4, f32::NEG_INFINITY, f32::INFINITY, float_methods;
     f64: f64x2, f64::NEG_INFINITY, f64::INFINITY, float_methods;
 }

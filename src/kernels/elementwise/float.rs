@@ -25,7 +25,8 @@ kernels! { with_float, vectors;
 /// The kernel of the function `$name` of `$module`, or else of the function of single `float64` values that is given.
 macro_rules! kernel_of {
     ($module:ident::$name:ident($($operand:ident),+), $vector:ty, $cost:expr) => {
-        Kernel::vectors::<$vector, _>(#[inline(always)] |[$($operand),+]| $module::$name($($operand),+)).costing($cost)
+        Kernel::staged::<$vector, _>(#[inline(always)] |[$($operand),+], stage| $module::$name($($operand),+, stage))
+            .costing($cost)
     };
     ($module:ident::$name:ident($($operand:ident),+), $vector:ty, $cost:expr, $lanes:path) => {
         Kernel::lanes::<f64, f64, _>(|[$($operand),+]| $lanes($($operand),+))

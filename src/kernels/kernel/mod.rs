@@ -5,6 +5,7 @@
 mod relay;
 
 use std::array::from_fn;
+use std::hint::black_box;
 use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::ptr::NonNull;
@@ -12,6 +13,7 @@ use std::ptr::NonNull;
 use bytemuck::Pod;
 pub(crate) use relay::Relay;
 
+use super::math::{Stage, in_stages};
 use super::strided::copy_bytes;
 use crate::simd::{Vector, narrow_masks, u8x16, u64x2, unrolled, widen_masks};
 
@@ -150,6 +152,29 @@ impl Kernel {
         )
     }
 
+    /// From a function of vectors so long that it is cut into stages.
+    #[inline(always)]
+    pub(crate) fn staged<V: Vector, const N: usize>(
+        function: impl Fn([V; N], &mut Stage) -> V + Sync + 'static,
+    ) -> Self {
+        Self::from_body::<V::Lane, N, _>(
+            [size_of::<V::Lane>(); N],
+            #[inline(always)]
+            move |cursors, output, chunks| {
+                let starts: [*const u8; N] = from_fn(|n| cursors[n].at);
+                // If the compiler knew that these are all ones or none, it would select where a mask will do.
+                let moves: [usize; N] = from_fn(|n| black_box(if cursors[n].step == 0 { 0 } else { usize::MAX }));
+                // SAFETY: the chunks have a vector at each place, and a repeated value fills one.
+                in_stages(
+                    chunks * CHUNK * size_of::<V::Lane>(),
+                    #[inline(always)]
+                    |at, stage| function(unrolled(|n| unsafe { V::read(starts[n].add(at & moves[n])) }), stage),
+                    |at, value| unsafe { value.write(output.add(at)) },
+                );
+            },
+        )
+    }
+
     /// From a function of vectors that gives a mask. The output is `bool`.
     #[inline(always)]
     pub(crate) fn masks<V: Vector, const N: usize>(function: impl Fn([V; N]) -> V + Sync + 'static) -> Self {
@@ -176,7 +201,7 @@ impl Kernel {
     pub(crate) fn lanes<In: Pod, Out: Pod, const N: usize>(function: impl Fn([In; N]) -> Out + Sync + 'static) -> Self {
         Self::new::<Out, N, _>([size_of::<In>(); N], move |inputs, output| {
             // Hiding the count keeps the loop rolled, and the download small.
-            for lane in 0..std::hint::black_box(CHUNK) {
+            for lane in 0..black_box(CHUNK) {
                 // SAFETY: each address is that of a chunk.
                 unsafe { *output.cast::<Out>().add(lane) = function(from_fn(|n| *inputs[n].cast::<In>().add(lane))) }
             }

@@ -2,8 +2,8 @@
 
 use bytemuck::cast;
 
-use crate::simd::float::Bounded;
-use crate::simd::{f32x4, i16x8, i32x4, u16x8, u32x4};
+use crate::simd::float::{Bounded, demote};
+use crate::simd::{f32x4, f64x2, i16x8, i32x4, u16x8, u32x4, u64x2, unrolled};
 
 const SIGN: u32 = 1 << 31;
 const EXPONENT: u32 = 0xff << 23;
@@ -38,13 +38,18 @@ pub(crate) fn f32_to_f16([low, high]: [f32x4; 2]) -> u16x8 {
     pack(narrow_to_f16(low), narrow_to_f16(high))
 }
 
-/// Truncates, and sets the last bit if anything was lost. Rounding that to a half type is rounding `x` once.
+/// Truncates to 13 bits, and sets the last if anything was lost. Rounding that to a half type is rounding `x` once.
+///
+/// With so few bits, the conversion to `f32` is exact even for the subnormals of `bf16`.
 #[inline(always)]
+pub(crate) fn round_to_odd(x: [f64x2; 2]) -> f32x4 {
+    let lost = u64x2::splat((1 << 40) - 1);
+    demote(unrolled(|half| f64x2::from_bits((x[half].to_bits() | ((x[half].to_bits() & lost) + lost)) & !lost)))
+}
+
+/// The same for one value.
 pub(crate) fn round_to_odd_f32(x: f64) -> f32 {
-    let nearest = x as f32;
-    let (kept, wanted) = (f64::from(nearest).abs(), x.abs());
-    let (above, below) = (u32::from(kept > wanted), u32::from(kept < wanted));
-    f32::from_bits((nearest.to_bits() - above) | above | below)
+    round_to_odd([f64x2::splat(x); 2]).to_array()[0]
 }
 
 /// Takes an `f16` in the top half of each lane. No step makes a subnormal `f32`, which some processors are slow on.

@@ -9,5 +9,8 @@ pub(crate) mod half;
 mod polynomial;
 pub(crate) mod single;
 mod special_powers;
+mod stage;
 #[cfg(test)]
 mod tests;
+
+pub(crate) use stage::{Stage, in_stages};

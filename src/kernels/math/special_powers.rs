@@ -5,8 +5,7 @@ use crate::simd::float::Real;
 /// Corrects the `magnitude` |x|ʸ where x is negative, zero or not finite, or y is not finite.
 #[inline(always)]
 pub(super) fn with_special_cases<V: Real>(magnitude: V, x: V, y: V) -> V {
-    let infinity = V::of(f64::INFINITY);
-    let ordinary = V::zeroed().less(x) & x.less(infinity) & y.absolute().less(infinity);
+    let ordinary = V::zeroed().less(x) & x.is_bounded() & y.absolute().is_bounded();
     if (!ordinary).first_set().is_none() { magnitude } else { corrected(magnitude, x, y) }
 }
 
@@ -22,7 +21,7 @@ fn corrected<V: Real>(magnitude: V, x: V, y: V) -> V {
     let odd = whole & !half.equal(half.rounded_down());
     let signed = magnitude | (odd & x & V::of(-0.0));
 
-    let undefined = (x.less(zero) & base.less(infinity) & !whole) | x.nan_mask() | y.nan_mask();
+    let undefined = (x.less(zero) & base.is_bounded() & !whole) | x.nan_mask() | y.nan_mask();
     let unity = y.equal(zero) | x.equal(one) | (base.equal(one) & endless);
     unity.choose(one, undefined.choose(V::of(f64::NAN), signed))
 }

@@ -1,4 +1,4 @@
-//! Softmax and layer normalisation of adjacent rows, each in three passes while it is in cache.
+//! Softmax and layer normalisation of adjacent rows, in a few passes while they are in cache.
 
 mod run;
 
@@ -6,7 +6,7 @@ use bytemuck::{cast_slice, cast_slice_mut};
 pub(crate) use run::SHORT;
 use run::{Run, for_each_run};
 
-use super::math::{double, single};
+use super::math::{Stage, double, single};
 use crate::dtype::DType;
 use crate::simd::float::Real;
 use crate::simd::{f32x4, f64x2};
@@ -17,7 +17,7 @@ trait Functions: Real {
     const SHRINK: f64;
 
     /// 2⁶⁴·eˣ, for x ≤ 0.
-    fn lifted_exp(self) -> Self;
+    fn lifted_exp(self, stage: &mut Stage) -> Self;
     fn log(self) -> Self;
     fn root(self) -> Self;
 }
@@ -28,9 +28,9 @@ macro_rules! functions {
             const SHRINK: f64 = f64::from_bits((1023 - $shrink) << 52);
 
             #[inline(always)]
-            fn lifted_exp(self) -> Self { $math::lifted_exp(self) }
+            fn lifted_exp(self, stage: &mut Stage) -> Self { $math::lifted_exp(self, stage) }
             #[inline(always)]
-            fn log(self) -> Self { $math::log(self) }
+            fn log(self) -> Self { $math::log(self, &mut Stage::whole()) }
             #[inline(always)]
             fn root(self) -> Self { self.sqrt() }
         }
@@ -78,7 +78,12 @@ impl Normalisation<'_> {
             Self::Layer { scale, bias, eps } => {
                 let (scale, bias, share, eps) =
                     (cast_slice(scale), cast_slice(bias), V::of(1.0 / len as f64), V::of(eps));
-                run(&|run| layer_norm(run, scale, bias, share, eps));
+                run(&|rows| {
+                    rows.for_each_row(
+                        #[inline(always)]
+                        |row| layer_norm(row, scale, bias, share, eps),
+                    )
+                });
             }
         }
     }
@@ -90,36 +95,47 @@ fn greatest<V: Functions>(run: &Run<'_, V>) -> V {
     run.fold(V::of(f64::NEG_INFINITY), V::at_least, |at| [run.source(at)])[0]
 }
 
-fn softmax<V: Functions>(run: Run<'_, V>) {
-    let greatest = greatest(&run);
-    let [total] = run.fold(
-        V::zeroed(),
-        V::add,
-        #[inline(always)]
-        |at| {
-            let weight = (run.source(at) - greatest).lifted_exp();
-            run.set(at, weight);
-            run.fetch_next(at);
-            [weight]
-        },
-    );
-    let share = V::of(1.0) / total;
-    run.fill(|at| run.target(at) * share);
+#[inline(always)]
+fn total<V: Functions>(row: &Run<'_, V>) -> V {
+    row.fold(V::zeroed(), V::add, |at| [row.target(at)])[0]
 }
 
-fn log_softmax<V: Functions>(run: Run<'_, V>) {
-    let greatest = greatest(&run);
-    let [total] = run.fold(
-        V::zeroed(),
-        V::add,
+/// Sets the target to the lifted exponentials of how far each value lies below the greatest of its row.
+#[inline(never)]
+fn weigh<V: Functions>(rows: &Run<'_, V>) {
+    rows.for_each_row(
         #[inline(always)]
-        |at| {
-            run.fetch_next(at);
-            [(run.source(at) - greatest).lifted_exp()]
+        |row| {
+            let greatest = greatest(&row);
+            row.fill(|at| row.source(at) - greatest);
         },
     );
-    let excess = (total * V::of(1.0 / (1_u128 << 64) as f64)).log();
-    run.fill(|at| run.source(at) - greatest - excess);
+    rows.transform(
+        #[inline(always)]
+        |x, stage| x.lifted_exp(stage),
+    );
+}
+
+fn softmax<V: Functions>(rows: Run<'_, V>) {
+    weigh(&rows);
+    rows.for_each_row(
+        #[inline(always)]
+        |row| {
+            let share = V::of(1.0) / total(&row);
+            row.fill(|at| row.target(at) * share);
+        },
+    );
+}
+
+fn log_softmax<V: Functions>(rows: Run<'_, V>) {
+    weigh(&rows);
+    rows.for_each_row(
+        #[inline(always)]
+        |row| {
+            let (greatest, excess) = (greatest(&row), (total(&row) * V::of(1.0 / (1_u128 << 64) as f64)).log());
+            row.fill(|at| row.source(at) - greatest - excess);
+        },
+    );
 }
 
 /// `share` is one over the length of a row.

@@ -1,4 +1,4 @@
-//! Passes over one row, or over several short ones that have a lane each.
+//! Passes over a few rows that stay in cache together. Short ones have a lane each.
 
 use std::array::from_fn;
 use std::marker::PhantomData;
@@ -6,12 +6,15 @@ use std::marker::PhantomData;
 use bytemuck::{cast_slice, cast_slice_mut};
 
 use crate::kernels::fold::fold_terms;
+use crate::kernels::math::{Stage, in_stages};
 use crate::simd::float::Real;
 use crate::simd::{covering_starts, fold_lanes, transpose};
 
 /// The longest rows that are given a lane each, so that they need no tail and no fold across lanes.
 pub(crate) const SHORT: usize = 48;
 const UNROLL: usize = 4;
+/// The vectors that go through each pass together, so that one row's latencies hide behind the next.
+const VECTORS: usize = 4 * SHORT;
 
 /// The place of a vector in a [`Run`], in bytes. Only a run makes one, and it lies within that run.
 #[derive(Clone, Copy)]
@@ -24,6 +27,8 @@ pub(super) struct Run<'a, V> {
     /// The source of the next run, which is as long, or else this one's.
     next: *const u8,
     bytes: usize,
+    /// The bytes in each row, or in each group of interleaved ones: a vector or more.
+    row_bytes: usize,
     /// Whether each lane belongs to a row of its own.
     is_interleaved: bool,
     borrow: PhantomData<&'a mut [V]>,
@@ -31,11 +36,23 @@ pub(super) struct Run<'a, V> {
 
 impl<'a, V: Real> Run<'a, V> {
     #[inline(always)]
-    fn new(source: &'a [V::Lane], target: &'a mut [V::Lane], is_interleaved: bool) -> Self {
-        assert!(source.len() == target.len() && source.len() >= V::LANES);
-        let (bytes, borrow) = (size_of_val(source), PhantomData);
+    fn new(source: &'a [V::Lane], target: &'a mut [V::Lane], len: usize, is_interleaved: bool) -> Self {
+        assert!(source.len() == target.len() && (V::LANES..=source.len()).contains(&len));
+        let (bytes, row_bytes, borrow) = (size_of_val(source), len * size_of::<V::Lane>(), PhantomData);
         let (source, target) = (source.as_ptr().cast(), target.as_mut_ptr().cast());
-        Self { source, target, next: source, bytes, is_interleaved, borrow }
+        Self { source, target, next: source, bytes, row_bytes, is_interleaved, borrow }
+    }
+
+    /// Calls `pass` with each row as a run of its own.
+    #[inline(always)]
+    pub(super) fn for_each_row(&self, pass: impl Fn(Run<'_, V>)) {
+        let mut at = 0;
+        while at + self.row_bytes <= self.bytes {
+            let (source, target, next) =
+                (self.source.wrapping_add(at), self.target.wrapping_add(at), self.next.wrapping_add(at));
+            pass(Run { source, target, next, bytes: self.row_bytes, ..*self });
+            at += self.row_bytes;
+        }
     }
 
     #[inline(always)]
@@ -81,7 +98,7 @@ impl<'a, V: Real> Run<'a, V> {
         move |at| unsafe { V::read(values.as_ptr().cast::<u8>().add(at.0)) }
     }
 
-    /// Combines the terms of each row, and gives the results in that row's lanes.
+    /// Combines the terms of a run of one row, or of each of its interleaved rows, into that row's lanes.
     ///
     /// The last vector steps back, so `term` may see an element twice. It counts once.
     #[inline(always)]
@@ -116,6 +133,24 @@ impl<'a, V: Real> Run<'a, V> {
         }
         self.set(last, last_value);
     }
+
+    /// Replaces the whole target by a long `function` of it.
+    #[inline(always)]
+    pub(super) fn transform(&self, function: impl Fn(V, &mut Stage) -> V) {
+        let last = At(self.bytes - 16);
+        let last_value = function(self.target(last), &mut Stage::whole());
+        in_stages(
+            last.0.next_multiple_of(16),
+            #[inline(always)]
+            |at, stage| function(self.target(At(at)), stage),
+            #[inline(always)]
+            |at, value| {
+                self.set(At(at), value);
+                self.fetch_next(At(at));
+            },
+        );
+        self.set(last, last_value);
+    }
 }
 
 /// Has `kernel` turn each row of `len` values into a row of `target`. `V` has `LANES` lanes.
@@ -128,24 +163,27 @@ pub(super) fn for_each_run<V: Real, const LANES: usize>(
 ) {
     assert!(source.len() == target.len() && source.len().is_multiple_of(len));
     if len > SHORT {
-        for (row, target) in target.chunks_mut(len).enumerate() {
-            let (source, rest) = source[row * len..].split_at(len);
-            kernel(Run::new(source, target, false).followed_by(rest));
+        let batch = (2 * VECTORS * LANES / len).max(1) * len;
+        for (index, target) in target.chunks_mut(batch).enumerate() {
+            let (source, rest) = source[index * batch..].split_at(target.len());
+            kernel(Run::new(source, target, len, false).followed_by(rest));
         }
         return;
     }
-    // Several groups go through each step together, so that one's latencies hide behind the next.
-    const VECTORS: usize = 4 * SHORT;
     let (mut columns, mut results) = ([V::zeroed(); VECTORS + 4], [V::zeroed(); VECTORS + 4]);
     let batch = VECTORS / len * len * LANES;
     for (source, target) in source.chunks(batch).zip(target.chunks_mut(batch)) {
-        let groups = || (0..source.len().div_ceil(len * LANES)).map(|group| group * len);
+        let count = source.len().div_ceil(len * LANES);
+        let groups = || (0..count).map(|group| group * len);
         for first in groups() {
             interleave::<V, LANES>(&source[first * LANES..], len, &mut columns[first..]);
         }
-        for group in groups().map(|first| first..first + len) {
-            kernel(Run::new(cast_slice(&columns[group.clone()]), cast_slice_mut(&mut results[group]), true));
-        }
+        kernel(Run::new(
+            cast_slice(&columns[..count * len]),
+            cast_slice_mut(&mut results[..count * len]),
+            len * LANES,
+            true,
+        ));
         for first in groups() {
             separate::<V, LANES>(&results[first..], len, &mut target[first * LANES..]);
         }

@@ -2,11 +2,11 @@
 
 use super::Term;
 use super::rules::{OnBool, Rule, Step};
+use crate::array::NDArray;
 use crate::dtype::{DType, Kind, Scalar};
 use crate::engine::{Program, Value};
 use crate::error::{Result, ensure, fault};
 use crate::kernels::elementwise::{arithmetic, division, float, logic};
-use crate::kernels::math::double;
 use crate::ops::reduce::{Reduce, Reduction};
 
 impl<'a> Step<'a> {
@@ -183,7 +183,8 @@ pub(super) fn round(step: &mut Step<'_>) -> Result<Value> {
     if decimals == 0.0 {
         return Ok(step.program.apply(float::round, &[x], dtype));
     }
-    let scale = step.program.constant(double::power(10.0.into(), decimals.abs().into()).to_array()[0], float_dtype);
+    let scale = NDArray::from_slice(&[10.0], &[])?.power(decimals.abs())?.item()?;
+    let scale = step.program.constant(scale, float_dtype);
     let [there, back]: [super::rules::Kernels; 2] =
         if decimals > 0.0 { [arithmetic::multiply, float::divide] } else { [float::divide, arithmetic::multiply] };
     let scaled = step.program.apply(there, &[x, scale], float_dtype);

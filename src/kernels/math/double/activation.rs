@@ -1,7 +1,8 @@
 //! The saturating functions of networks, in forms that keep their tails.
 
 use super::exponential::{exp, exp_of_sum};
-use super::{Long, scaled, sign_of, splat, splat_long};
+use super::{Long, cut_long, scaled, sign_of, splat, splat_long};
+use crate::kernels::math::Stage;
 use crate::kernels::math::extended::Extended;
 use crate::kernels::math::polynomial::polynomial;
 use crate::simd::f64x2;
@@ -56,17 +57,18 @@ pub(crate) const TANH_CUBIC: Extended = Extended { high: 0.07135481627260025, lo
 
 /// tanh x, within 2.1 ULP.
 #[inline(always)]
-pub(crate) fn tanh(x: f64x2) -> f64x2 {
+pub(crate) fn tanh(x: f64x2, stage: &mut Stage) -> f64x2 {
     let (a, z) = (x.abs(), x * x);
-    let near = a + a * z * polynomial(z, TANH_TAIL);
-    let far = splat(1.0) - splat(2.0) / (exp((a + a).at_most(splat(40.0))) + splat(1.0));
+    let growth = exp((a + a).at_most(splat(40.0)), stage);
+    let [growth] = stage.cut([growth]);
+    let (near, far) = (a + a * z * polynomial(z, TANH_TAIL), splat(1.0) - splat(2.0) / (growth + splat(1.0)));
     a.simd_lt(splat(TANH_SERIES_END)).select(near, far) | sign_of(x)
 }
 
 /// 1 / (1 + e⁻ˣ), within 2.2 ULP.
 #[inline(always)]
-pub(crate) fn sigmoid(x: f64x2) -> f64x2 {
-    let (n, rest) = exp_of_sum(-x.at_least(splat(-746.0)).at_most(splat(40.0)), splat(0.0));
+pub(crate) fn sigmoid(x: f64x2, stage: &mut Stage) -> f64x2 {
+    let (n, rest) = exp_of_sum(-x.at_least(splat(-746.0)).at_most(splat(40.0)), splat(0.0), stage);
     let scale = scaled(splat(1.0), -n);
     scale / (scale + splat(1.0) + rest)
 }
@@ -79,21 +81,23 @@ fn rectified(x: f64x2, tail: f64x2) -> f64x2 {
 
 /// x·Φ(x), within 3.1 ULP.
 #[inline(always)]
-pub(crate) fn gelu(x: f64x2) -> f64x2 {
+pub(crate) fn gelu(x: f64x2, stage: &mut Stage) -> f64x2 {
     const TAIL_VANISHES: f64 = 39.0;
     let a = x.abs().at_most(splat(TAIL_VANISHES));
     let hazard = a + (splat(HAZARD_AT_ZERO) - a * polynomial(a, HAZARD_ABOVE) / polynomial(a, HAZARD_BELOW));
+    let [a, hazard] = stage.cut([a, hazard]);
     let square = Long::product(a, a);
-    let (n, rest) = exp_of_sum(splat(-0.5) * square.high, splat(LOG_HAZARD_AT_ZERO) - splat(0.5) * square.low);
+    let (n, rest) = exp_of_sum(splat(-0.5) * square.high, splat(LOG_HAZARD_AT_ZERO) - splat(0.5) * square.low, stage);
     rectified(x, scaled((a + a * rest) / hazard, n - splat(1.0)))
 }
 
 /// x/2 · (1 + tanh(√(2/π)·(x + 0.044715·x³))), within 2.2 ULP.
 #[inline(always)]
-pub(crate) fn gelu_tanh(x: f64x2) -> f64x2 {
+pub(crate) fn gelu_tanh(x: f64x2, stage: &mut Stage) -> f64x2 {
     const TAIL_VANISHES: f64 = 22.0;
     let a = x.abs().at_most(splat(TAIL_VANISHES));
     let t = (splat_long(TANH_LINEAR) + splat_long(TANH_CUBIC).times(Long::product(a, a))) * a.into();
-    let (n, rest) = exp_of_sum(t.high, t.low);
+    let t = cut_long(t, stage);
+    let (n, rest) = exp_of_sum(t.high, t.low, stage);
     rectified(x, scaled(a / (scaled(splat(1.0), -n) + splat(1.0) + rest), -n))
 }

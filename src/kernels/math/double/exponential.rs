@@ -3,6 +3,7 @@
 use std::f64::consts::{LN_2, LOG2_E};
 
 use super::{LN_2_HIGH, LN_2_LOW, Long, ROUNDER, scaled, sign_of, splat};
+use crate::kernels::math::Stage;
 use crate::kernels::math::polynomial::polynomial;
 use crate::simd::f64x2;
 use crate::simd::float::Bounded;
@@ -48,8 +49,9 @@ const SINH_TAIL: [f64; 7] = [
 
 /// eˣ, within 1.0 ULP.
 #[inline(always)]
-pub(crate) fn exp(x: f64x2) -> f64x2 {
-    let (rounded, rest) = exp_parts(x.at_least(splat(UNDERFLOW)).at_most(splat(OVERFLOW)), ROUNDER + 2.0 * 1023.0);
+pub(crate) fn exp(x: f64x2, stage: &mut Stage) -> f64x2 {
+    let (rounded, rest) =
+        exp_parts(x.at_least(splat(UNDERFLOW)).at_most(splat(OVERFLOW)), ROUNDER + 2.0 * 1023.0, stage);
     let first = (rounded.to_bits() >> 1) << 52;
     let second = (rounded.to_bits() << 52) - first;
     (rest + splat(1.0)) * f64x2::from_bits(first) * f64x2::from_bits(second)
@@ -57,41 +59,43 @@ pub(crate) fn exp(x: f64x2) -> f64x2 {
 
 /// 2⁶⁴·eˣ for x ≤ 0.
 #[inline(always)]
-pub(crate) fn lifted_exp(x: f64x2) -> f64x2 {
+pub(crate) fn lifted_exp(x: f64x2, stage: &mut Stage) -> f64x2 {
     const VANISHES: f64 = -753.5;
-    let (rounded, rest) = exp_parts(x.at_least(splat(VANISHES)), ROUNDER + 1023.0 + 64.0);
+    let (rounded, rest) = exp_parts(x.at_least(splat(VANISHES)), ROUNDER + 1023.0 + 64.0, stage);
     (rest + splat(1.0)) * f64x2::from_bits(rounded.to_bits() << 52)
 }
 
 /// `n + rounder` and eʳ − 1, where x = n·ln 2 + r.
 #[inline(always)]
-fn exp_parts(x: f64x2, rounder: f64) -> (f64x2, f64x2) {
+fn exp_parts(x: f64x2, rounder: f64, stage: &mut Stage) -> (f64x2, f64x2) {
     let rounded = x * splat(LOG2_E) + splat(rounder);
     let n = rounded - splat(rounder);
-    let r = x - n * splat(LN_2_HIGH) - n * splat(LN_2_LOW);
+    let [rounded, r] = stage.cut([rounded, x - n * splat(LN_2_HIGH) - n * splat(LN_2_LOW)]);
     (rounded, r + r * r * polynomial(r, EXP_TAIL))
 }
 
 /// `n` and eʳ − 1, where `large + small` = n·ln 2 + r without that sum being rounded.
 #[inline(always)]
-pub(super) fn exp_of_sum(large: f64x2, small: f64x2) -> (f64x2, f64x2) {
+pub(super) fn exp_of_sum(large: f64x2, small: f64x2, stage: &mut Stage) -> (f64x2, f64x2) {
     let n = (large + small) * splat(LOG2_E) + splat(ROUNDER) - splat(ROUNDER);
-    let r = (large - n * splat(LN_2_HIGH)) + (small - n * splat(LN_2_LOW));
-    (n, r + r * r * polynomial(r, EXP_TAIL))
+    let [n, r] = stage.cut([n, (large - n * splat(LN_2_HIGH)) + (small - n * splat(LN_2_LOW))]);
+    (n, stage.cut([r + r * r * polynomial(r, EXP_TAIL)])[0])
 }
 
 /// `n` and `r`, where `high + low` = n·ln 2 + r.
 #[inline(always)]
-fn long_reduction(high: f64x2, low: f64x2) -> (f64x2, Long) {
+fn long_reduction(high: f64x2, low: f64x2, stage: &mut Stage) -> (f64x2, Long) {
     let n = high * splat(LOG2_E) + splat(ROUNDER) - splat(ROUNDER);
-    (n, Long::sum(high - n * splat(LN_2_HIGH), low - n * splat(LN_2_LOW)))
+    let r = Long::sum(high - n * splat(LN_2_HIGH), low - n * splat(LN_2_LOW));
+    let [n, high, low] = stage.cut([n, r.high, r.low]);
+    (n, Long { high, low })
 }
 
 /// eˣ, which is rounded only once unless it is subnormal.
-#[inline(never)]
-pub(super) fn exp_of_long(high: f64x2, low: f64x2) -> f64x2 {
+#[inline(always)]
+pub(super) fn exp_of_long(high: f64x2, low: f64x2, stage: &mut Stage) -> f64x2 {
     let bounded = high.at_least(splat(UNDERFLOW)).at_most(splat(OVERFLOW));
-    let (n, r) = long_reduction(bounded, low & bounded.simd_eq(high));
+    let (n, r) = long_reduction(bounded, low & bounded.simd_eq(high), stage);
     let head = Long::ordered_sum(splat(1.0), r.high);
     let tail = r.high * r.high * polynomial(r.high, EXP_TAIL);
     scaled(head.high + (tail + (head.low + r.low * head.high)), n)
@@ -99,19 +103,19 @@ pub(super) fn exp_of_long(high: f64x2, low: f64x2) -> f64x2 {
 
 /// 2ˣ, within 0.8 ULP.
 #[inline(always)]
-pub(crate) fn exp2(x: f64x2) -> f64x2 {
+pub(crate) fn exp2(x: f64x2, stage: &mut Stage) -> f64x2 {
     const LN_2_REST: f64 = 2.3190468138462996e-17;
     let t = Long::product(x, splat(LN_2));
-    exp_of_long(t.high, t.low + x * splat(LN_2_REST))
+    exp_of_long(t.high, t.low + x * splat(LN_2_REST), stage)
 }
 
 /// eˣ − 1, as 2ⁿ·((1 − 2⁻ⁿ) + (eʳ − 1)), within 0.9 ULP.
 #[inline(always)]
-pub(crate) fn expm1(x: f64x2) -> f64x2 {
+pub(crate) fn expm1(x: f64x2, stage: &mut Stage) -> f64x2 {
     /// Below this the result rounds to −1, and from this `n` up 2⁻ⁿ is lost beside 1.
     const SATURATED: f64 = -40.0;
     const NEGLIGIBLE: f64 = 128.0;
-    let (n, r) = long_reduction(x.at_least(splat(SATURATED)).at_most(splat(OVERFLOW)), splat(0.0));
+    let (n, r) = long_reduction(x.at_least(splat(SATURATED)).at_most(splat(OVERFLOW)), splat(0.0), stage);
     let inverse = f64x2::from_bits((splat(ROUNDER + 1023.0) - n.at_most(splat(NEGLIGIBLE))).to_bits() << 52);
     let (start, square) = (Long::sum(splat(1.0), -inverse), r.high * r.high);
     let linear = Long::sum(start.high, r.high);
@@ -122,22 +126,23 @@ pub(crate) fn expm1(x: f64x2) -> f64x2 {
 
 /// eᵃ / 2, which is finite a little longer than eᵃ.
 #[inline(always)]
-fn half_exp(a: f64x2) -> f64x2 {
+fn half_exp(a: f64x2, stage: &mut Stage) -> f64x2 {
     let Long { high, low } = Long::sum(a, splat(-LN_2_HIGH));
-    exp_of_long(high, low - splat(LN_2_LOW))
+    let half = exp_of_long(high, low - splat(LN_2_LOW), stage);
+    stage.cut([half])[0]
 }
 
 /// sinh x, within 1.8 ULP.
 #[inline(always)]
-pub(crate) fn sinh(x: f64x2) -> f64x2 {
+pub(crate) fn sinh(x: f64x2, stage: &mut Stage) -> f64x2 {
     let (a, z) = (x.abs(), x * x);
-    let half = half_exp(a);
+    let half = half_exp(a, stage);
     a.simd_lt(splat(1.0)).select(a + a * z * polynomial(z, SINH_TAIL), half - splat(0.25) / half) | sign_of(x)
 }
 
 /// cosh x, within 1.3 ULP.
 #[inline(always)]
-pub(crate) fn cosh(x: f64x2) -> f64x2 {
-    let half = half_exp(x.abs());
+pub(crate) fn cosh(x: f64x2, stage: &mut Stage) -> f64x2 {
+    let half = half_exp(x.abs(), stage);
     half + splat(0.25) / half
 }

@@ -4,6 +4,7 @@ use std::f64::consts::LN_2;
 
 use super::exponential::exp_of_sum;
 use super::{log1p, scaled};
+use crate::kernels::math::Stage;
 use crate::kernels::math::extended::Extended;
 use crate::simd::float::Bounded;
 use crate::simd::{Vector, f64x2};
@@ -11,14 +12,14 @@ use crate::simd::{Vector, f64x2};
 /// ln(eˣ + eʸ), within 1.9 ULP. Where eˣ + eʸ is 1 to within rounding, so that the result is 10¹⁵ times
 /// smaller than either argument, the error is instead below 2⁻¹⁰⁰ of the larger argument.
 #[inline(never)]
-pub(crate) fn logaddexp(x: f64x2, y: f64x2) -> f64x2 {
+pub(crate) fn logaddexp(x: f64x2, y: f64x2, _: &mut Stage) -> f64x2 {
     const NEGLIGIBLE: f64 = -746.0;
     let (larger, smaller) = (x.simd_gt(y).select(x, y), x.simd_gt(y).select(y, x));
     let gap = Extended::sum(smaller, -larger);
     let is_lone =
         (x.simd_eq(y) & x.abs().simd_eq(f64x2::splat(f64::INFINITY))) | gap.high.simd_lt(f64x2::splat(NEGLIGIBLE));
-    let (n, rest) = exp_of_sum(gap.high.at_least(f64x2::splat(NEGLIGIBLE)), gap.low);
-    let excess = log1p(scaled(f64x2::ONE + rest, n)) & !is_lone;
+    let (n, rest) = exp_of_sum(gap.high.at_least(f64x2::splat(NEGLIGIBLE)), gap.low, &mut Stage::whole());
+    let excess = log1p(scaled(f64x2::ONE + rest, n), &mut Stage::whole()) & !is_lone;
     let result = larger + excess;
     let cancels = result.abs().simd_lt(excess);
     if !cancels.any() {

@@ -2,9 +2,11 @@
 
 use std::f64::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E, LOG10_E};
 
-use super::{LN_2_HIGH, LN_2_LOW, Long, ROUNDER, choose_long, scaled, sign_of, splat};
+use super::{LN_2_HIGH, LN_2_LOW, Long, ROUNDER, choose_long, cut_long, scaled, sign_of, splat};
+use crate::kernels::math::Stage;
 use crate::kernels::math::extended::Extended;
 use crate::kernels::math::polynomial::polynomial;
+use crate::simd::float::Real;
 use crate::simd::{f64x2, u64x2};
 
 /// 2·artanh(s) = 2s + s³·P(s²)
@@ -34,13 +36,11 @@ const TINY: f64 = 1e-9;
 
 /// ln x, within 1.5 ULP.
 #[inline(always)]
-pub(crate) fn log(x: f64x2) -> f64x2 {
-    if (x.simd_ge(splat(f64::MIN_POSITIVE)) & x.simd_lt(splat(f64::INFINITY))).all() {
-        let (exponent, mantissa) = split_exponent(x);
-        log_of_parts(exponent, mantissa)
-    } else {
-        log_of_any(x)
-    }
+pub(crate) fn log(x: f64x2, stage: &mut Stage) -> f64x2 {
+    let (exponent, mantissa) = split_exponent(x);
+    let logarithm = log_of_parts(exponent, mantissa, stage);
+    let is_normal = x.simd_ge(splat(f64::MIN_POSITIVE)) & x.is_bounded();
+    if stage.is_reached() && !is_normal.all() { log_of_any(x) } else { logarithm }
 }
 
 /// A positive normal `x` as a whole exponent and a mantissa between √½ and √2.
@@ -53,9 +53,9 @@ pub(crate) fn split_exponent(x: f64x2) -> (f64x2, f64x2) {
 }
 
 #[inline(always)]
-fn log_of_parts(exponent: f64x2, mantissa: f64x2) -> f64x2 {
+fn log_of_parts(exponent: f64x2, mantissa: f64x2, stage: &mut Stage) -> f64x2 {
     let f = mantissa - splat(1.0);
-    let s = f / (mantissa + splat(1.0));
+    let [exponent, f, s] = stage.cut([exponent, f, f / (mantissa + splat(1.0))]);
     let z = s * s;
     exponent * splat(LN_2) + (f - s * (f - z * polynomial(z, LOG_TAIL)))
 }
@@ -64,7 +64,7 @@ fn log_of_parts(exponent: f64x2, mantissa: f64x2) -> f64x2 {
 #[inline(never)]
 fn log_of_any(x: f64x2) -> f64x2 {
     let (exponent, mantissa) = split_any_exponent(x);
-    with_limits(x, log_of_parts(exponent, mantissa))
+    with_limits(x, log_of_parts(exponent, mantissa, &mut Stage::whole()), &Stage::whole())
 }
 
 /// [`split_exponent`], also for a subnormal `x`.
@@ -77,76 +77,90 @@ pub(super) fn split_any_exponent(x: f64x2) -> (f64x2, f64x2) {
 
 /// Corrects a `logarithm` of `x` where that is not positive and finite.
 #[inline(always)]
-fn with_limits(x: f64x2, logarithm: f64x2) -> f64x2 {
+fn with_limits(x: f64x2, logarithm: f64x2, stage: &Stage) -> f64x2 {
     #[cold]
     #[inline(never)]
     fn corrected(x: f64x2, logarithm: f64x2) -> f64x2 {
-        let result = x.simd_lt(splat(f64::INFINITY)).select(logarithm, x);
+        let result = x.is_bounded().select(logarithm, x);
         let result = x.simd_eq(splat(0.0)).select(splat(f64::NEG_INFINITY), result);
         x.simd_lt(splat(0.0)).select(splat(f64::NAN), result)
     }
-    if (x.simd_gt(splat(0.0)) & x.simd_lt(splat(f64::INFINITY))).all() { logarithm } else { corrected(x, logarithm) }
+    let is_ordinary = x.simd_gt(splat(0.0)) & x.is_bounded();
+    if stage.is_reached() && !is_ordinary.all() { corrected(x, logarithm) } else { logarithm }
 }
 
 /// e·ln 2 + ln(1 + f), to 56 bits. The low part has a twentieth of it, so that nothing waits for the series.
 #[inline(always)]
-fn long_log(exponent: f64x2, f: f64x2) -> Long {
-    let s = f / (splat(2.0) + f);
+fn long_log(exponent: f64x2, f: f64x2, stage: &mut Stage) -> Long {
+    let [exponent, f, s] = stage.cut([exponent, f, f / (splat(2.0) + f)]);
     let (z, square) = (s * s, Long::product(f, f));
     let head = Long::ordered_sum(f, splat(-0.5) * square.high);
     let sum = Long::ordered_sum(exponent * splat(LN_2_HIGH), head.high);
     let small = sum.low + head.low + (exponent * splat(LN_2_LOW) - (splat(0.5) - splat(0.5) * s) * square.low);
-    Long { high: sum.high, low: small + s * (splat(0.5) * square.high + z * polynomial(z, LOG_TAIL)) }
+    let [high, small, square] = stage.cut([sum.high, small, square.high]);
+    Long { high, low: small + s * (splat(0.5) * square + z * polynomial(z, LOG_TAIL)) }
 }
 
 /// The logarithm of `high + low`.
-#[inline(never)]
-fn log_of_sum(high: f64x2, low: f64x2) -> f64x2 {
+#[inline(always)]
+fn log_of_sum(high: f64x2, low: f64x2, stage: &mut Stage) -> f64x2 {
     let (exponent, mantissa) = split_exponent(high);
     let f = Long::ordered_sum(mantissa - splat(1.0), scaled(low, -exponent));
-    let log = long_log(exponent, f.high);
-    with_limits(high, log.high + (log.low + f.low / mantissa))
+    let [exponent, f, correction] = stage.cut([exponent, f.high, f.low / mantissa]);
+    let log = long_log(exponent, f, stage);
+    with_limits(high, log.high + (log.low + correction), stage)
+}
+
+/// The same in one copy, for the rarer functions.
+#[inline(never)]
+fn whole_log_of_sum(high: f64x2, low: f64x2) -> f64x2 {
+    log_of_sum(high, low, &mut Stage::whole())
 }
 
 /// The logarithm of a positive `x`, to 64 bits.
 #[inline(always)]
-pub(super) fn longer_log(x: f64x2) -> Long {
+pub(super) fn longer_log(x: f64x2, stage: &mut Stage) -> Long {
     let (exponent, mantissa) = split_any_exponent(x);
     let s = Long::from(mantissa - splat(1.0)).over(Long::sum(mantissa, splat(1.0)));
+    let [exponent, high, low] = stage.cut([exponent, s.high, s.low]);
+    let s = Long { high, low };
     let z = s.times(s);
     let factor = Long::ordered_sum(splat(TWO_THIRDS.high), z.high * polynomial(z.high, LONG_LOG_TAIL));
-    let tail = s.times(z).times(Long { low: factor.low + splat(TWO_THIRDS.low) + splat(0.4) * z.low, ..factor });
+    let [high, low, z_high, z_low] =
+        stage.cut([factor.high, factor.low + splat(TWO_THIRDS.low) + splat(0.4) * z.low, z.high, z.low]);
+    let tail = cut_long(s.times(Long { high: z_high, low: z_low }).times(Long { high, low }), stage);
     let head = Long::ordered_sum(exponent * splat(LN_2_HIGH), s.high + s.high);
     let sum = Long::ordered_sum(head.high, tail.high);
     Long::ordered_sum(sum.high, sum.low + head.low + (s.low + s.low + tail.low + exponent * splat(LN_2_LOW)))
 }
 
 #[inline(always)]
-fn log_times(x: f64x2, factor: Extended) -> f64x2 {
+fn log_times(x: f64x2, factor: Extended, stage: &mut Stage) -> f64x2 {
     let (exponent, mantissa) = split_any_exponent(x);
-    let log = long_log(exponent, mantissa - splat(1.0));
+    let log = long_log(exponent, mantissa - splat(1.0), stage);
+    let log = cut_long(log, stage);
     let head = Long::product(log.high, splat(factor.high));
     let rest = head.low + (log.high + log.low) * splat(factor.low);
-    with_limits(x, head.high + (rest + log.low * splat(factor.high)))
+    with_limits(x, head.high + (rest + log.low * splat(factor.high)), stage)
 }
 
 /// log₂ x, within 0.8 ULP.
 #[inline(always)]
-pub(crate) fn log2(x: f64x2) -> f64x2 {
-    log_times(x, Extended { high: LOG2_E, low: 2.0355273740931033e-17 })
+pub(crate) fn log2(x: f64x2, stage: &mut Stage) -> f64x2 {
+    log_times(x, Extended { high: LOG2_E, low: 2.0355273740931033e-17 }, stage)
 }
 
 /// log₁₀ x, within 0.7 ULP.
 #[inline(always)]
-pub(crate) fn log10(x: f64x2) -> f64x2 {
-    log_times(x, Extended { high: LOG10_E, low: 1.098319650216765e-17 })
+pub(crate) fn log10(x: f64x2, stage: &mut Stage) -> f64x2 {
+    log_times(x, Extended { high: LOG10_E, low: 1.098319650216765e-17 }, stage)
 }
 
 /// ln(1 + x), within 0.9 ULP.
 #[inline(always)]
-pub(crate) fn log1p(x: f64x2) -> f64x2 {
+pub(crate) fn log1p(x: f64x2, stage: &mut Stage) -> f64x2 {
     let Long { high, low } = Long::sum(splat(1.0), x);
-    x.abs().simd_lt(splat(TINY * TINY)).select(x, log_of_sum(high, low))
+    x.abs().simd_lt(splat(TINY * TINY)).select(x, log_of_sum(high, low, stage))
 }
 
 /// ln(a + √(a² + offset)), for a positive `a`.
@@ -158,27 +172,27 @@ fn area(a: f64x2, offset: f64) -> f64x2 {
     let root = Long::ordered_sum(under.high, under.low + square.low).root();
     let sum = Long::sum(a, root.high);
     let Long { high, low } = choose_long(is_huge, a.into(), Long { low: sum.low + root.low, ..sum });
-    log_of_sum(high, low) + (is_huge & splat(LN_2))
+    whole_log_of_sum(high, low) + (is_huge & splat(LN_2))
 }
 
 /// arsinh x, within 1.8 ULP.
 #[inline(always)]
-pub(crate) fn arcsinh(x: f64x2) -> f64x2 {
+pub(crate) fn arcsinh(x: f64x2, _: &mut Stage) -> f64x2 {
     x.abs().simd_lt(splat(TINY)).select(x, area(x.abs(), 1.0) | sign_of(x))
 }
 
 /// arcosh x, within 2.1 ULP.
 #[inline(always)]
-pub(crate) fn arccosh(x: f64x2) -> f64x2 {
+pub(crate) fn arccosh(x: f64x2, _: &mut Stage) -> f64x2 {
     x.simd_lt(splat(1.0)).select(splat(f64::NAN), area(x, -1.0))
 }
 
 /// artanh x, within 1.7 ULP.
 #[inline(always)]
-pub(crate) fn arctanh(x: f64x2) -> f64x2 {
+pub(crate) fn arctanh(x: f64x2, _: &mut Stage) -> f64x2 {
     let a = x.abs();
     let ratio = Long::from(a + a).over(Long::ordered_sum(splat(1.0), -a));
     let Long { high, low } = Long::sum(splat(1.0), ratio.high);
-    let magnitude = splat(0.5) * log_of_sum(high, low + ratio.low);
+    let magnitude = splat(0.5) * whole_log_of_sum(high, low + ratio.low);
     a.simd_lt(splat(TINY)).select(x, magnitude | sign_of(x))
 }

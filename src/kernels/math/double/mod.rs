@@ -18,6 +18,7 @@ pub(crate) use logarithm::{arccosh, arcsinh, arctanh, log, log1p, log2, log10};
 pub(crate) use power::{cbrt, power, truncated_remainder};
 pub(crate) use trigonometric::{cos, sin, tan};
 
+use super::Stage;
 use super::extended::Extended;
 use crate::simd::f64x2;
 
@@ -42,6 +43,12 @@ fn splat_long(value: Extended) -> Long {
 #[inline(always)]
 fn choose_long(mask: f64x2, chosen: Long, other: Long) -> Long {
     Long { high: mask.select(chosen.high, other.high), low: mask.select(chosen.low, other.low) }
+}
+
+#[inline(always)]
+fn cut_long(value: Long, stage: &mut Stage) -> Long {
+    let [high, low] = stage.cut([value.high, value.low]);
+    Long { high, low }
 }
 
 #[inline(always)]

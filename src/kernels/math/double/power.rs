@@ -3,35 +3,39 @@
 use super::exponential::exp_of_long;
 use super::logarithm::{longer_log, split_any_exponent};
 use super::{Long, scaled, sign_of, splat};
+use crate::kernels::math::Stage;
 use crate::kernels::math::special_powers::with_special_cases;
-use crate::simd::f64x2;
-use crate::simd::float::Bounded;
+use crate::simd::float::{Bounded, Real};
+use crate::simd::{f64x2, written_out};
 
 /// xʸ with the special cases of C's `pow`, within 0.9 ULP: a power that `f64` can hold is exact.
-#[inline(never)]
-pub(crate) fn power(x: f64x2, y: f64x2) -> f64x2 {
+#[inline(always)]
+pub(crate) fn power(x: f64x2, y: f64x2, stage: &mut Stage) -> f64x2 {
     /// With such an exponent, every base but 1 overflows or vanishes.
     const FAR: f64 = 1e20;
-    let (log, bounded) = (longer_log(x.abs()), y.at_least(splat(-FAR)).at_most(splat(FAR)));
+    let (log, bounded) = (longer_log(x.abs(), stage), y.at_least(splat(-FAR)).at_most(splat(FAR)));
     let t = Long::product(log.high, bounded);
-    with_special_cases(exp_of_long(t.high, t.low + log.low * bounded), x, y)
+    let [high, low] = stage.cut([t.high, t.low + log.low * bounded]);
+    let magnitude = exp_of_long(high, low, stage);
+    if stage.is_reached() { with_special_cases(magnitude, x, y) } else { magnitude }
 }
 
 /// ∛x, within 0.6 ULP: two of Halley's steps from a straight line, and one of Newton's on the exact residual.
 #[inline(always)]
-pub(crate) fn cbrt(x: f64x2) -> f64x2 {
+pub(crate) fn cbrt(x: f64x2, stage: &mut Stage) -> f64x2 {
     let (exponent, mantissa) = split_any_exponent(x.abs());
     let third = ((exponent + splat(0.5)) * splat(1.0 / 3.0)).floor();
     let a = scaled(mantissa, exponent - splat(3.0) * third);
+    let [third, a] = stage.cut([third, a]);
     let mut root = splat(0.83) + splat(0.18) * a;
-    for _ in 0..2 {
+    written_out!(for _step in ..2 => {
         let cube = root * root * root;
-        root = root * (cube + a + a) / (cube + cube + a);
-    }
+        [root] = stage.cut([root * (cube + a + a) / (cube + cube + a)]);
+    });
     let square = Long::product(root, root);
     let cube = Long::product(square.high, root);
     let root = root - (cube.high - a + (cube.low + square.low * root)) / (splat(3.0) * square.high);
-    (x.simd_ne(splat(0.0)) & x.abs().simd_lt(splat(f64::INFINITY))).select(scaled(root, third) | sign_of(x), x)
+    (x.simd_ne(splat(0.0)) & x.abs().is_bounded()).select(scaled(root, third) | sign_of(x), x)
 }
 
 /// `a % b`, exactly.

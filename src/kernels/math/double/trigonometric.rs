@@ -3,6 +3,7 @@
 use std::f64::consts::FRAC_2_PI;
 
 use super::{Long, ROUNDER, choose_long, sign_of, splat};
+use crate::kernels::math::Stage;
 use crate::kernels::math::polynomial::polynomial;
 use crate::simd::{f64x2, u64x2};
 
@@ -32,13 +33,14 @@ const NEAR: f64 = 1.5e6;
 
 /// `r`, and `n` in the low bits.
 #[inline(always)]
-fn reduced(a: f64x2) -> (Long, u64x2) {
+fn reduced(a: f64x2, stage: &mut Stage) -> (Long, u64x2) {
     let rounded = a * splat(FRAC_2_PI) + splat(ROUNDER);
     let n = splat(ROUNDER) - rounded;
     // A part that is greater than what is left cancels it exactly.
     let first = Long::ordered_sum(a + n * splat(QUARTER_PARTS[0]), n * splat(QUARTER_PARTS[1]));
     let second = Long::ordered_sum(first.high, n * splat(QUARTER_PARTS[2]));
-    (Long { high: second.high, low: second.low + first.low + n * splat(QUARTER_PARTS[3]) }, rounded.to_bits())
+    let [high, low, rounded] = stage.cut([second.high, second.low + first.low + n * splat(QUARTER_PARTS[3]), rounded]);
+    (Long { high, low }, rounded.to_bits())
 }
 
 /// The sine and the cosine, each as a head and a tail that may overlap. `z` is the square of `r.high`.
@@ -58,33 +60,35 @@ fn is_odd(n: u64x2) -> f64x2 {
 
 /// sin(a + quarters·π/2), which `exact` also computes.
 #[inline(always)]
-fn shifted_sin(a: f64x2, quarters: u64, exact: fn(f64) -> f64) -> f64x2 {
-    let (r, n) = reduced(a);
+fn shifted_sin(a: f64x2, quarters: u64, exact: fn(f64) -> f64, stage: &mut Stage) -> f64x2 {
+    let (r, n) = reduced(a, stage);
     let ([sin, cos], n) = (sin_cos(r, (r.high * r.high).into()), n + u64x2::splat(quarters));
     let near = is_odd(n).select(cos.rounded(), sin.rounded()) ^ sign_of(f64x2::from_bits(n << 62));
-    if a.simd_gt(splat(NEAR)).any() { with_far_lanes(near, a, exact) } else { near }
+    if stage.is_reached() && a.simd_gt(splat(NEAR)).any() { with_far_lanes(near, a, exact) } else { near }
 }
 
 /// sin x, within 0.8 ULP.
 #[inline(always)]
-pub(crate) fn sin(x: f64x2) -> f64x2 {
-    shifted_sin(x.abs(), 0, libm::sin) ^ sign_of(x)
+pub(crate) fn sin(x: f64x2, stage: &mut Stage) -> f64x2 {
+    shifted_sin(x.abs(), 0, libm::sin, stage) ^ sign_of(x)
 }
 
 /// cos x, within 0.8 ULP.
 #[inline(always)]
-pub(crate) fn cos(x: f64x2) -> f64x2 {
-    shifted_sin(x.abs(), 1, libm::cos)
+pub(crate) fn cos(x: f64x2, stage: &mut Stage) -> f64x2 {
+    shifted_sin(x.abs(), 1, libm::cos, stage)
 }
 
 /// tan x, within 0.9 ULP.
-#[inline(never)]
-pub(crate) fn tan(x: f64x2) -> f64x2 {
-    let (a, (r, n)) = (x.abs(), reduced(x.abs()));
+#[inline(always)]
+pub(crate) fn tan(x: f64x2, stage: &mut Stage) -> f64x2 {
+    let (a, (r, n)) = (x.abs(), reduced(x.abs(), stage));
     let [sin, cos] = sin_cos(r, Long::product(r.high, r.high));
-    let [sin, cos] = [Long::ordered_sum(sin.high, sin.low), Long::ordered_sum(cos.high, cos.low)];
+    let [sin_high, sin_low, cos_high, cos_low] = stage.cut([sin.high, sin.low, cos.high, cos.low]);
+    let [sin, cos] = [Long::ordered_sum(sin_high, sin_low), Long::ordered_sum(cos_high, cos_low)];
     let near = choose_long(is_odd(n), -cos, sin).over(choose_long(is_odd(n), sin, cos)).rounded();
-    (if a.simd_gt(splat(NEAR)).any() { with_far_lanes(near, a, libm::tan) } else { near }) ^ sign_of(x)
+    (if stage.is_reached() && a.simd_gt(splat(NEAR)).any() { with_far_lanes(near, a, libm::tan) } else { near })
+        ^ sign_of(x)
 }
 
 #[cold]

@@ -3,6 +3,7 @@
 use std::f32::consts::{LN_2, LOG2_E};
 
 use super::{ROUNDER, sign_of, splat};
+use crate::kernels::math::Stage;
 use crate::kernels::math::polynomial::polynomial;
 use crate::simd::f32x4;
 use crate::simd::float::Bounded;
@@ -39,10 +40,10 @@ pub(super) fn power_of_two(rounded: f32x4) -> f32x4 {
 
 /// `n + rounder` and `r`.
 #[inline(always)]
-fn reduce(x: f32x4, rounder: f32) -> (f32x4, f32x4) {
+fn reduce(x: f32x4, rounder: f32, stage: &mut Stage) -> [f32x4; 2] {
     let rounded = x * splat(LOG2_E) + splat(rounder);
     let n = rounded - splat(rounder);
-    (rounded, x - n * splat(LN_2_HIGH) - n * splat(LN_2_LOW))
+    stage.cut([rounded, x - n * splat(LN_2_HIGH) - n * splat(LN_2_LOW)])
 }
 
 /// `x`·2ⁿ, where `rounded` is `n` + [`SPLIT_ROUNDER`].
@@ -56,33 +57,34 @@ fn scaled(x: f32x4, rounded: f32x4) -> f32x4 {
 
 /// eˣ, within 1.0 ULP.
 #[inline(always)]
-pub(crate) fn exp(x: f32x4) -> f32x4 {
-    let (rounded, r) = reduce(x.at_least(splat(UNDERFLOW)).at_most(splat(OVERFLOW)), SPLIT_ROUNDER);
+pub(crate) fn exp(x: f32x4, stage: &mut Stage) -> f32x4 {
+    let [rounded, r] = reduce(x.at_least(splat(UNDERFLOW)).at_most(splat(OVERFLOW)), SPLIT_ROUNDER, stage);
     scaled(expm1_reduced(r) + splat(1.0), rounded)
 }
 
 /// eˣ / 2 for x ≥ 0, which is finite a little longer than eˣ.
 #[inline(always)]
-pub(super) fn half_exp(x: f32x4) -> f32x4 {
-    let (rounded, r) = reduce(x.at_most(splat(OVERFLOW + 1.0)), SPLIT_ROUNDER - 1.0);
+pub(super) fn half_exp(x: f32x4, stage: &mut Stage) -> f32x4 {
+    let [rounded, r] = reduce(x.at_most(splat(OVERFLOW + 1.0)), SPLIT_ROUNDER - 1.0, stage);
     scaled(expm1_reduced(r) + splat(1.0), rounded)
 }
 
 /// 2ˣ, within 1.0 ULP, and exact for a whole x.
 #[inline(always)]
-pub(crate) fn exp2(x: f32x4) -> f32x4 {
+pub(crate) fn exp2(x: f32x4, stage: &mut Stage) -> f32x4 {
     let x = x.at_least(splat(UNDERFLOW * LOG2_E - 1.0)).at_most(splat(OVERFLOW * LOG2_E));
     let rounded = x + splat(SPLIT_ROUNDER);
-    scaled(expm1_reduced((x - (rounded - splat(SPLIT_ROUNDER))) * splat(LN_2)) + splat(1.0), rounded)
+    let [rounded, r] = stage.cut([rounded, (x - (rounded - splat(SPLIT_ROUNDER))) * splat(LN_2)]);
+    scaled(expm1_reduced(r) + splat(1.0), rounded)
 }
 
 /// eˣ − 1, as 2ⁿ·((eʳ − 1) + (1 − 2⁻ⁿ)), within 1.7 ULP.
 #[inline(always)]
-pub(crate) fn expm1(x: f32x4) -> f32x4 {
+pub(crate) fn expm1(x: f32x4, stage: &mut Stage) -> f32x4 {
     /// Below this the result rounds to −1, and from this `n` up 2⁻ⁿ is lost beside 1.
     const SATURATED: f32 = -20.0;
     const NEGLIGIBLE: f32 = 64.0;
-    let (rounded, r) = reduce(x.at_least(splat(SATURATED)).at_most(splat(OVERFLOW)), SPLIT_ROUNDER);
+    let [rounded, r] = reduce(x.at_least(splat(SATURATED)).at_most(splat(OVERFLOW)), SPLIT_ROUNDER, stage);
     let n = (rounded - splat(SPLIT_ROUNDER)).at_most(splat(NEGLIGIBLE));
     let inverse = power_of_two(splat(ROUNDER + 127.0) - n);
     scaled(expm1_reduced(r) + (splat(1.0) - inverse), rounded) | sign_of(x)
@@ -90,18 +92,18 @@ pub(crate) fn expm1(x: f32x4) -> f32x4 {
 
 /// 2⁶⁴·eˣ for x ≤ 0, within 2.4 ULP. It is normal wherever eˣ does not round to zero, and zero far below that.
 #[inline(always)]
-pub(crate) fn lifted_exp(x: f32x4) -> f32x4 {
+pub(crate) fn lifted_exp(x: f32x4, stage: &mut Stage) -> f32x4 {
     /// Here the exponent field of the lifted power is 0.
     const VANISHES: f32 = -132.4;
-    let (rounded, r) = reduce(x.at_least(splat(VANISHES)), LIFTED_ROUNDER);
+    let [rounded, r] = reduce(x.at_least(splat(VANISHES)), LIFTED_ROUNDER, stage);
     (r + r * r * polynomial(r, SHORT_EXP_TAIL) + splat(1.0)) * power_of_two(rounded)
 }
 
 /// 1 / (1 + e⁻ˣ), within 2.5 ULP.
 #[inline(always)]
-pub(crate) fn sigmoid(x: f32x4) -> f32x4 {
+pub(crate) fn sigmoid(x: f32x4, stage: &mut Stage) -> f32x4 {
     const SATURATED: f32 = 20.0;
-    let (rounded, r) = reduce(x.at_least(splat(UNDERFLOW)).at_most(splat(SATURATED)), LIFTED_ROUNDER);
+    let [rounded, r] = reduce(x.at_least(splat(UNDERFLOW)).at_most(splat(SATURATED)), LIFTED_ROUNDER, stage);
     // 2ⁿ / (2ⁿ + e⁻ʳ) overflows nowhere.
     let scale = power_of_two(rounded) * splat(DROP);
     scale / (scale + splat(1.0) + expm1_reduced(-r))

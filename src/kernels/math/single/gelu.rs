@@ -7,6 +7,7 @@ use std::f32::consts::LOG2_E;
 
 use super::exponential::{DROP, LIFTED_ROUNDER, LN_2_HIGH, LN_2_LOW, expm1_reduced, power_of_two};
 use super::splat;
+use crate::kernels::math::Stage;
 use crate::kernels::math::double::{TANH_CUBIC, TANH_LINEAR};
 use crate::kernels::math::polynomial::polynomial;
 use crate::simd::float::{Bounded, demote, promote};
@@ -20,10 +21,11 @@ const LOG_HAZARD_AT_ZERO: f32 = -0.225_791_32;
 
 /// x·Φ(x), within 3.7 ULP.
 #[inline(always)]
-pub(crate) fn gelu(x: f32x4) -> f32x4 {
+pub(crate) fn gelu(x: f32x4, stage: &mut Stage) -> f32x4 {
     const TAIL_VANISHES: f32 = 15.0;
     let a = x.abs().at_most(splat(TAIL_VANISHES));
     let hazard = a + (splat(HAZARD_AT_ZERO) - a * polynomial(a, HAZARD_ABOVE) / polynomial(a, HAZARD_BELOW));
+    let [a, hazard] = stage.cut([a, hazard]);
 
     // 2φ(a) = exp(large + small), where `large` is exact because `head` has only 12 bits.
     let head = f32x4::from_bits(a.to_bits() & u32x4::splat(0xffff_f000));
@@ -32,6 +34,7 @@ pub(crate) fn gelu(x: f32x4) -> f32x4 {
     let rounded = (large + small) * splat(LOG2_E) + splat(LIFTED_ROUNDER);
     let n = rounded - splat(LIFTED_ROUNDER);
     let r = (large - n * splat(LN_2_HIGH)) + (small - n * splat(LN_2_LOW));
+    let [rounded, r] = stage.cut([rounded, r]);
 
     let tail = (a + a * expm1_reduced(r)) / hazard * power_of_two(rounded) * splat(DROP / 2.0);
     x.at_least(splat(-0.0)) - tail
@@ -39,18 +42,18 @@ pub(crate) fn gelu(x: f32x4) -> f32x4 {
 
 /// x/2 · (1 + tanh(√(2/π)·(x + 0.044715·x³))), within 2.7 ULP.
 #[inline(always)]
-pub(crate) fn gelu_tanh(x: f32x4) -> f32x4 {
+pub(crate) fn gelu_tanh(x: f32x4, stage: &mut Stage) -> f32x4 {
     const TAIL_VANISHES: f32 = 11.0;
     let a = x.abs().at_most(splat(TAIL_VANISHES));
 
     // The tail is a / (1 + eᵗ). With t = r − n·ln 2, that is a·2ⁿ / (2ⁿ + eʳ).
     let cubic = |a: f64x2| a * (f64x2::splat(TANH_LINEAR.high) + f64x2::splat(TANH_CUBIC.high) * (a * a));
     let [low, high] = promote(a);
-    let (low, high) = (cubic(low), cubic(high));
+    let [low, high] = stage.cut([cubic(low), cubic(high)]);
     let rounded = splat(LIFTED_ROUNDER) - demote([low, high]) * splat(LOG2_E);
     let n = promote(rounded - splat(LIFTED_ROUNDER));
     let ln_2 = f64x2::splat(std::f64::consts::LN_2);
-    let r = demote([low + n[0] * ln_2, high + n[1] * ln_2]);
+    let [rounded, r] = stage.cut([rounded, demote([low + n[0] * ln_2, high + n[1] * ln_2])]);
 
     let lifted = power_of_two(rounded);
     let tail = a / (lifted * splat(DROP) + splat(1.0) + expm1_reduced(r)) * lifted * splat(DROP);

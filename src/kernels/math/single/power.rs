@@ -1,11 +1,12 @@
 //! `power`, as 2^(y·log₂ x) in double precision, where subnormals and overflow need no care, and `cbrt`.
 
 use super::{sign_of, splat};
+use crate::kernels::math::Stage;
 use crate::kernels::math::double::{ROUNDER, split_exponent};
 use crate::kernels::math::polynomial::polynomial;
 use crate::kernels::math::special_powers::with_special_cases;
 use crate::simd::float::{Bounded, demote, promote};
-use crate::simd::{f32x4, f64x2, u32x4};
+use crate::simd::{f32x4, f64x2, u32x4, unrolled};
 
 /// log₂((1 + s) / (1 − s)) = s·P(s²)
 const LOG2_SLOPE: [f64; 5] =
@@ -22,29 +23,35 @@ const EXP2_SLOPE: [f64; 6] = [
 
 /// xʸ with the special cases of C's `pow`, within 0.54 ULP: a power that `f32` can hold is exact.
 #[inline(always)]
-pub(crate) fn power(x: f32x4, y: f32x4) -> f32x4 {
-    let (bases, exponents) = (promote(x.abs()), promote(y));
-    let magnitude = demote([power_of_positive(bases[0], exponents[0]), power_of_positive(bases[1], exponents[1])]);
-    with_special_cases(magnitude, x, y)
+pub(crate) fn power(x: f32x4, y: f32x4, stage: &mut Stage) -> f32x4 {
+    /// An exponent beyond the range of `f32` and well inside that of `f64`.
+    const FAR: f64 = 200.0;
+    let (bases, exponents, one) = (promote(x.abs()), promote(y), f64x2::splat(1.0));
+    let [low, high] = [split_exponent(bases[0]), split_exponent(bases[1])];
+    let parts = stage.cut([low.0, high.0, (low.1 - one) / (low.1 + one), (high.1 - one) / (high.1 + one)]);
+    let logs: [f64x2; 2] = stage.cut(unrolled(
+        #[inline(always)]
+        |half| {
+            let (exponent, s) = (parts[half], parts[2 + half]);
+            let log2 = exponent + s * polynomial(s * s, LOG2_SLOPE);
+            (exponents[half] * log2).at_least(f64x2::splat(-FAR)).at_most(f64x2::splat(FAR))
+        },
+    ));
+    let [magnitude] = stage.cut([demote([exp2(logs[0]), exp2(logs[1])])]);
+    if stage.is_reached() { with_special_cases(magnitude, x, y) } else { magnitude }
 }
 
 #[inline(always)]
-fn power_of_positive(x: f64x2, y: f64x2) -> f64x2 {
-    /// An exponent beyond the range of `f32` and well inside that of `f64`.
-    const FAR: f64 = 200.0;
-    let (one, rounder) = (f64x2::splat(1.0), f64x2::splat(ROUNDER + 1023.0));
-    let (exponent, mantissa) = split_exponent(x);
-    let s = (mantissa - one) / (mantissa + one);
-    let log2 = exponent + s * polynomial(s * s, LOG2_SLOPE);
-    let t = (y * log2).at_least(f64x2::splat(-FAR)).at_most(f64x2::splat(FAR));
+fn exp2(t: f64x2) -> f64x2 {
+    let rounder = f64x2::splat(ROUNDER + 1023.0);
     let rounded = t + rounder;
     let r = t - (rounded - rounder);
-    (one + r * polynomial(r, EXP2_SLOPE)) * f64x2::from_bits(rounded.to_bits() << 52)
+    (f64x2::splat(1.0) + r * polynomial(r, EXP2_SLOPE)) * f64x2::from_bits(rounded.to_bits() << 52)
 }
 
 /// ∛x, within 0.8 ULP, and exact for a cube.
 #[inline(always)]
-pub(crate) fn cbrt(x: f32x4) -> f32x4 {
+pub(crate) fn cbrt(x: f32x4, stage: &mut Stage) -> f32x4 {
     /// Two thirds of the bits of 1, less a little, which centres the error of the first guess.
     const BIAS: u32 = 0x2a51_37a0;
     let is_subnormal = x.abs().simd_lt(splat(f32::MIN_POSITIVE));
@@ -54,6 +61,8 @@ pub(crate) fn cbrt(x: f32x4) -> f32x4 {
     third += third >> 4_u32;
     let guess = f32x4::from_bits(third + (third >> 8_u32) + u32x4::splat(BIAS));
     let better = |root: f32x4| root + (a / (root * root) - root) * splat(1.0 / 3.0);
-    let root = better(better(better(guess))) * is_subnormal.select(splat(1.0 / 256.0), splat(1.0));
+    let [a, root] = stage.cut([a, better(guess)]);
+    let [root] = stage.cut([better(root)]);
+    let root = better(root) * is_subnormal.select(splat(1.0 / 256.0), splat(1.0));
     (a.simd_gt(splat(0.0)) & a.simd_lt(splat(f32::INFINITY))).select(root | sign_of(x), x)
 }

@@ -4,6 +4,7 @@
 //! errors in a large y, so that one short polynomial covers the whole range.
 
 use super::splat;
+use crate::kernels::math::Stage;
 use crate::kernels::math::polynomial::polynomial;
 use crate::simd::f32x4;
 use crate::simd::float::Bounded;
@@ -35,7 +36,7 @@ fn saturate(y: f32x4) -> f32x4 {
 
 /// tanh x, within 3.3 ULP.
 #[inline(always)]
-pub(crate) fn tanh(x: f32x4) -> f32x4 {
+pub(crate) fn tanh(x: f32x4, _: &mut Stage) -> f32x4 {
     let x = within(x, 12.0);
     let z = x * x;
     saturate(x + x * z * polynomial(z, SINH_TAIL))
@@ -43,7 +44,7 @@ pub(crate) fn tanh(x: f32x4) -> f32x4 {
 
 /// erf x, within 3.5 ULP.
 #[inline(always)]
-pub(crate) fn erf(x: f32x4) -> f32x4 {
+pub(crate) fn erf(x: f32x4, _: &mut Stage) -> f32x4 {
     let x = within(x, 5.0);
     saturate(x + x * polynomial(x * x, ERF_SLOPE))
 }

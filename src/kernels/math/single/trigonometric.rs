@@ -4,6 +4,7 @@
 use std::f32::consts::FRAC_1_PI;
 
 use super::{ROUNDER, sign_of, splat};
+use crate::kernels::math::Stage;
 use crate::kernels::math::double;
 use crate::kernels::math::polynomial::polynomial;
 use crate::simd::float::{Bounded, demote, promote};
@@ -22,41 +23,43 @@ const FAR: f32 = 33_554_432.0;
 
 /// sin x, within 2.4 ULP.
 #[inline(always)]
-pub(crate) fn sin(x: f32x4) -> f32x4 {
+pub(crate) fn sin(x: f32x4, stage: &mut Stage) -> f32x4 {
     let a = x.abs();
     let rounded = a * splat(FRAC_1_PI) + splat(ROUNDER);
-    let near = sin_reduced(reduce(a, rounded - splat(ROUNDER))) ^ sign_of_parity(rounded);
-    let result = if a.simd_gt(splat(NEAR)).any() { with_far_lanes(near, a, 0.0, libm::sin) } else { near };
+    let [r, sign] = stage.cut([reduce(a, rounded - splat(ROUNDER)), sign_of_parity(rounded)]);
+    let near = sin_reduced(r) ^ sign;
+    let result =
+        if stage.is_reached() && a.simd_gt(splat(NEAR)).any() { with_far_lanes(near, a, 0.0, libm::sin) } else { near };
     result ^ sign_of(x)
 }
 
 /// cos x, within 2.3 ULP.
 #[inline(always)]
-pub(crate) fn cos(x: f32x4) -> f32x4 {
+pub(crate) fn cos(x: f32x4, stage: &mut Stage) -> f32x4 {
     let a = x.abs();
     let rounded = a * splat(FRAC_1_PI) + splat(0.5) + splat(ROUNDER);
-    let near = sin_reduced(reduce(a, rounded - splat(ROUNDER) - splat(0.5))) ^ sign_of_parity(rounded);
-    if a.simd_gt(splat(NEAR)).any() { with_far_lanes(near, a, 0.5, libm::cos) } else { near }
+    let [r, sign] = stage.cut([reduce(a, rounded - splat(ROUNDER) - splat(0.5)), sign_of_parity(rounded)]);
+    let near = sin_reduced(r) ^ sign;
+    if stage.is_reached() && a.simd_gt(splat(NEAR)).any() { with_far_lanes(near, a, 0.5, libm::cos) } else { near }
 }
 
 /// tan x, within 3.5 ULP.
 #[inline(always)]
-pub(crate) fn tan(x: f32x4) -> f32x4 {
+pub(crate) fn tan(x: f32x4, stage: &mut Stage) -> f32x4 {
     let a = x.abs();
     let rounded = a * splat(2.0 * FRAC_1_PI) + splat(ROUNDER);
-    let r = reduce(a, (rounded - splat(ROUNDER)) * splat(0.5));
+    let [r, rounded] = stage.cut([reduce(a, (rounded - splat(ROUNDER)) * splat(0.5)), rounded]);
     let z = r * r;
     let (slope, is_odd) =
         (r + r * z * polynomial(z, TAN_TAIL), (sign_of_parity(rounded) | splat(1.0)).simd_lt(splat(0.0)));
     let near = is_odd.select(splat(-1.0) / slope, slope);
-    (if a.simd_gt(splat(NEAR)).any() { with_far_tangents(near, a) } else { near }) ^ sign_of(x)
+    (if stage.is_reached() && a.simd_gt(splat(NEAR)).any() { with_far_tangents(near, a) } else { near }) ^ sign_of(x)
 }
 
 #[cold]
 #[inline(never)]
 fn with_far_tangents(near: f32x4, a: f32x4) -> f32x4 {
-    let [low, high] = promote(a);
-    a.simd_gt(splat(NEAR)).select(demote([double::tan(low), double::tan(high)]), near)
+    a.simd_gt(splat(NEAR)).select(demote(promote(a).map(|half| double::tan(half, &mut Stage::whole()))), near)
 }
 
 #[inline(always)]

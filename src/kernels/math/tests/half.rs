@@ -53,4 +53,7 @@ fn a_double_is_rounded_once() {
         let bits = f32_to_f16([f32x4::splat(round_to_odd_f32(x)); 2]).to_array()[0];
         assert!(same(f16::from_bits(bits).to_f32(), expected as f32), "{x}");
     }
+    for (x, bits) in [(two(-134), 0), (two(-134) + two(-180), 1), (3.0 * two(-134) - two(-180), 1), (two(-140), 0)] {
+        assert_eq!(f32_to_bf16([f32x4::splat(round_to_odd_f32(x)); 2]).to_array()[0], bits, "{x}");
+    }
 }

@@ -2,18 +2,18 @@ use std::f32::consts::PI;
 use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_PI, FRAC_PI_2};
 
 use super::{GOLDEN, ROOT_TWO, Worst, scattered};
-use crate::kernels::math::{double, single};
+use crate::kernels::math::{Stage, double, in_stages, single};
 use crate::simd::f32x4;
 use crate::simd::float::Bounded;
 use crate::testing::test;
 
-type Case = (&'static str, fn(f32x4) -> f32x4, fn(f64) -> f64, f64);
+type Case = (&'static str, fn(f32x4, &mut Stage) -> f32x4, fn(f64) -> f64, f64);
 
 const CASES: [Case; 25] = [
     ("exp", single::exp, libm::exp, 1.0),
     (
         "lifted_exp",
-        |x| single::lifted_exp(-x.abs().at_most(f32x4::splat(104.0))),
+        |x, stage| single::lifted_exp(-x.abs().at_most(f32x4::splat(104.0)), stage),
         |x| libm::scalbn(libm::exp(-x.abs().clamp(0.0, 104.0)), 64),
         2.4,
     ),
@@ -42,12 +42,17 @@ const CASES: [Case; 25] = [
     ("arctanh", single::arctanh, libm::atanh, 2.6),
 ];
 
-type PairCase = (&'static str, fn(f32x4, f32x4) -> f32x4, fn(f64, f64) -> f64, f64);
+type PairCase = (&'static str, fn(f32x4, f32x4, &mut Stage) -> f32x4, fn(f64, f64) -> f64, f64);
 
 const PAIR_CASES: [PairCase; 3] = [
     ("arctan2", single::arctan2, libm::atan2, 2.5),
     ("hypot", single::hypot, libm::hypot, 0.51),
-    ("logaddexp", single::logaddexp, |x, y| double::logaddexp(x.into(), y.into()).to_array()[0], 2.8),
+    (
+        "logaddexp",
+        single::logaddexp,
+        |x, y| double::logaddexp(x.into(), y.into(), &mut Stage::whole()).to_array()[0],
+        2.8,
+    ),
 ];
 const POWER_BOUND: f64 = 0.54;
 
@@ -105,7 +110,7 @@ fn sweep(stride: usize, zeros: u32) {
         let mut worst = Worst::default();
         while let Some(first) = arguments.next() {
             let lanes = [Some(first), arguments.next(), arguments.next(), arguments.next()].map(|x| x.unwrap_or(first));
-            for (x, y) in lanes.into_iter().zip(function(lanes.into()).to_array()) {
+            for (x, y) in lanes.into_iter().zip(function(lanes.into(), &mut Stage::whole()).to_array()) {
                 worst.note(ulp_error(y, exact(x.into())), [x.into(), 0.0]);
             }
         }
@@ -118,9 +123,13 @@ fn sweep_pairs(count: u64) {
     let held = PAIR_CASES.map(|(name, function, exact, bound)| {
         let mut worst = Worst::default();
         let mut check = |x: f32, y: f32| {
-            let actual =
-                function([x, 0.0, -0.6, f32::INFINITY].into(), [y, 1.0, -0.8, f32::INFINITY].into()).to_array()[0];
-            let alone = function(f32x4::splat(x), f32x4::splat(y)).to_array()[0];
+            let actual = function(
+                [x, 0.0, -0.6, f32::INFINITY].into(),
+                [y, 1.0, -0.8, f32::INFINITY].into(),
+                &mut Stage::whole(),
+            )
+            .to_array()[0];
+            let alone = function(f32x4::splat(x), f32x4::splat(y), &mut Stage::whole()).to_array()[0];
             assert!(actual.to_bits() == alone.to_bits() || actual.is_nan() && alone.is_nan(), "{name} of {x}, {y}");
             worst.note(ulp_error(actual, exact(x.into(), y.into())), [x.into(), y.into()]);
         };
@@ -140,7 +149,7 @@ fn sweep_pairs(count: u64) {
 fn sweep_power(count: u64) {
     let mut worst = Worst::default();
     let mut check = |x: f32, y: f32| {
-        let actual = single::power(f32x4::splat(x), f32x4::splat(y)).to_array()[0];
+        let actual = single::power(f32x4::splat(x), f32x4::splat(y), &mut Stage::whole()).to_array()[0];
         worst.note(ulp_error(actual, libm::pow(x.into(), y.into())), [x.into(), y.into()]);
     };
     special().for_each(|x| special().for_each(|y| check(x, y)));
@@ -172,13 +181,13 @@ fn functions_keep_their_bounds_densely() {
 
 #[test]
 fn a_lane_does_not_depend_on_its_neighbours() {
-    let powers: [fn(f32x4) -> f32x4; 2] =
-        [|x| single::power(x, f32x4::splat(3.0)), |y| single::power(f32x4::splat(0.7), y)];
+    let powers: [fn(f32x4, &mut Stage) -> f32x4; 2] =
+        [|x, stage| single::power(x, f32x4::splat(3.0), stage), |y, stage| single::power(f32x4::splat(0.7), y, stage)];
     for function in CASES.map(|case| case.1).into_iter().chain(powers) {
         for x in special().chain([0.3, 7.7, 4321.0]) {
-            let alone = function(f32x4::splat(x)).to_array()[1];
+            let alone = function(f32x4::splat(x), &mut Stage::whole()).to_array()[1];
             for neighbour in special() {
-                let beside = function([neighbour, x, neighbour, 1.0].into()).to_array()[1];
+                let beside = function([neighbour, x, neighbour, 1.0].into(), &mut Stage::whole()).to_array()[1];
                 assert!(alone.to_bits() == beside.to_bits() || alone.is_nan() && beside.is_nan(), "{x} by {neighbour}");
             }
         }
@@ -186,16 +195,30 @@ fn a_lane_does_not_depend_on_its_neighbours() {
 }
 
 #[test]
+fn stages_give_the_bits_of_the_whole_function() {
+    let arguments: Vec<f32> = special().chain(scattered(400, GOLDEN).map(|u| (20.0 * u - 5.0) as f32)).collect();
+    let vectors: Vec<f32x4> = arguments.as_chunks().0.iter().map(|&lanes| f32x4::from_array(lanes)).collect();
+    for (name, function, ..) in CASES {
+        let mut staged = Vec::new();
+        in_stages(16 * vectors.len(), |at, stage| function(vectors[at / 16], stage), |_, y| staged.push(y));
+        let whole: Vec<f32x4> = vectors.iter().map(|&x| function(x, &mut Stage::whole())).collect();
+        assert_eq!(format!("{staged:?}"), format!("{whole:?}"), "{name}");
+    }
+}
+
+#[test]
 fn sin_stays_within_one_at_its_peak() {
     let peak = std::f32::consts::FRAC_PI_2.to_bits();
     for x in (peak - 5000..peak + 5000).map(f32::from_bits) {
-        assert!(single::sin(f32x4::splat(x)).to_array()[0] <= 1.0, "{x}");
+        assert!(single::sin(f32x4::splat(x), &mut Stage::whole()).to_array()[0] <= 1.0, "{x}");
     }
 }
 
 #[test]
 fn exact_results_are_exact() {
-    let at = |function: fn(f32x4) -> f32x4, lanes: [f32; 4]| function(lanes.into()).to_array();
+    let at = |function: fn(f32x4, &mut Stage) -> f32x4, lanes: [f32; 4]| {
+        function(lanes.into(), &mut Stage::whole()).to_array()
+    };
     assert_eq!(at(single::exp, [0.0, -0.0, -200.0, f32::NEG_INFINITY]), [1.0, 1.0, 0.0, 0.0]);
     assert_eq!(at(single::cos, [0.0, -0.0, 1e-20, 1e-5]), [1.0; 4]);
     assert_eq!(at(single::tanh, [f32::NEG_INFINITY, -800.0, 50.0, 3e38]), [-1.0, -1.0, 1.0, 1.0]);
@@ -212,6 +235,6 @@ fn exact_results_are_exact() {
     }
     (-37..39).for_each(|n| assert_eq!(at(single::log10, [libm::exp10(n.into()) as f32; 4])[0], n as f32));
     (-256..=256).for_each(|n| assert_eq!(at(single::cbrt, [(n * n * n) as f32; 4])[0], n as f32));
-    let powers = single::power([-3.0, -3.0, -2.0, 10.0].into(), [2.0, 3.0, -3.0, 7.0].into());
+    let powers = single::power([-3.0, -3.0, -2.0, 10.0].into(), [2.0, 3.0, -3.0, 7.0].into(), &mut Stage::whole());
     assert_eq!(powers.to_array(), [9.0, -27.0, -0.125, 1e7]);
 }
