@@ -10,7 +10,7 @@ use super::schedule::{LONG_ROW, Schedule, Workspace};
 use crate::array::NDArray;
 use crate::dtype::DType;
 use crate::error::Result;
-use crate::kernels::kernel::{CHUNK, Kernel, MAX_ARITY, Rows};
+use crate::kernels::kernel::{CHUNK, Kernel, MAX_ARITY, Rows, SHORT_ROWS};
 use crate::kernels::strided;
 use crate::layout::{MAX_RANK, Order};
 use crate::parallel;
@@ -23,6 +23,8 @@ const TILES_PER_THREAD: usize = 16;
 const TRANSPOSED_RUN: usize = 1024;
 /// The same where a kernel follows, which gains more from long rows, unless the runs would collide in the cache.
 const SHORT_TRANSPOSED_RUN: usize = 128;
+/// The fewest elements in short rows, each with a value of its own, that are worth a tile.
+const LEAST_COLUMN_TILE: usize = 4096;
 /// The bytes in a tile of a plain copy.
 const COPIED_TILE: usize = 64 * 1024;
 /// Tiles are this many times larger where both their sides have to be long enough for memory to stream.
@@ -54,13 +56,29 @@ pub(crate) fn map(program: &mut Program, mut value: Value, output: &NDArray) -> 
     plan::follow_memory(&mut axes, &mut origins, target);
     plan::merge(&mut axes);
     let transposed_rows = bring_in_transposed_axis(&mut axes, &operands, schedule.is_copy());
+    let has_columns = match &axes[..] {
+        [earlier @ .., outer, inner] if transposed_rows.is_none() && SHORT_ROWS.contains(&inner.len) => {
+            let is_dense = [inner.strides[target], outer.strides[target]]
+                == [itemsize, inner.len * itemsize].map(|bytes| bytes as isize);
+            is_dense
+                && (earlier.is_empty() || outer.len * inner.len >= LEAST_COLUMN_TILE)
+                && schedule.takes_columns(outer, inner)
+        }
+        _ => false,
+    };
     let mut plan = Plan { axes, split: 0, origins };
 
     // The staging that a tile needs decides its size, so a first cut finds that out.
-    let long_row = if transposed_rows.is_some() { CHUNK } else { LONG_ROW };
+    let long_row = if has_columns {
+        SHORT_ROWS.start
+    } else if transposed_rows.is_some() {
+        CHUNK
+    } else {
+        LONG_ROW
+    };
     let (mut limit, mut access) = (16 * LONG_ROW, Access::Staged);
     for is_final in [output.size() <= limit, true] {
-        cut(&mut plan, limit, transposed_rows);
+        cut(&mut plan, limit, long_row, transposed_rows);
         access = plan.access(target, itemsize, long_row);
         let staged_limit = schedule.arrange(&plan, long_row, access != Access::Staged);
         if is_final {
@@ -180,9 +198,9 @@ fn bring_in_transposed_axis(axes: &mut Axes, operands: &[&NDArray], is_copy: boo
 }
 
 /// Cuts the plan into tiles of at most `limit` elements: long rows, or else a single run of short ones.
-fn cut(plan: &mut Plan, limit: usize, transposed_rows: Option<usize>) {
+fn cut(plan: &mut Plan, limit: usize, long_row: usize, transposed_rows: Option<usize>) {
     let rank = plan.axes.len();
-    let has_rows = transposed_rows.is_some() || plan.axes.last().is_some_and(|axis| axis.len >= LONG_ROW);
+    let has_rows = transposed_rows.is_some() || plan.axes.last().is_some_and(|axis| axis.len >= long_row);
     plan.split = if has_rows { rank - 1 } else { 0 };
     let (rows, cols) = plan.axes.split_at_mut(plan.split);
     let least_rows = transposed_rows.map_or(1, |wanted| wanted.min(rows[rank - 2].len).min(limit.isqrt()));

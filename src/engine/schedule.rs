@@ -4,12 +4,12 @@ use std::mem::MaybeUninit;
 
 use smallvec::SmallVec;
 
-use super::plan::{Access, Plan, Side, Tile};
+use super::plan::{Access, Axis, Plan, Side, Tile};
 use super::program::{Node, Program, Value};
 use crate::array::NDArray;
 use crate::buffer::Buffer;
 use crate::error::Result;
-use crate::kernels::kernel::{CHUNK, Kernel, MAX_ARITY, Relay, Rows};
+use crate::kernels::kernel::{CHUNK, Kernel, MAX_ARITY, Relay, Rows, SHORT_ROWS};
 use crate::kernels::strided;
 use crate::layout::MAX_RANK;
 use crate::parallel::SCRATCH_GAP;
@@ -23,7 +23,7 @@ pub(crate) const UNSTAGED_TILE: usize = 32 * 1024;
 /// A short operand is read as this many elements or more, which are few enough to stay in the first-level cache.
 const LEAST_PERIOD: usize = 1024;
 /// Rows of this many elements are worth a kernel call each.
-pub(super) const LONG_ROW: usize = 256;
+pub(super) const LONG_ROW: usize = SHORT_ROWS.end;
 
 #[derive(Clone, Copy)]
 enum Action {
@@ -106,6 +106,45 @@ impl Schedule {
             _ => 0,
         };
         self.slots.iter().map(cost).sum()
+    }
+
+    /// Whether some input has one value for each row along `inner`, and every kernel can take those rows as they lie.
+    pub(super) fn takes_columns(&self, outer: &Axis, inner: &Axis) -> bool {
+        #[derive(Clone, Copy, PartialEq)]
+        enum Form {
+            Constant,
+            Column,
+            Run,
+            Rows,
+            Other,
+        }
+        let form = |slot: usize| match self.slots[slot] {
+            Slot { action: Action::Fetch(operand, _), itemsize, .. } => {
+                match [outer.strides[operand], inner.strides[operand]] {
+                    [0, 0] => Form::Constant,
+                    [_, 0] => Form::Column,
+                    [_, step] if step != itemsize as isize => Form::Other,
+                    [stride, _] if stride == (inner.len * itemsize) as isize => Form::Run,
+                    _ => Form::Rows,
+                }
+            }
+            Slot { action: Action::Constant(_), .. } => Form::Constant,
+            _ => Form::Run,
+        };
+        let mut has_column = false;
+        for slot in &self.slots {
+            let Action::Run(kernel, operands, arity) = &slot.action else { continue };
+            match operands.map(form)[..*arity] {
+                [Form::Column, Form::Run | Form::Rows] | [Form::Run | Form::Rows, Form::Column]
+                    if kernel.takes_columns() =>
+                {
+                    has_column = true;
+                }
+                ref forms if forms.iter().all(|form| matches!(form, Form::Constant | Form::Run)) => {}
+                _ => return false,
+            }
+        }
+        has_column
     }
 
     /// Decides how each input is read under `plan`, and lays out the staging blocks.

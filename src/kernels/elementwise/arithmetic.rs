@@ -5,7 +5,7 @@ use crate::dtype::{DType, with_float, with_number};
 use crate::kernels::kernel::Kernel;
 use crate::simd::{Number, Vector};
 
-kernels! { with_wrapping, quick_vectors;
+kernels! { with_wrapping, arithmetic;
     add(a, b) = a + b;
     subtract(a, b) = a - b;
     multiply(a, b) = a.times(b);

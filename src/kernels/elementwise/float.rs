@@ -12,8 +12,11 @@ use crate::simd::{Number, f32x4, f64x2};
 /// The work of an element of a vectorised transcendental function.
 const POLYNOMIAL_COST: u16 = 60;
 
-kernels! { with_float, vectors;
+kernels! { with_float, arithmetic;
     divide(a, b) = a / b;
+}
+
+kernels! { with_float, vectors;
     copysign(a, b) = a.copysign(b);
     sqrt(x) = x.sqrt();
     floor(x) = x.floor();

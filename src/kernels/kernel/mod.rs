@@ -2,6 +2,7 @@
 //!
 //! The driver deals with rows, repeated values and the last few elements, so a kernel is a single loop.
 
+mod column;
 mod relay;
 
 use std::array::from_fn;
@@ -11,6 +12,8 @@ use std::ops::Range;
 use std::ptr::NonNull;
 
 use bytemuck::Pod;
+use column::ColumnBody;
+pub(crate) use column::SHORT_ROWS;
 pub(crate) use relay::Relay;
 
 use super::math::{Stage, in_stages};
@@ -86,6 +89,7 @@ type Spare = MaybeUninit<[u8x16; 8]>;
 #[derive(Clone, Copy)]
 pub(crate) struct Kernel {
     body: Body,
+    column_body: Option<ColumnBody>,
     /// The bytes in an element of each operand, and 0 past the last.
     input_sizes: [u8; MAX_ARITY],
     output_size: u8,
@@ -105,6 +109,7 @@ impl Kernel {
         Self {
             // SAFETY: the function that was forgotten takes no memory, so it lies at any aligned address.
             body: |cursors, output, chunks| unsafe { NonNull::<F>::dangling().as_ref()(cursors, output, chunks) },
+            column_body: None,
             input_sizes: from_fn(|operand| input_sizes.get(operand).map_or(0, |&size| size as u8)),
             output_size: size_of::<Out>() as u8,
             cost: (input_sizes.iter().sum::<usize>() + size_of::<Out>()) as u16,
@@ -149,6 +154,18 @@ impl Kernel {
                     sweep_vectors(cursors, output, chunks, &function, 0..0);
                 }
             },
+        )
+    }
+
+    /// From one of the commonest functions of two vectors: quick, and with loops for a column.
+    #[inline(always)]
+    pub(crate) fn arithmetic<V: Vector, const N: usize>(
+        function: impl Fn([V; N]) -> V + Copy + Sync + 'static,
+    ) -> Self {
+        const { assert!(N == 2) };
+        Self::quick_vectors(function).with_columns(
+            #[inline(always)]
+            move |pair: [V; 2]| function(unrolled(|n| pair[n])),
         )
     }
 
@@ -248,6 +265,13 @@ impl Kernel {
         let is_one_run = |(input, size): (&Rows, usize)| input.is_one_run(cols * size);
         if rows > 1 && inputs.iter().zip(sizes).chain([(&output, self.output_size.into())]).all(is_one_run) {
             (rows, cols) = (1, rows * cols);
+        }
+        if let (Some(body), &[a, b]) = (self.column_body, inputs)
+            && rows > 1
+            && SHORT_ROWS.contains(&cols)
+            && a.repeated != b.repeated
+        {
+            return body(&[a, b], output, rows, cols);
         }
         // The last chunk may then compute some elements a second time.
         let can_step_back = cols > CHUNK && inputs.iter().all(|input| input.start != output.start);

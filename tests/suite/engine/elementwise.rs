@@ -35,6 +35,25 @@ fn any_layouts_and_dtypes_broadcast_to_the_values_of_a_plain_loop() {
 }
 
 #[test]
+fn a_column_meets_rows_of_every_length_on_either_side_and_in_place() {
+    let mut cases = Cases::new(15);
+    let lengths = (1..42).chain([64, 255, 256]);
+    for (len, dtype) in lengths.flat_map(|len| [DType::Int32, DType::Float32, DType::Float64].map(|dtype| (len, dtype)))
+    {
+        let shape = [2, 1 + 4100 / len, len];
+        let (table, column) = (cases.array(&shape, dtype).copy().unwrap(), cases.array(&[shape[1], 1], dtype));
+        let row = cases.array(&[len], dtype);
+        for (a, b) in [(&table, &column), (&column, &table), (&column, &row)] {
+            let difference = a.subtract(b).unwrap();
+            assert!(values(&difference) == expected(a, b, difference.shape(), |a, b| a - b), "{a:?} less {b:?}");
+        }
+        let wanted = expected(&table, &column, &shape, |a, b| a - b);
+        table.subi(&column).unwrap();
+        assert!(values(&table) == wanted, "{table:?} less {column:?}, in place");
+    }
+}
+
+#[test]
 fn an_out_of_any_layout_gets_the_values_and_its_neighbours_keep_theirs() {
     let mut cases = Cases::new(2);
     for round in 0..200 {
