@@ -1,6 +1,6 @@
 //! The saturating functions of networks, in forms that keep their tails.
 
-use super::exponential::{exp, exp_of_sum};
+use super::exponential::{VANISHES, exp, exp_of_sum};
 use super::{Long, cut_long, scaled, sign_of, splat, splat_long};
 use crate::kernels::math::Stage;
 use crate::kernels::math::extended::Extended;
@@ -68,7 +68,7 @@ pub(crate) fn tanh(x: f64x2, stage: &mut Stage) -> f64x2 {
 /// 1 / (1 + e⁻ˣ), within 2.2 ULP.
 #[inline(always)]
 pub(crate) fn sigmoid(x: f64x2, stage: &mut Stage) -> f64x2 {
-    let (n, rest) = exp_of_sum(-x.at_least(splat(-746.0)).at_most(splat(40.0)), splat(0.0), stage);
+    let (n, rest) = exp_of_sum(-x.at_least(splat(VANISHES)).at_most(splat(40.0)), splat(0.0), stage);
     let scale = scaled(splat(1.0), -n);
     scale / (scale + splat(1.0) + rest)
 }

@@ -8,7 +8,8 @@ use crate::kernels::math::polynomial::polynomial;
 use crate::simd::f64x2;
 use crate::simd::float::Bounded;
 
-const UNDERFLOW: f64 = -746.0;
+/// Here both factors of 2ⁿ are zero, which spares a slow underflow.
+pub(super) const VANISHES: f64 = -1418.0;
 const OVERFLOW: f64 = 710.0;
 /// eʳ = 1 + r + r²·P(r)
 const EXP_TAIL: [f64; 10] = [
@@ -51,7 +52,7 @@ const SINH_TAIL: [f64; 7] = [
 #[inline(always)]
 pub(crate) fn exp(x: f64x2, stage: &mut Stage) -> f64x2 {
     let (rounded, rest) =
-        exp_parts(x.at_least(splat(UNDERFLOW)).at_most(splat(OVERFLOW)), ROUNDER + 2.0 * 1023.0, stage);
+        exp_parts(x.at_least(splat(VANISHES)).at_most(splat(OVERFLOW)), ROUNDER + 2.0 * 1023.0, stage);
     let first = (rounded.to_bits() >> 1) << 52;
     let second = (rounded.to_bits() << 52) - first;
     (rest + splat(1.0)) * f64x2::from_bits(first) * f64x2::from_bits(second)
@@ -60,8 +61,8 @@ pub(crate) fn exp(x: f64x2, stage: &mut Stage) -> f64x2 {
 /// 2⁶⁴·eˣ for x ≤ 0.
 #[inline(always)]
 pub(crate) fn lifted_exp(x: f64x2, stage: &mut Stage) -> f64x2 {
-    const VANISHES: f64 = -753.5;
-    let (rounded, rest) = exp_parts(x.at_least(splat(VANISHES)), ROUNDER + 1023.0 + 64.0, stage);
+    const LIFTED_VANISHES: f64 = -753.5;
+    let (rounded, rest) = exp_parts(x.at_least(splat(LIFTED_VANISHES)), ROUNDER + 1023.0 + 64.0, stage);
     (rest + splat(1.0)) * f64x2::from_bits(rounded.to_bits() << 52)
 }
 
@@ -94,7 +95,7 @@ fn long_reduction(high: f64x2, low: f64x2, stage: &mut Stage) -> (f64x2, Long) {
 /// eˣ, which is rounded only once unless it is subnormal.
 #[inline(always)]
 pub(super) fn exp_of_long(high: f64x2, low: f64x2, stage: &mut Stage) -> f64x2 {
-    let bounded = high.at_least(splat(UNDERFLOW)).at_most(splat(OVERFLOW));
+    let bounded = high.at_least(splat(VANISHES)).at_most(splat(OVERFLOW));
     let (n, r) = long_reduction(bounded, low & bounded.simd_eq(high), stage);
     let head = Long::ordered_sum(splat(1.0), r.high);
     let tail = r.high * r.high * polynomial(r.high, EXP_TAIL);

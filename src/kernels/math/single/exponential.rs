@@ -15,8 +15,10 @@ pub(super) const LN_2_LOW: f32 = 1.428_606_8e-6;
 const EXP_TAIL: [f32; 5] = [0.49999994, 0.16666521, 0.041668255, 0.008368675, 0.0013821733];
 /// The same with a term less.
 const SHORT_EXP_TAIL: [f32; 4] = [0.4999923, 0.16667117, 0.041890237, 0.008312323];
-/// Below this eˣ rounds to zero.
-const UNDERFLOW: f32 = -104.0;
+/// Here both factors of 2ⁿ are zero, and at the other the lifted power is. A product that underflows instead takes ten
+/// times as long on Intel processors, and masks are full of such arguments.
+const VANISHES: f32 = -176.0;
+const LIFTED_VANISHES: f32 = -132.4;
 /// Above this eˣ is infinite.
 const OVERFLOW: f32 = 89.0;
 /// Rounds like [`ROUNDER`], leaving the sum of the exponent fields of two factors of 2ⁿ in the low bits.
@@ -58,7 +60,7 @@ fn scaled(x: f32x4, rounded: f32x4) -> f32x4 {
 /// eˣ, within 1.0 ULP.
 #[inline(always)]
 pub(crate) fn exp(x: f32x4, stage: &mut Stage) -> f32x4 {
-    let [rounded, r] = reduce(x.at_least(splat(UNDERFLOW)).at_most(splat(OVERFLOW)), SPLIT_ROUNDER, stage);
+    let [rounded, r] = reduce(x.at_least(splat(VANISHES)).at_most(splat(OVERFLOW)), SPLIT_ROUNDER, stage);
     scaled(expm1_reduced(r) + splat(1.0), rounded)
 }
 
@@ -72,7 +74,7 @@ pub(super) fn half_exp(x: f32x4, stage: &mut Stage) -> f32x4 {
 /// 2ˣ, within 1.0 ULP, and exact for a whole x.
 #[inline(always)]
 pub(crate) fn exp2(x: f32x4, stage: &mut Stage) -> f32x4 {
-    let x = x.at_least(splat(UNDERFLOW * LOG2_E - 1.0)).at_most(splat(OVERFLOW * LOG2_E));
+    let x = x.at_least(splat(VANISHES * LOG2_E)).at_most(splat(OVERFLOW * LOG2_E));
     let rounded = x + splat(SPLIT_ROUNDER);
     let [rounded, r] = stage.cut([rounded, (x - (rounded - splat(SPLIT_ROUNDER))) * splat(LN_2)]);
     scaled(expm1_reduced(r) + splat(1.0), rounded)
@@ -93,9 +95,7 @@ pub(crate) fn expm1(x: f32x4, stage: &mut Stage) -> f32x4 {
 /// 2⁶⁴·eˣ for x ≤ 0, within 2.4 ULP. It is normal wherever eˣ does not round to zero, and zero far below that.
 #[inline(always)]
 pub(crate) fn lifted_exp(x: f32x4, stage: &mut Stage) -> f32x4 {
-    /// Here the exponent field of the lifted power is 0.
-    const VANISHES: f32 = -132.4;
-    let [rounded, r] = reduce(x.at_least(splat(VANISHES)), LIFTED_ROUNDER, stage);
+    let [rounded, r] = reduce(x.at_least(splat(LIFTED_VANISHES)), LIFTED_ROUNDER, stage);
     (r + r * r * polynomial(r, SHORT_EXP_TAIL) + splat(1.0)) * power_of_two(rounded)
 }
 
@@ -103,7 +103,7 @@ pub(crate) fn lifted_exp(x: f32x4, stage: &mut Stage) -> f32x4 {
 #[inline(always)]
 pub(crate) fn sigmoid(x: f32x4, stage: &mut Stage) -> f32x4 {
     const SATURATED: f32 = 20.0;
-    let [rounded, r] = reduce(x.at_least(splat(UNDERFLOW)).at_most(splat(SATURATED)), LIFTED_ROUNDER, stage);
+    let [rounded, r] = reduce(x.at_least(splat(LIFTED_VANISHES)).at_most(splat(SATURATED)), LIFTED_ROUNDER, stage);
     // 2ⁿ / (2ⁿ + e⁻ʳ) overflows nowhere.
     let scale = power_of_two(rounded) * splat(DROP);
     scale / (scale + splat(1.0) + expm1_reduced(-r))
