@@ -22,7 +22,8 @@ pub(super) fn suits<T: Factor>(product: &Product<'_, T>) -> bool {
     let Product { a, b, .. } = product;
     let has_long_rows = |least| b.column_stride == 1 && b.row_stride != 1 && b.columns >= least;
     match a.rows {
-        1 => has_long_rows(T::LANES) || b.rows < T::LANES,
+        // Many short rows are quicker transposed.
+        1 => has_long_rows(if b.rows < 64 { T::LANES } else { 5 * T::LANES }) || b.rows < T::LANES,
         rows => rows <= MOST_ROWS && has_long_rows(32 * T::LANES),
     }
 }

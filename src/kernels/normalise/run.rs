@@ -8,7 +8,7 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use crate::kernels::fold::fold_terms;
 use crate::kernels::math::{Stage, in_stages};
 use crate::simd::float::Real;
-use crate::simd::{covering_starts, fold_lanes, transpose};
+use crate::simd::{covering_starts, fold_lanes, transpose, unrolled};
 
 /// The longest rows that are given a lane each, so that they need no tail and no fold across lanes.
 pub(crate) const SHORT: usize = 48;
@@ -174,59 +174,76 @@ pub(super) fn for_each_run<V: Real, const LANES: usize>(
     let batch = VECTORS / len * len * LANES;
     for (source, target) in source.chunks(batch).zip(target.chunks_mut(batch)) {
         let count = source.len().div_ceil(len * LANES);
-        let groups = || (0..count).map(|group| group * len);
-        for first in groups() {
-            interleave::<V, LANES>(&source[first * LANES..], len, &mut columns[first..]);
-        }
+        interleave::<V, LANES>(source, len, &mut columns);
         kernel(Run::new(
             cast_slice(&columns[..count * len]),
             cast_slice_mut(&mut results[..count * len]),
             len * LANES,
             true,
         ));
-        for first in groups() {
-            separate::<V, LANES>(&results[first..], len, &mut target[first * LANES..]);
-        }
+        separate::<V, LANES>(&results, len, target);
     }
 }
 
-/// Where each lane's row starts among `values` values. The last row stands in for any that are missing.
+/// Calls `square` with the first value of each square of rows and columns that lies within `values` values, and
+/// with the number of its first vector when interleaved. Then calls `lone` likewise on each column that is left.
+///
+/// A square reaches past rows that are shorter than a vector, into those that come later.
 #[inline(always)]
-fn row_starts<const LANES: usize>(values: usize, len: usize) -> [usize; LANES] {
-    assert!(values >= len);
-    from_fn(|lane| (lane * len).min(values - len))
+fn walk<const LANES: usize>(
+    values: usize,
+    len: usize,
+    mut square: impl FnMut(usize, usize),
+    mut lone: impl FnMut([usize; LANES], usize),
+) {
+    let covered = len.max(LANES);
+    let whole = values.saturating_sub(covered - len) / (len * LANES);
+    for col in covering_starts(covered, LANES) {
+        let (mut value, mut vector) = (col, col);
+        while vector < col + whole * len {
+            square(value, vector);
+            (value, vector) = (value + len * LANES, vector + len);
+        }
+    }
+    for group in whole..values.div_ceil(len * LANES) {
+        // The last row stands in for any that are missing.
+        let starts: [usize; LANES] = from_fn(|lane| ((group * LANES + lane) * len).min(values - len));
+        (0..len).for_each(|col| lone(starts.map(|start| start + col), group * len + col));
+    }
 }
 
-/// Turns the first rows into `len` columns. Rows shorter than a vector also overwrite the columns after those.
+/// Turns each group of rows into `len` columns.
 #[inline(always)]
 fn interleave<V: Real, const LANES: usize>(rows: &[V::Lane], len: usize, columns: &mut [V]) {
-    let (starts, covered) = (row_starts::<LANES>(rows.len(), len), len.max(LANES));
-    assert!(columns.len() >= covered);
-    if starts[LANES - 1] + covered > rows.len() {
-        return (0..len).for_each(|col| columns[col] = V::load(&starts.map(|start| rows[start + col])));
-    }
-    for col in covering_starts(covered, LANES) {
-        // SAFETY: `covered` values follow each start, and the square lies within those.
-        unsafe {
-            let square = transpose::<V, LANES>(starts.map(|start| V::read(rows.as_ptr().add(start + col).cast())));
-            columns.as_mut_ptr().add(col).cast::<[V; LANES]>().write(square);
-        }
-    }
+    assert!(columns.len() >= rows.len().div_ceil(len * LANES) * len + LANES);
+    let (source, target) = (rows.as_ptr(), columns.as_mut_ptr());
+    // SAFETY: the walk stays within the rows, and less than a square past their columns.
+    walk::<LANES>(
+        rows.len(),
+        len,
+        #[inline(always)]
+        |value, vector| unsafe {
+            let square = transpose::<V, LANES>(unrolled(|lane| V::read(source.add(value + lane * len).cast())));
+            target.add(vector).cast::<[V; LANES]>().write(square);
+        },
+        |values, vector| unsafe { *target.add(vector) = V::load(&values.map(|value| rows[value])) },
+    );
 }
 
-/// The inverse of [`interleave`]. Rows shorter than a vector also overwrite the rows after them.
+/// The inverse of [`interleave`].
 #[inline(always)]
 fn separate<V: Real, const LANES: usize>(columns: &[V], len: usize, rows: &mut [V::Lane]) {
-    let (starts, covered) = (row_starts::<LANES>(rows.len(), len), len.max(LANES));
-    assert!(columns.len() >= covered);
-    if starts[LANES - 1] + covered > rows.len() {
-        return (0..len).for_each(|col| (0..LANES).for_each(|lane| rows[starts[lane] + col] = columns[col].lane(lane)));
-    }
-    for col in covering_starts(covered, LANES) {
-        // SAFETY: as in `interleave`.
-        unsafe {
-            let square = transpose::<V, LANES>(columns.as_ptr().add(col).cast::<[V; LANES]>().read());
-            (0..LANES).for_each(|lane| square[lane].write(rows.as_mut_ptr().add(starts[lane] + col).cast()));
-        }
-    }
+    assert!(columns.len() >= rows.len().div_ceil(len * LANES) * len + LANES);
+    let (source, target) = (columns.as_ptr(), rows.as_mut_ptr());
+    // SAFETY: as in `interleave`.
+    walk::<LANES>(
+        rows.len(),
+        len,
+        #[inline(always)]
+        |value, vector| unsafe {
+            let square = transpose::<V, LANES>(source.add(vector).cast::<[V; LANES]>().read());
+            (0..LANES).for_each(|lane| square[lane].write(target.add(value + lane * len).cast()));
+        },
+        |values, vector| (0..LANES).for_each(|lane| unsafe { *target.add(values[lane]) = columns[vector].lane(lane) }),
+    );
 }
