@@ -80,6 +80,11 @@ pub(super) fn cut(axes: &mut [Axis], limit: usize, long_enough: usize) -> usize 
     size
 }
 
+/// The elements along `axes`.
+pub(super) fn count(axes: &[Axis]) -> usize {
+    axes.iter().map(|axis| axis.len).product()
+}
+
 /// How many tiles cover `axes`.
 pub(super) fn tile_count(axes: &[Axis]) -> usize {
     axes.iter().map(|axis| axis.len.div_ceil(axis.tile)).product()

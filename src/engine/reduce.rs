@@ -24,6 +24,8 @@ use crate::parallel;
 
 /// The most values in a tile that needs no staging.
 const LARGEST_TILE: usize = 128 * 1024;
+/// A tile of fewer values costs more than staging them with others does.
+const LEAST_TILE: usize = 768;
 /// Many rows of fewer bytes are folded in passes, each of which reads several of them as one.
 const NARROW_ROW: usize = 1024;
 /// With few tiles of results, the reduced axes are split until there are about this many tasks.
@@ -118,14 +120,14 @@ fn orient(shape: &[usize], axes: AxisSet, operands: &[&NDArray], fold: &dyn Fold
     plan::merge(&mut kept);
     plan::merge(&mut reduced);
 
-    let count = |axes: &[Axis]| axes.iter().map(|axis| axis.len).product::<usize>();
     let slowness = |axes: &[Axis]| axes.last().map(|axis| plan::slowness(axis.strides[lead]));
     let along_rows = match (slowness(&kept), slowness(&reduced)) {
         (None, _) => true,
         (_, None) => false,
         // Short rows are staged transposed.
-        (kept_axis, reduced_axis) if reduced_axis < kept_axis => {
-            count(&reduced) >= fold.least_row() || count(&kept) < CHUNK
+        (Some(kept_axis), Some(reduced_axis)) if reduced_axis < kept_axis => {
+            let outer = reduced.iter().rposition(|axis| plan::slowness(axis.strides[lead]) > kept_axis);
+            plan::count(&reduced[outer.map_or(0, |axis| axis + 1)..]) >= fold.least_row() || plan::count(&kept) < CHUNK
         }
         _ => false,
     };
@@ -137,9 +139,10 @@ fn orient(shape: &[usize], axes: AxisSet, operands: &[&NDArray], fold: &dyn Fold
 
 fn cut(plan: &mut Plan, limit: usize, along_rows: bool, fold: &dyn Fold, long_row: usize) {
     let (rows, cols) = plan.axes.split_at_mut(plan.split);
-    let least_rows = rows.iter().map(|axis| axis.len).product::<usize>().min(BAND);
+    let least_rows = plan::count(rows).min(BAND);
+    let long_enough = long_row.max(LEAST_TILE / rows.last().map_or(1, |axis| axis.len));
     let col_limit = if along_rows { limit.min(fold.most_cols()) } else { (limit / least_rows).min(MOST_RESULTS) };
-    let tile_cols = plan::cut(cols, col_limit, long_row);
+    let tile_cols = plan::cut(cols, col_limit, long_enough);
     let row_limit = if along_rows { MOST_RESULTS } else { fold.most_rows(tile_cols) };
     plan::cut(rows, row_limit.min(limit / tile_cols), BAND.max(long_row / tile_cols));
 }
