@@ -4,7 +4,7 @@ use std::mem::MaybeUninit;
 
 use smallvec::SmallVec;
 
-use super::plan::{self, Access, Axes, Plan, Side};
+use super::plan::{self, Access, Axes, Axis, Plan, Side};
 use super::program::{Node, Program, Value};
 use super::schedule::{LONG_ROW, Schedule, Workspace};
 use crate::array::NDArray;
@@ -23,6 +23,8 @@ const TILES_PER_THREAD: usize = 16;
 const TRANSPOSED_RUN: usize = 1024;
 /// The same where a kernel follows, which gains more from long rows, unless the runs would collide in the cache.
 const SHORT_TRANSPOSED_RUN: usize = 128;
+/// A transposed tile spans further axes until it has this many elements.
+const LEAST_TILE: usize = 512;
 /// The fewest elements in short rows, each with a value of its own, that are worth a tile.
 const LEAST_COLUMN_TILE: usize = 4096;
 /// The bytes in a tile of a plain copy.
@@ -55,9 +57,9 @@ pub(crate) fn map(program: &mut Program, mut value: Value, output: &NDArray) -> 
     let mut axes = plan::axes_of(output.shape(), 0..output.ndim(), &operands);
     plan::follow_memory(&mut axes, &mut origins, target);
     plan::merge(&mut axes);
-    let transposed_rows = bring_in_transposed_axis(&mut axes, &operands, schedule.is_copy());
+    let transposed = bring_in_transposed_axes(&mut axes, &operands, schedule.is_copy());
     let has_columns = match &axes[..] {
-        [earlier @ .., outer, inner] if transposed_rows.is_none() && SHORT_ROWS.contains(&inner.len) => {
+        [earlier @ .., outer, inner] if transposed.is_none() && SHORT_ROWS.contains(&inner.len) => {
             let is_dense = [inner.strides[target], outer.strides[target]]
                 == [itemsize, inner.len * itemsize].map(|bytes| bytes as isize);
             is_dense
@@ -71,26 +73,26 @@ pub(crate) fn map(program: &mut Program, mut value: Value, output: &NDArray) -> 
     // The staging that a tile needs decides its size, so a first cut finds that out.
     let long_row = if has_columns {
         SHORT_ROWS.start
-    } else if transposed_rows.is_some() {
+    } else if transposed.is_some() {
         CHUNK
     } else {
         LONG_ROW
     };
     let (mut limit, mut access) = (16 * LONG_ROW, Access::Staged);
     for is_final in [output.size() <= limit, true] {
-        cut(&mut plan, limit, long_row, transposed_rows);
+        cut(&mut plan, limit, long_row, transposed);
         access = plan.access(target, itemsize, long_row);
         let staged_limit = schedule.arrange(&plan, long_row, access != Access::Staged);
         if is_final {
             break;
         }
-        let is_wide = transposed_rows.is_some() && plan.axes.iter().rev().take(2).all(|axis| axis.len >= LONG_ROW);
+        let is_wide = transposed.is_some() && plan.axes[plan.split - 1..].iter().all(|axis| axis.len >= LONG_ROW);
         limit = if schedule.is_copy() { COPIED_TILE / itemsize } else { staged_limit };
         limit *= if is_wide { TRANSPOSED_GROWTH } else { 1 };
         if let threads @ 2.. = parallel::threads_for(output.size() as u64 * schedule.cost() as u64) {
             let share = output.size() / threads;
             let fine = (share / TILES_PER_THREAD).max(2 * TASK_WORK / schedule.cost());
-            limit = limit.min(share / 2).min(if transposed_rows.is_some() { limit } else { fine }).max(LONG_ROW);
+            limit = limit.min(share / 2).min(if transposed.is_some() { limit } else { fine }).max(LONG_ROW);
         }
     }
 
@@ -177,33 +179,54 @@ fn detached(array: &NDArray) -> Result<NDArray> {
     Ok(copy)
 }
 
-/// If an input is adjacent along another axis than the output's fastest, puts that axis next to it.
-///
-/// Returns how many of its elements a tile should span.
-fn bring_in_transposed_axis(axes: &mut Axes, operands: &[&NDArray], is_copy: bool) -> Option<usize> {
+/// A tile's rows, where an input is adjacent along another axis than the output's fastest.
+#[derive(Clone, Copy)]
+struct Transposed {
+    /// The axes before this one number the rows, with that input's fastest last.
+    split: usize,
+    /// How many rows a tile should have.
+    rows: usize,
+}
+
+/// If an input is transposed, moves its fastest axes next to the output's, so that a tile has runs on both sides.
+fn bring_in_transposed_axes(axes: &mut Axes, operands: &[&NDArray], is_copy: bool) -> Option<Transposed> {
+    let fastest_of = |axes: &[Axis], operand: usize| {
+        axes.iter().map(|axis| plan::slowness(axis.strides[operand])).enumerate().min_by_key(|pair| pair.1)
+    };
     let (inner, outer) = axes.split_last()?;
-    let (axis, span) = operands.iter().enumerate().find_map(|(operand, array)| {
-        let stride = inner.strides[operand].unsigned_abs();
-        let slownesses = outer.iter().map(|axis| plan::slowness(axis.strides[operand]));
-        let (axis, fastest) = slownesses.enumerate().min_by_key(|pair| pair.1)?;
+    let (operand, mut axis, wanted) = operands.iter().enumerate().find_map(|(operand, array)| {
+        let (stride, (axis, fastest)) = (inner.strides[operand].unsigned_abs(), fastest_of(outer, operand)?);
         let run = if is_copy || strided::collides(stride as isize) { TRANSPOSED_RUN } else { SHORT_TRANSPOSED_RUN };
-        (stride > array.itemsize() && fastest < plan::slowness(stride as isize)).then(|| (axis, run / array.itemsize()))
+        let is_transposed = stride > array.itemsize() && fastest < plan::slowness(stride as isize);
+        is_transposed.then(|| (operand, axis, run / array.itemsize()))
     })?;
     // Small matrices fit a tile whole, many at a time.
-    if axes[axis..].iter().map(|axis| axis.len).product::<usize>() <= LONG_ROW {
+    if plan::count(&axes[axis..]) <= LONG_ROW {
         return None;
     }
-    (axis..axes.len() - 2).for_each(|index| axes.swap(index, index + 1));
-    Some(span)
+    // Further axes make the other operands need staging too, so a kernel's tile takes them only if it would be small.
+    let is_roomy = !is_copy && inner.len * axes[axis].len >= LEAST_TILE;
+    let is_enough = |&split: &usize| is_roomy || plan::count(&axes[split..]) >= LEAST_TILE;
+    let split = (axis + 1..axes.len()).rfind(is_enough).unwrap_or(axis + 1);
+    let (mut end, mut rows, along_cols) = (split, 1, fastest_of(&axes[split..], operand)?.1);
+    loop {
+        rows *= axes[axis].len;
+        (axis..end - 1).for_each(|index| axes.swap(index, index + 1));
+        end -= 1;
+        match fastest_of(&axes[..end], operand) {
+            Some((next, slowness)) if !is_roomy && rows < wanted && slowness < along_cols => axis = next,
+            _ => return Some(Transposed { split, rows: rows.min(wanted) }),
+        }
+    }
 }
 
 /// Cuts the plan into tiles of at most `limit` elements: long rows, or else a single run of short ones.
-fn cut(plan: &mut Plan, limit: usize, long_row: usize, transposed_rows: Option<usize>) {
-    let rank = plan.axes.len();
-    let has_rows = transposed_rows.is_some() || plan.axes.last().is_some_and(|axis| axis.len >= long_row);
-    plan.split = if has_rows { rank - 1 } else { 0 };
-    let (rows, cols) = plan.axes.split_at_mut(plan.split);
-    let least_rows = transposed_rows.map_or(1, |wanted| wanted.min(rows[rank - 2].len).min(limit.isqrt()));
-    let tile_cols = plan::cut(cols, limit / least_rows, usize::MAX);
-    plan::cut(rows, limit / tile_cols, 0);
+fn cut(plan: &mut Plan, limit: usize, long_row: usize, transposed: Option<Transposed>) {
+    let has_rows = plan.axes.last().is_some_and(|axis| axis.len >= long_row);
+    let Transposed { split, rows: wanted } =
+        transposed.unwrap_or(Transposed { split: if has_rows { plan.axes.len() - 1 } else { 0 }, rows: 1 });
+    plan.split = split;
+    let (rows, cols) = plan.axes.split_at_mut(split);
+    let tile_cols = plan::cut(cols, limit / wanted.min(limit.isqrt()), usize::MAX);
+    plan::cut(rows, limit / tile_cols, transposed.map_or(0, |_| wanted.max(LEAST_TILE / tile_cols)));
 }

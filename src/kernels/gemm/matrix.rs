@@ -160,13 +160,13 @@ unsafe fn copy_rows<T: Factor>(target: Matrix<'_, T>, source: Matrix<'_, T>) {
 /// As for [`Matrix::assign`].
 unsafe fn copy_any<T: Factor>(target: Matrix<'_, T>, source: Matrix<'_, T>) {
     let size = size_of::<T>() as isize;
-    let extents = [
+    let mut extents = [
         Extent { len: target.rows, target: size * target.row_stride, source: size * source.row_stride },
         Extent { len: target.columns, target: size * target.column_stride, source: size * source.column_stride },
     ];
     if target.rows > 0 && target.columns > 0 {
         // SAFETY: the caller's, and a matrix lies in one allocation.
-        unsafe { strided::copy(size as usize, target.start.cast(), source.start.cast(), &extents) };
+        unsafe { strided::copy(size as usize, target.start.cast(), source.start.cast(), &mut extents) };
     }
 }
 

@@ -24,12 +24,15 @@ pub(crate) fn sort_rows<K: Key>(keys: &mut [K], len: usize, spare: &mut [K]) {
         }
         let across = Extent { len: rows, target: size, source: len as isize * size };
         let along = Extent { len, target: WIDTH as isize * size, source: size };
-        let back = [across, along].map(|Extent { len, target, source }| Extent { len, target: source, source: target });
+        let mut back =
+            [across, along].map(|Extent { len, target, source }| Extent { len, target: source, source: target });
         // SAFETY: the extents span `group`, and as many lanes of `columns` as it has rows.
-        unsafe { strided::copy(size_of::<K>(), columns.as_mut_ptr().cast(), group.as_ptr().cast(), &[along, across]) };
+        unsafe {
+            strided::copy(size_of::<K>(), columns.as_mut_ptr().cast(), group.as_ptr().cast(), &mut [along, across])
+        };
         sort_lanes(columns);
         // SAFETY: as above.
-        unsafe { strided::copy(size_of::<K>(), group.as_mut_ptr().cast(), columns.as_ptr().cast(), &back) };
+        unsafe { strided::copy(size_of::<K>(), group.as_mut_ptr().cast(), columns.as_ptr().cast(), &mut back) };
     }
 }
 

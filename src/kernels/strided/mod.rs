@@ -1,12 +1,16 @@
 //! Copies a rectangle of elements between any two pairs of strides.
 
 mod channels;
+mod order;
+mod tables;
 mod transpose;
 
 pub(crate) use transpose::collides;
 
 use std::array::from_fn;
 
+use self::order::arrange;
+use self::tables::Tables;
 use crate::dtype::with_width;
 use crate::simd::{Vector, swizzle, u8x16, u16x8, u32x4, u64x2};
 
@@ -38,7 +42,7 @@ impl Extent {
     }
 }
 
-/// Calls a method of [`Rectangle`] with the vector of elements of `$size` bytes, and its lanes.
+/// Calls a method with the vector of elements of `$size` bytes, and its lanes.
 macro_rules! by_size {
     ($size:expr, $rectangle:ident.$method:ident($($argument:expr),*)) => {
         match $size {
@@ -49,6 +53,8 @@ macro_rules! by_size {
         }
     };
 }
+
+use by_size;
 
 /// Copies `len` bytes, without a call to the host where they are few.
 ///
@@ -83,12 +89,22 @@ pub(crate) unsafe fn copy_bytes(target: *mut u8, source: *const u8, len: usize) 
     }
 }
 
-/// Copies the elements of `size` bytes that `extents` span. The last extent should be the target's fastest.
+/// Copies the elements of `size` bytes that `extents` span, which it may reorder.
 ///
 /// # Safety
 /// The source's elements, and all bytes between them, are readable. The target's are writable, and distinct
 /// from the source's and from each other. Both are aligned to `size`.
-pub(crate) unsafe fn copy(size: usize, target: *mut u8, source: *const u8, extents: &[Extent]) {
+pub(crate) unsafe fn copy(size: usize, target: *mut u8, source: *const u8, extents: &mut [Extent]) {
+    let extents = if extents.len() > 2 { arrange(size, extents) } else { extents };
+    // SAFETY, for both: the caller's.
+    if extents.len() > 2 && unsafe { Tables::transpose(size, target, source, extents) } {
+        return;
+    }
+    unsafe { copy_in_order(size, target, source, extents) }
+}
+
+/// The last two extents are those of a rectangle.
+unsafe fn copy_in_order(size: usize, target: *mut u8, source: *const u8, extents: &[Extent]) {
     let (rows, cols) = match *extents {
         [] => (Extent::UNIT, Extent::UNIT),
         [cols] => (Extent::UNIT, cols),
@@ -107,7 +123,7 @@ pub(crate) unsafe fn copy(size: usize, target: *mut u8, source: *const u8, exten
                 let matrices = Rectangle { target, source, rows: outer, cols: rows };
                 for (target, source) in (0..rows.len).map(|row| matrices.at(first, row)) {
                     // SAFETY: this is a part of the caller's elements.
-                    unsafe { copy(size, target, source, &[batch, cols]) }
+                    unsafe { copy_in_order(size, target, source, &[batch, cols]) }
                 }
             }
             return;
@@ -115,7 +131,9 @@ pub(crate) unsafe fn copy(size: usize, target: *mut u8, source: *const u8, exten
         [outer, ref inner @ ..] => {
             for index in 0..outer.len as isize {
                 // SAFETY: this is a part of the caller's elements.
-                unsafe { copy(size, target.offset(index * outer.target), source.offset(index * outer.source), inner) }
+                unsafe {
+                    copy_in_order(size, target.offset(index * outer.target), source.offset(index * outer.source), inner)
+                }
             }
             return;
         }

@@ -39,6 +39,27 @@ fn few_channels_are_split_joined_dropped_reversed_and_repeated() {
 }
 
 #[test]
+fn many_short_axes_are_permuted_at_every_width() {
+    let mut cases = Cases::new(16);
+    for round in 0..240 {
+        let mut room = if round % 20 == 0 { 60_000 } else { 4000 };
+        let mut extent = |cases: &mut Cases| {
+            let extent = cases.pick(&[2, 2, 3, 3, 4, 5, 7, 8, 16, 21, 70, 300]).min(room);
+            room /= extent;
+            extent as isize
+        };
+        let shape: Vec<isize> = (0..3 + cases.below(4)).map(|_| extent(&mut cases)).collect();
+        let order: Vec<isize> = cases.permutation(shape.len()).into_iter().map(|axis| axis as isize).collect();
+        let dtype = cases.pick(&[DType::UInt8, DType::Int16, DType::Float32, DType::Float64]);
+        let buffer = cases.buffer(shape.iter().product::<isize>() as usize, dtype);
+        let view = buffer.reshape(&shape).unwrap().transpose(&order).unwrap();
+        let (copy, wanted) = (view.copy().unwrap(), values(&view));
+        assert!(values(&copy) == wanted, "{view:?}");
+        assert!(values(&view.add(&copy).unwrap()).iter().zip(&wanted).all(|(sum, one)| *sum == 2.0 * one), "{view:?}");
+    }
+}
+
+#[test]
 fn whole_pixels_are_repeated() {
     let mut cases = Cases::new(14);
     for (dtype, channels) in

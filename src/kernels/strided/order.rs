@@ -1,0 +1,42 @@
+//! Chooses the order of the loops in a copy of many axes.
+
+use super::{Extent, SMALL_MATRIX};
+
+/// A loop of fewer steps costs more to set up than to run.
+const SHORT_LOOP: usize = 16;
+
+/// Joins the extents that both sides walk with one stride, and puts last the two that make the best rectangle.
+pub(super) fn arrange(size: usize, extents: &mut [Extent]) -> &mut [Extent] {
+    let mut first = extents.len() - 1;
+    put_last(extents, |extent| extent.target.unsigned_abs());
+    for outer in (0..first).rev() {
+        let Extent { len, target, source } = extents[outer];
+        let whole = extents[first].in_steps(extents[first].len, len);
+        if (target, source) == (whole.target, whole.source) {
+            extents[first].len *= len;
+        } else {
+            first -= 1;
+            extents[first] = extents[outer];
+        }
+    }
+    let extents = &mut extents[first..];
+    if let [outer @ .., cols] = extents
+        && outer.len() > 1
+    {
+        if cols.source.unsigned_abs() > size {
+            put_last(outer, |extent| extent.source.unsigned_abs().wrapping_sub(1));
+        }
+        if let [batches @ .., rows] = outer
+            && rows.len * cols.len <= SMALL_MATRIX
+        {
+            put_last(batches, |extent| SHORT_LOOP.saturating_sub(extent.len));
+        }
+    }
+    extents
+}
+
+/// Moves to the end the last of the extents that have the least `key`.
+fn put_last(extents: &mut [Extent], key: fn(&Extent) -> usize) {
+    let best = (0..extents.len()).rev().min_by_key(|&index| key(&extents[index])).unwrap_or(0);
+    (best + 1..extents.len()).for_each(|index| extents.swap(index - 1, index));
+}
