@@ -9,6 +9,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicU64, AtomicUsize};
 
+#[cfg(all(target_arch = "wasm32", feature = "bindings"))]
+use crate::wasm::apart::keep_apart;
+
 /// The most threads that work on one job.
 pub(crate) const MAX_THREADS: usize = 64;
 /// The bytes between the scratch of two threads. Any closer, and one's prefetches take the lines that the other writes.
@@ -142,10 +145,16 @@ impl Posting {
         for _ in ATTENDING.load(SeqCst)..job.threads - 1 {
             ATTENDING.fetch_add(1, SeqCst);
             WORK_SINCE_WAKE.0.store(0, Relaxed);
-            rayon::spawn(attend);
+            keep_apart(|| rayon::spawn(attend));
         }
         Self
     }
+}
+
+/// Only the wasm heap, which never shrinks, needs rayon's blocks kept out of it.
+#[cfg(not(all(target_arch = "wasm32", feature = "bindings")))]
+fn keep_apart(work: impl FnOnce()) {
+    work();
 }
 
 impl Drop for Posting {

@@ -7,6 +7,7 @@ use std::ptr::null_mut;
 
 use wasm_bindgen::prelude::wasm_bindgen;
 
+use super::apart;
 use crate::buffer::Buffer;
 
 /// Room that is held back for the small allocations that cannot report a failure.
@@ -69,10 +70,14 @@ struct Heap;
 #[global_allocator]
 static HEAP: Heap = Heap;
 
-// SAFETY: every block comes from the system, with the layout that `size_class` gives, and is in one place at a time.
+// SAFETY: every block is a slot or comes from the system, with the layout that `size_class` gives, and is in one place
+// at a time.
 unsafe impl GlobalAlloc for Heap {
     #[inline(never)]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        if let Some(slot) = apart::take(layout) {
+            return slot;
+        }
         let (class, layout) = size_class(layout);
         SPARES.with(|spares| match class.map(|class| &spares[class]) {
             Some(Spares { first, count }) if count.get() > 0 => {
@@ -94,6 +99,9 @@ unsafe impl GlobalAlloc for Heap {
 
     #[inline(never)]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        if apart::give_back(block) {
+            return;
+        }
         let (class, layout) = size_class(layout);
         SPARES.with(|spares| match class.map(|class| &spares[class]) {
             Some(Spares { first, count }) if count.get() < MOST_SPARES => {

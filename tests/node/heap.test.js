@@ -125,3 +125,20 @@ test('five live arrays of 512 MiB answer at their ends', async () => {
     [1, 2, 3, 4, 5].map((value) => [4 * value, value, value, value]),
   );
 });
+
+test('waking the pool leaves nothing between the arrays, so a loop that disposes never grows the heap', async () => {
+  const sizes = await inFreshNode(async (nd) => {
+    await nd.init({ threads: 2 });
+    const heapSizes = new Set();
+    // Enough wakes for rayon's queue to take new blocks.
+    for (let round = 0; round < 150; round++) {
+      const lengths = [1, 17, 5000, 300_000, 1_000_000].map((length) => length + ((round * 7919) % 1000));
+      for (const length of lengths) nd.ones([length]).dispose();
+      nd.scope(() => void lengths.map((length) => nd.ones([length]).add(1).T));
+      heapSizes.add(nd.memory().heapBytes);
+      await new Promise((resolve) => setTimeout(resolve, 2));
+    }
+    return [...heapSizes];
+  });
+  assert.deepEqual(sizes, sizes.slice(0, 1));
+});
