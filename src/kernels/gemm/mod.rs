@@ -2,6 +2,7 @@
 //!
 //! Which path runs, and the order of each sum, depend on shapes and strides alone.
 
+mod abreast;
 mod deep;
 mod factor;
 mod matrix;
@@ -28,6 +29,8 @@ use crate::error::Result;
 
 /// The most multiplications for which plain loops beat the set-up of another path, in a batch and alone.
 const TINY_STEPS: [u64; 2] = [64, 256];
+/// The least that a member of a batch takes on the paths that set each one up, in the same steps.
+const SET_UP_STEPS: u64 = 150;
 
 /// What the bits of the elements are.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -65,7 +68,12 @@ pub(crate) fn multiply<T: Factor>(mut batch: Batch<'_, T>, elements: Elements) -
 
 fn dispatch<T: Factor>(mut batch: Batch<'_, T>, elements: Elements) -> Result<()> {
     let (Product { a, c, .. }, is_float) = (batch.first, elements == Elements::Floats);
-    if a.columns == 0 || is_float && tiny::steps(&batch.first) <= TINY_STEPS[usize::from(batch.axes.is_empty())] {
+    let tiny_steps = tiny::steps(&batch.first);
+    let is_tiny = is_float && tiny_steps <= TINY_STEPS[usize::from(batch.axes.is_empty())];
+    if is_float && abreast::beats(&batch, if is_tiny { tiny_steps } else { SET_UP_STEPS }) {
+        return abreast::run(&batch);
+    }
+    if a.columns == 0 || is_tiny {
         tiny::run(&batch);
         return Ok(());
     }

@@ -91,6 +91,18 @@ fn deep_products_and_long_batches_match_a_plain_loop() {
 }
 
 #[test]
+fn long_batches_of_small_products_match_a_plain_loop_in_any_layout() {
+    let mut source = Source::new(11);
+    for round in 0..120 {
+        let [m, k, n] = [(); 3].map(|()| 1 + source.below(7));
+        let batch = [16, 32, 33, 70, 450][source.below(5)];
+        check(&mut source, [batch, m, k, n], COMPUTED[round % 2], round % 3 > 0);
+    }
+    let (a, b) = (source.whole(&[2, 1, 40, 3, 3], DType::Float32), source.whole(&[3, 40, 3, 3], DType::Float32));
+    assert!(values(&a.matmul(&b).unwrap()) == values(&a.matmul(b.astype(DType::Float64).unwrap()).unwrap()));
+}
+
+#[test]
 fn the_bits_do_not_depend_on_the_threads() {
     let mut source = Source::new(5);
     for [m, k, n] in [[70, 400, 40], [1, 1100, 130], [130, 1100, 1], [4, 9000, 5], [3, 300, 333]] {
