@@ -9,7 +9,7 @@ use crate::dtype::{DType, with_float, with_width};
 use crate::kernels::kernel::Kernel;
 use crate::kernels::math::double::{ROUNDER, truncated_remainder};
 use crate::kernels::math::single;
-use crate::simd::float::{Real, demote, promote};
+use crate::simd::float::Real;
 use crate::simd::{Number, Vector, f32x4, f64x2, inlined, u16x8, u32x4, unrolled};
 
 /// The dtype whose kernel below serves `dtype`.
@@ -74,8 +74,7 @@ fn truncated<V: Real>(a: V, b: V) -> V {
     if V::LANES == 2 {
         return cast(truncated_remainder(cast(a), cast(b)));
     }
-    let (a, b) = (promote(cast(a)), promote(cast(b)));
-    cast(demote([truncated_remainder(a[0], b[0]), truncated_remainder(a[1], b[1])]))
+    cast(single::truncated_remainder(cast(a), cast(b)))
 }
 
 /// Python's `divmod`, which takes the quotient from the exact remainder.
@@ -92,7 +91,8 @@ fn floored<V: Real>(a: V, b: V) -> (V, V) {
 /// A kernel on floats, from a function that calls [`truncated`].
 macro_rules! on_floats {
     ($dtype:expr, |$a:ident, $b:ident| $result:expr) => {
-        with_float!($dtype, T => Kernel::vectors(|[$a, $b]: [<T as Number>::Vector; 2]| $result)).costing(150)
+        with_float!($dtype, T => Kernel::vectors(#[inline(always)] |[$a, $b]: [<T as Number>::Vector; 2]| $result))
+            .costing(if $dtype == DType::Float64 { 150 } else { 60 })
     };
 }
 

@@ -16,7 +16,7 @@ pub(crate) use gelu::{gelu, gelu_tanh};
 pub(crate) use hyperbolic::{arccosh, arcsinh, arctanh, cosh, sinh};
 pub(crate) use logaddexp::logaddexp;
 pub(crate) use logarithm::{log, log1p, log2, log10};
-pub(crate) use power::{cbrt, power};
+pub(crate) use power::{cbrt, power, truncated_remainder};
 pub(crate) use saturating::{erf, tanh};
 pub(crate) use trigonometric::{cos, sin, tan};
 

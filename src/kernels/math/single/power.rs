@@ -1,11 +1,11 @@
-//! `power`, as 2^(y·log₂ x) in double precision, where subnormals and overflow need no care, and `cbrt`.
+//! `power`, as 2^(y·log₂ x) in double precision, where subnormals and overflow need no care, `cbrt` and remainders.
 
 use super::{sign_of, splat};
 use crate::kernels::math::Stage;
-use crate::kernels::math::double::{ROUNDER, split_exponent};
+use crate::kernels::math::double::{self, ROUNDER, split_exponent};
 use crate::kernels::math::polynomial::polynomial;
 use crate::kernels::math::special_powers::with_special_cases;
-use crate::simd::float::{Bounded, demote, promote};
+use crate::simd::float::{Bounded, Real, demote, promote};
 use crate::simd::{f32x4, f64x2, u32x4, unrolled};
 
 /// log₂((1 + s) / (1 − s)) = s·P(s²)
@@ -65,4 +65,26 @@ pub(crate) fn cbrt(x: f32x4, stage: &mut Stage) -> f32x4 {
     let [root] = stage.cut([better(root)]);
     let root = better(root) * is_subnormal.select(splat(1.0 / 256.0), splat(1.0));
     (a.simd_gt(splat(0.0)) & a.simd_lt(splat(f32::INFINITY))).select(root | sign_of(x), x)
+}
+
+/// `a % b`, exactly.
+#[inline(always)]
+pub(crate) fn truncated_remainder(a: f32x4, b: f32x4) -> f32x4 {
+    /// Below this, a quotient in double precision is on the right side of every whole number, and its product is exact.
+    const SAFE_QUOTIENT: f32 = (1 << 28) as f32;
+    #[cold]
+    #[inline(never)]
+    fn for_any(a: f32x4, b: f32x4) -> f32x4 {
+        let (a, b) = (promote(a), promote(b));
+        demote(unrolled(|half| double::truncated_remainder(a[half], b[half])))
+    }
+    if !(a.abs().simd_lt(b.abs() * splat(SAFE_QUOTIENT)) & b.abs().is_bounded()).all() {
+        return for_any(a, b);
+    }
+    let (dividends, divisors) = (promote(a), promote(b));
+    let left = unrolled(
+        #[inline(always)]
+        |half| dividends[half] - (dividends[half] / divisors[half]).trunc() * divisors[half],
+    );
+    demote(left) | sign_of(a)
 }

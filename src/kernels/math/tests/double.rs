@@ -197,8 +197,15 @@ fn remainders_are_exact_and_quotients_match_them() {
         let nearly_whole = [(divisor * times).next_down(), divisor * times].map(|dividend| [dividend, divisor]);
         points(u, v).into_iter().chain(nearly_whole).flat_map(|[a, b]| [[a, b], [-a, b]])
     };
-    let edges = [0.0, -0.0, 3.0, -6.0, 5e-324, INF, -INF, NAN];
+    let edges = [0.0, -0.0, 3.0, -6.0, 1e-45, 3e38, 5e-324, INF, -INF, NAN];
     let pairs = scattered(500, GOLDEN).zip(scattered(500, ROOT_TWO)).flat_map(spread);
+    // A vector takes the short way only if all its quotients are moderate, so these come in a run.
+    let moderate = scattered(2000, GOLDEN).zip(scattered(2000, ROOT_TWO)).flat_map(|(u, v)| {
+        let divisor = (0.1 + v) as f32;
+        let whole = divisor * libm::exp2(30.0 * u).floor() as f32;
+        [[whole.next_down(), divisor], [-whole, divisor], [whole.next_up(), -divisor], [-whole, -divisor]]
+    });
+    let pairs = moderate.map(|pair| pair.map(f64::from)).chain(pairs);
     let pairs: Vec<_> = pairs.chain(edges.into_iter().flat_map(|a| edges.map(|b| [a, b]))).collect();
     for dtype in [DType::Float64, DType::Float32] {
         let held = |x: f64| if dtype == DType::Float32 { f64::from(x as f32) } else { x };
