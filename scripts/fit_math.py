@@ -14,6 +14,7 @@ mp.mp.dps = 80
 Curve = Callable[[mp.mpf], mp.mpf]
 POINTS = 120
 ROUNDS = 25
+ERF_TURN = 0.90625
 
 
 @dataclass
@@ -152,6 +153,12 @@ FITS: dict[str, Fit] = {
     "double::ARCTAN_TAIL": odd_tail(mp.atan, 0.4143, 11),
     "double::SINH_TAIL": odd_tail(mp.sinh, 1, 7),
     "double::TANH_TAIL": odd_tail(mp.tanh, 0.625, 11),
+    "double::ERF_SLOPE": Fit(
+        lambda z: mp.erf(mp.sqrt(z)) / mp.sqrt(z) - 1, lambda z: mp.sqrt(z) / mp.erf(mp.sqrt(z)), 0, ERF_TURN**2, 12, bits=64
+    ),
+    "double::LOG_ERFC": Fit(
+        lambda t: mp.log(mp.erfc(ERF_TURN + t)), lambda t: mp.erfc(ERF_TURN + t) + 1e-15, 0, 6 - ERF_TURN, 20, bits=64
+    ),
     "double::HAZARD": normal_hazard(39, 10, 64),
 }
 

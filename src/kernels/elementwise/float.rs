@@ -1,7 +1,4 @@
-//! Functions of floats.
-//!
-//! The bound beside the one from `libm` is measured by the sweep in `math/tests/double.rs`. The others state theirs
-//! where they are defined.
+//! Functions of floats. Each states its error where `math` defines it.
 
 use super::kernels;
 use crate::dtype::{DType, with_float};
@@ -25,23 +22,20 @@ kernels! { with_float, vectors;
     round(x) = x.round_ties_even();
 }
 
-/// The kernel of the function `$name` of `$module`, or else of the function of single `float64` values that is given.
+/// The kernel of the function `$name` of `$module`.
 macro_rules! kernel_of {
     ($module:ident::$name:ident($($operand:ident),+), $vector:ty, $cost:expr) => {
         Kernel::staged::<$vector, _>(#[inline(always)] |[$($operand),+], stage| $module::$name($($operand),+, stage))
             .costing($cost)
     };
-    ($module:ident::$name:ident($($operand:ident),+), $vector:ty, $cost:expr, $lanes:path) => {
-        Kernel::lanes::<f64, f64, _>(|[$($operand),+]| $lanes($($operand),+))
-    };
 }
 
 /// Defines the kernels of functions that have a form for each of the two types.
 macro_rules! in_both {
-    ($($name:ident($($operand:ident),+) $(= $lanes:path)?;)+) => {$(
+    ($($name:ident($($operand:ident),+);)+) => {$(
         pub(crate) fn $name(dtype: DType) -> Kernel {
             if dtype == DType::Float64 {
-                return kernel_of!(double::$name($($operand),+), f64x2, 4 * POLYNOMIAL_COST $(, $lanes)?);
+                return kernel_of!(double::$name($($operand),+), f64x2, 4 * POLYNOMIAL_COST);
             }
             kernel_of!(single::$name($($operand),+), f32x4, POLYNOMIAL_COST)
         }
@@ -73,7 +67,7 @@ in_both! {
     arcsinh(x);
     arccosh(x);
     arctanh(x);
-    erf(x) = libm::erf; // 1.0 ULP
+    erf(x);
     sigmoid(x);
     gelu(x);
     gelu_tanh(x);

@@ -2,6 +2,7 @@
 
 mod activation;
 mod angle;
+mod erf;
 mod exponential;
 mod logaddexp;
 mod logarithm;
@@ -11,6 +12,7 @@ mod trigonometric;
 pub(super) use activation::{TANH_CUBIC, TANH_LINEAR};
 pub(crate) use activation::{gelu, gelu_tanh, sigmoid, tanh};
 pub(crate) use angle::{arccos, arcsin, arctan, arctan2, hypot};
+pub(crate) use erf::erf;
 pub(crate) use exponential::{cosh, exp, exp2, expm1, lifted_exp, sinh};
 pub(crate) use logaddexp::logaddexp;
 pub(super) use logarithm::split_exponent;
