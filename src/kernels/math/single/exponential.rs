@@ -15,9 +15,10 @@ pub(super) const LN_2_LOW: f32 = 1.428_606_8e-6;
 const EXP_TAIL: [f32; 5] = [0.49999994, 0.16666521, 0.041668255, 0.008368675, 0.0013821733];
 /// The same with a term less.
 const SHORT_EXP_TAIL: [f32; 4] = [0.4999923, 0.16667117, 0.041890237, 0.008312323];
-/// Here both factors of 2ⁿ are zero, and at the other the lifted power is. A product that underflows instead takes ten
-/// times as long on Intel processors, and masks are full of such arguments.
+/// Here both factors of 2ⁿ are zero. A product that underflows instead takes ten times as long on Intel processors,
+/// and masks are full of such arguments.
 const VANISHES: f32 = -176.0;
+/// Here the exponent field of the lifted power is 0.
 const LIFTED_VANISHES: f32 = -132.4;
 /// Above this eˣ is infinite.
 const OVERFLOW: f32 = 89.0;
