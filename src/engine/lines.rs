@@ -208,7 +208,7 @@ impl Desk {
         let mut extents = [Extent::UNIT; MAX_RANK];
         let extents = &mut extents[..outer.len() + usize::from(port.len > 1)];
         let directed = |extent: Extent| {
-            if index == 0 { extent } else { Extent { target: extent.source, source: extent.target, ..extent } }
+            if index == 0 { extent } else { extent.reversed() }
         };
         for start in (0..port.len).step_by(piece) {
             let along = Extent { len: piece.min(port.len - start), target: size, source: port.step };

@@ -4,7 +4,8 @@ use bytemuck::Zeroable;
 
 use super::matrix::{read, update, write};
 use super::product::{Batch, Product};
-use super::{Factor, Matrix, Scratch, piece};
+use super::tiny::STEP_WORK;
+use super::{Factor, Matrix, Scratch};
 use crate::error::Result;
 use crate::kernels::strided::{self, Extent};
 use crate::parallel;
@@ -30,34 +31,33 @@ fn steps<T: Factor>(product: &Product<'_, T>) -> u64 {
 /// Whether this path is quicker than one that takes `other_steps` for each member.
 pub(super) fn beats<T: Factor>(batch: &Batch<'_, T>, other_steps: u64) -> bool {
     let Product { a, c, .. } = batch.first;
-    batch.axes.first().is_some_and(|inner| inner.len >= VECTORS * T::LANES)
+    batch.inner().len >= VECTORS * T::LANES
         && [a.rows, a.columns, c.columns].iter().all(|&len| (1..=other_steps).contains(&(len as u64)))
         && steps(&batch.first) < other_steps
 }
 
 /// Computes a batch for which this path [`beats`] another.
 pub(super) fn run<T: Factor>(batch: &Batch<'_, T>) -> Result<()> {
-    let (inner, [a_len, b_len, c_len]) = (batch.axes[0], elements(&batch.first));
+    let [a_len, b_len, c_len] = elements(&batch.first);
     let len = a_len + b_len + c_len * (1 + usize::from(batch.first.bias.is_some()));
     let most_members = (TASK_BYTES / size_of::<T>() / len).max(1);
-    let width = most_members.min(inner.len).next_multiple_of(VECTORS * T::LANES);
-    let (runs, pieces) = (batch.len() / inner.len, inner.len.div_ceil(width));
-    let threads = parallel::threads_for(batch.len() as u64 * steps(&batch.first) * 24).min(runs * pieces);
+    let width = most_members.min(batch.inner().len).next_multiple_of(VECTORS * T::LANES);
+    let (tasks, group) = batch.groups(width);
+    let threads = parallel::threads_for(batch.len() as u64 * steps(&batch.first) * STEP_WORK).min(tasks);
     let mut scratch = Scratch::<T>::for_threads(threads, len * width)?;
-    parallel::for_each_with(&mut scratch.parts(threads), runs * pieces, |room, task| {
-        let members = piece(task % pieces, width, inner.len);
-        let Product { a, b, bias, c } = batch.get(task / pieces * inner.len + members.start);
+    parallel::for_each_with(&mut scratch.parts(threads), tasks, |room, task| {
+        let (Product { a, b, bias, c }, members) = group(task);
         let (of_a, room) = room.split_at_mut(a_len * width);
         let (of_b, room) = room.split_at_mut(b_len * width);
         let (sums, of_bias) = room.split_at_mut(c_len * width);
         let lanes =
-            |room: &mut [T], like, operand: usize| Lanes::new(room, like, width, members.len(), inner.strides[operand]);
+            |room: &mut [T], like, operand: usize| Lanes::new(room, like, width, members.len, members.strides[operand]);
         let (of_a, of_b, of_c) = (lanes(of_a, a, 0), lanes(of_b, b, 1), lanes(sums, c, 3));
         // SAFETY: each task has its own members, and `Batch::new` lets us write their `c`.
         unsafe {
             of_a.copy(a, Way::In);
             of_b.copy(b, Way::In);
-            multiply(of_a.first, of_b.first, of_c.first, members.len());
+            multiply(of_a.first, of_b.first, of_c.first, members.len);
             if let Some(bias) = bias {
                 lanes(of_bias, c, 2).copy(bias, Way::In);
                 update(std::slice::from_raw_parts_mut(of_c.first.at(0, 0), c_len * width), of_bias, |sum, bias| {
@@ -70,7 +70,6 @@ pub(super) fn run<T: Factor>(batch: &Batch<'_, T>) -> Result<()> {
     Ok(())
 }
 
-#[derive(PartialEq)]
 enum Way {
     In,
     Out,
@@ -102,21 +101,22 @@ impl<T: Factor> Lanes<'_, T> {
     #[inline(never)]
     unsafe fn copy(&self, matrix: Matrix<'_, T>, way: Way) {
         let (size, lanes) = (size_of::<T>() as isize, self.first);
-        let extent = |len: usize, here: isize, there: isize| {
-            let (target, source) = if way == Way::In { (here, there) } else { (there, here) };
-            Extent { len, target: target.wrapping_mul(size), source: source.wrapping_mul(size) }
+        let inward = |len: usize, target: isize, source: isize| Extent {
+            len,
+            target: target.wrapping_mul(size),
+            source: source.wrapping_mul(size),
         };
         let mut extents = [
-            extent(lanes.rows, lanes.row_stride, matrix.row_stride),
-            extent(lanes.columns, lanes.column_stride, matrix.column_stride),
+            inward(lanes.rows, lanes.row_stride, matrix.row_stride),
+            inward(lanes.columns, lanes.column_stride, matrix.column_stride),
         ];
         if lanes.row_stride < lanes.column_stride {
             extents.reverse();
         }
-        let members = extent(self.members, 1, self.stride);
+        let members = inward(self.members, 1, self.stride);
         let (target, source, mut extents) = match way {
             Way::In => (lanes, matrix, [extents[0], extents[1], members]),
-            Way::Out => (matrix, lanes, [members, extents[0], extents[1]]),
+            Way::Out => (matrix, lanes, [members, extents[0], extents[1]].map(Extent::reversed)),
         };
         // SAFETY: the caller's, and the members of an operand lie in one allocation.
         unsafe { strided::copy(size as usize, target.at(0, 0).cast(), source.at(0, 0).cast(), &mut extents) }

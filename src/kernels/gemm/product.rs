@@ -5,8 +5,8 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::matrix::update;
-use super::{Factor, Matrix};
-use crate::simd::Vector;
+use super::{Factor, Matrix, piece};
+use crate::simd::{Vector, inlined};
 
 /// The operands of `c = a · b + bias`. The bias has the shape of `c`, with any strides.
 #[derive(Clone, Copy)]
@@ -126,6 +126,28 @@ impl<'a, T: Factor> Batch<'a, T> {
         }
         // SAFETY: these are the offsets of a member.
         unsafe { self.first.shifted(offsets) }
+    }
+
+    /// The innermost axis. A lone product has one of a single member.
+    pub(super) fn inner(&self) -> BatchAxis {
+        self.axes.first().copied().unwrap_or(BatchAxis { len: 1, strides: [0; 4] })
+    }
+
+    /// Cuts the batch into groups of at most `width` members, each along the innermost axis.
+    ///
+    /// Returns their count, and a function from the index of one to its first member and the axis that it lies along.
+    #[inline(always)]
+    pub(super) fn groups(&self, width: usize) -> (usize, impl Fn(usize) -> (Product<'a, T>, BatchAxis)) {
+        let inner = self.inner();
+        let pieces = inner.len.div_ceil(width);
+        let group = inlined(
+            #[inline(always)]
+            move |index: usize| {
+                let members = piece(index % pieces, width, inner.len);
+                (self.get(index / pieces * inner.len + members.start), BatchAxis { len: members.len(), ..inner })
+            },
+        );
+        (self.len() / inner.len * pieces, group)
     }
 
     #[inline(never)]

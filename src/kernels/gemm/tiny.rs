@@ -2,14 +2,16 @@
 
 use bytemuck::Zeroable;
 
+use super::Factor;
 use super::matrix::{read, write};
 use super::product::{Batch, BatchAxis, Product};
-use super::{Factor, piece};
 use crate::parallel;
 use crate::simd::Vector;
 
 /// How many products of a batch make one task.
 const TASK_LEN: usize = 64;
+/// The work of one of the [`steps`], in the units of [`parallel::threads_for`].
+pub(super) const STEP_WORK: u64 = 24;
 
 fn is_vectorised<T: Factor>(product: &Product<'_, T>) -> bool {
     let Product { b, bias, c, .. } = product;
@@ -26,14 +28,12 @@ pub(super) fn steps<T: Factor>(product: &Product<'_, T>) -> u64 {
 }
 
 pub(super) fn run<T: Factor>(batch: &Batch<'_, T>) {
-    let inner = batch.axes.first().copied().unwrap_or(BatchAxis { len: 1, strides: [0; 4] });
-    let (runs, pieces) = (batch.len() / inner.len, inner.len.div_ceil(TASK_LEN));
-    let threads = parallel::threads_for(batch.len() as u64 * (steps(&batch.first) + 8) * 24);
-    parallel::for_each(runs * pieces, threads, |task| {
-        let members = piece(task % pieces, TASK_LEN, inner.len);
-        let first = batch.get(task / pieces * inner.len + members.start);
+    let threads = parallel::threads_for(batch.len() as u64 * (steps(&batch.first) + 8) * STEP_WORK);
+    let (tasks, group) = batch.groups(TASK_LEN);
+    parallel::for_each(tasks, threads, |task| {
+        let (first, members) = group(task);
         // SAFETY: each task has its own members, and `Batch::new` lets us write their `c`.
-        unsafe { compute(first, BatchAxis { len: members.len(), ..inner }) };
+        unsafe { compute(first, members) };
     });
 }
 

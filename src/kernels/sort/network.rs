@@ -24,8 +24,7 @@ pub(crate) fn sort_rows<K: Key>(keys: &mut [K], len: usize, spare: &mut [K]) {
         }
         let across = Extent { len: rows, target: size, source: len as isize * size };
         let along = Extent { len, target: WIDTH as isize * size, source: size };
-        let mut back =
-            [across, along].map(|Extent { len, target, source }| Extent { len, target: source, source: target });
+        let mut back = [across, along].map(Extent::reversed);
         // SAFETY: the extents span `group`, and as many lanes of `columns` as it has rows.
         unsafe {
             strided::copy(size_of::<K>(), columns.as_mut_ptr().cast(), group.as_ptr().cast(), &mut [along, across])

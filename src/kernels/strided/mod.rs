@@ -35,6 +35,12 @@ pub(crate) struct Extent {
 impl Extent {
     pub(crate) const UNIT: Extent = Extent { len: 1, target: 0, source: 0 };
 
+    /// The same axis of the copy back.
+    #[inline(always)]
+    pub(crate) fn reversed(self) -> Self {
+        Self { target: self.source, source: self.target, ..self }
+    }
+
     /// `len` places along this axis, `step` elements apart.
     #[inline(always)]
     fn in_steps(self, step: usize, len: usize) -> Self {
