@@ -2,6 +2,7 @@
 
 pub(crate) mod cast;
 pub(crate) mod convert;
+mod cursor;
 pub(crate) mod distance;
 pub(crate) mod elementwise;
 pub(crate) mod fold;

@@ -6,7 +6,8 @@ use bytemuck::Zeroable;
 
 use super::real::Real;
 use super::{Metric, gram, pair};
-use crate::kernels::gemm::{Cursor, Matrix, tail};
+use crate::kernels::cursor::Cursor;
+use crate::kernels::gemm::{Matrix, tail};
 use crate::parallel;
 use crate::simd::{Vector, fold_lanes};
 

@@ -114,7 +114,8 @@ impl<'a, T: Factor> Matrix<'a, T> {
         assert!(self.rows == source.rows && self.columns == source.columns);
         let by_columns = self.columns == 1 || (self.column_stride != 1 && self.rows > 1 && self.row_stride == 1);
         let (target, source) = if by_columns { (self.transposed(), source.transposed()) } else { (self, source) };
-        let has_plain_rows = (target.column_stride, source.column_stride) == (1, 1) && target.columns >= T::LANES;
+        let is_short = (T::LANES..strided::HOST_COPY_FROM / size_of::<T>()).contains(&target.columns);
+        let has_plain_rows = (target.column_stride, source.column_stride) == (1, 1) && is_short;
         // SAFETY: the shapes agree, and each function gets the strides and sizes that it asks for.
         unsafe { if has_plain_rows { copy_rows(target, source) } else { copy_any(target, source) } }
     }

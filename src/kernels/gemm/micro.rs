@@ -5,12 +5,12 @@
 //! unrolled step ends in a branch of its own.
 
 use std::array::from_fn;
-use std::hint::black_box;
 
 use bytemuck::{Zeroable, cast};
 
 use super::matrix::{read, update, write};
 use super::{Factor, Matrix};
+use crate::kernels::cursor::Cursor;
 use crate::simd::{self, Vector, fold_lanes, fold_square, last_bytes, written_out};
 
 /// How many vectors wide a panel is, but for the last.
@@ -23,6 +23,12 @@ pub(crate) trait Fold<T: Factor> {
     const UNROLL: usize = 1;
 
     fn step(sum: T::Vector, a: T::Vector, b: T::Vector) -> T::Vector;
+
+    /// A step from zero, but for the sign of a zero.
+    #[inline(always)]
+    fn first_step(a: T::Vector, b: T::Vector) -> T::Vector {
+        Self::step(T::Vector::zeroed(), a, b)
+    }
 
     #[inline(always)]
     fn merge(first: T::Vector, second: T::Vector) -> T::Vector {
@@ -39,6 +45,11 @@ impl<T: Factor> Fold<T> for Dot {
     #[inline(always)]
     fn step(sum: T::Vector, a: T::Vector, b: T::Vector) -> T::Vector {
         sum + a * b
+    }
+
+    #[inline(always)]
+    fn first_step(a: T::Vector, b: T::Vector) -> T::Vector {
+        a * b
     }
 }
 
@@ -82,26 +93,6 @@ impl<T: Factor> Kernels<T> {
             merge: merge::<T, F>,
             is_float_product: false,
         }
-    }
-}
-
-/// An offset whose steps the compiler cannot follow. If it could, it would rewrite the addresses of a loop
-/// in a form that costs an addition for each load; this way they stay a base and a constant.
-#[derive(Clone, Copy)]
-pub(crate) struct Cursor {
-    pub(crate) bytes: usize,
-    all_ones: usize,
-}
-
-impl Cursor {
-    #[inline(always)]
-    pub(crate) fn new() -> Self {
-        Self { bytes: 0, all_ones: black_box(usize::MAX) }
-    }
-
-    #[inline(always)]
-    pub(crate) fn advance(&mut self, bytes: usize) {
-        self.bytes = (self.bytes + bytes) & self.all_ones;
     }
 }
 
@@ -195,13 +186,13 @@ fn rows<T: Factor, F: Fold<T>>(a: Matrix<'_, T>, x: &[T], results: &mut [T]) {
     let (has_tail, whole) = (!x.len().is_multiple_of(T::LANES), x.len() - x.len() % T::LANES);
     let beside = if size_of_val(x) < SHORT_ROW_BYTES { a.rows - a.rows % 4 } else { 0 };
 
-    let mut start = a.at(0, 0).cast_const();
+    let (mut start, x_head) = (a.at(0, 0).cast_const(), T::Vector::load(x));
     for results in results[..beside].as_chunks_mut::<4>().0 {
         let rows: [_; 4] = from_fn(|row| start.wrapping_offset(row as isize * a.row_stride));
         let step = |sums: [T::Vector; 4], at: usize| -> [T::Vector; 4] {
             simd::unrolled(|row| unsafe { F::step(sums[row], read(rows[row].add(at)), read(x.as_ptr().add(at))) })
         };
-        let (mut sums, mut at) = ([T::Vector::zeroed(); 4], 0);
+        let (mut sums, mut at) = (simd::unrolled(|row| F::first_step(unsafe { read(rows[row]) }, x_head)), T::LANES);
         while at < whole {
             (sums, at) = (step(sums, at), at + T::LANES);
         }

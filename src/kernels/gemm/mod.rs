@@ -20,7 +20,7 @@ use std::ops::Range;
 pub(crate) use factor::Factor;
 pub(crate) use matrix::Matrix;
 use micro::IntegerDot;
-pub(crate) use micro::{Cursor, Dot, Fold, Kernels, fold_pair, tail};
+pub(crate) use micro::{Dot, Fold, Kernels, fold_pair, tail};
 pub(crate) use product::{Batch, BatchAxis, Finish, Product, Sums};
 pub(crate) use scratch::Scratch;
 pub(crate) use tiled::PASS_DEPTH;

@@ -3,10 +3,10 @@
 use std::array::from_fn;
 
 use super::matrix::{read, update, write};
-use super::micro::Cursor;
 use super::product::{Batch, Product, Sums};
 use super::{Factor, Matrix, Scratch, piece};
 use crate::error::Result;
+use crate::kernels::cursor::Cursor;
 use crate::parallel;
 use crate::simd::written_out;
 

@@ -5,8 +5,9 @@
 use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
 
 use super::matrix::{read, write};
-use super::micro::{Cursor, Dot, Fold, PANEL_VECTORS, tile};
+use super::micro::{Dot, Fold, PANEL_VECTORS, tile};
 use super::{Factor, Matrix};
+use crate::kernels::cursor::Cursor;
 use crate::simd::{unrolled, written_out};
 
 /// The most columns of `a`.

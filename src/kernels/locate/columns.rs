@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 
 use bytemuck::cast;
 
-use super::{Locate, Partials, beats};
+use super::{Locate, Partials, beats, leads_of_four};
 use crate::kernels::fold::sum_of_four;
 use crate::kernels::kernel::Rows;
 use crate::simd::{Vector, inlined, narrow_masks, u8x16, u16x8, u32x4, unrolled, written_out};
@@ -46,6 +46,7 @@ impl<V: Vector> Leaders<V> {
         let narrowed = inlined(
             #[inline(always)]
             |part: usize| match V::LANES {
+                2 | 4 if !CAREFUL => leads_of_four(values, next),
                 2 => narrow_masks(
                     #[inline(always)]
                     |n| cast::<V, u32x4>(leads[n]),
@@ -168,7 +169,7 @@ impl<V: Vector> Locate<V> {
                     (best, best_value) = (row, value);
                 }
             }
-            unsafe { (*found.places.add(col), *found.values.add(col)) = (first + best as u32, best_value.lane(0)) };
+            unsafe { found.set(col, first as usize, (best_value.lane(0), best)) };
         }
     }
 }

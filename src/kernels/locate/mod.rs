@@ -1,36 +1,48 @@
 //! The folds behind `argmin` and `argmax`: the place of the first extreme, or of the first NaN.
 //!
-//! Flipping some bits of each value makes either a search for the greatest float or unsigned integer.
+//! Flipping some bits of each value makes either a search for the greatest float or signed integer.
 
 mod columns;
 mod rows;
+mod short_rows;
 
 use std::marker::PhantomData;
 
-use bytemuck::pod_read_unaligned;
+use bytemuck::{cast, pod_read_unaligned};
 
-use super::elementwise::with_wrapping;
-use super::fold::{self, Fold, Patch};
-use super::kernel::{CHUNK, Rows};
+use super::fold::{Fold, Patch};
+use super::kernel::Rows;
 use crate::dtype::{DType, Kind};
-use crate::simd::{Number, Vector, covering_starts};
+use crate::simd::{Number, Vector, covering_starts, narrow_masks, u8x16, u32x4};
 
 /// Has `run` use the fold for the place of the `greatest` value of `dtype`, or of the least.
 pub(crate) fn with_fold<R>(dtype: DType, greatest: bool, run: &mut dyn FnMut(&dyn Fold) -> R) -> R {
-    let extremes = if greatest { fold::maximum(dtype) } else { fold::minimum(dtype) };
     let sign = 1_u64 << (8 * dtype.itemsize() - 1);
     let reversal = if dtype.is_float() { sign } else { u64::MAX };
-    let flip = if dtype.kind() == Kind::Signed { sign } else { 0 } ^ if greatest { 0 } else { reversal };
-    with_wrapping!(dtype, T => {
-        let flip = <T as Number>::Vector::splat(pod_read_unaligned(&flip.to_le_bytes()[..size_of::<T>()]));
-        run(&Locate { extremes, flip })
-    })
+    let flip =
+        if dtype.kind() == Kind::Signed || dtype.is_float() { 0 } else { sign } ^ if greatest { 0 } else { reversal };
+    macro_rules! search {
+        ($lane:ty) => {{
+            let flip = pod_read_unaligned(&flip.to_le_bytes()[..size_of::<$lane>()]);
+            run(&Locate { flip: <$lane as Number>::Vector::splat(flip) })
+        }};
+    }
+    match (dtype.itemsize(), dtype.is_float()) {
+        (1, _) => search!(i8),
+        (2, _) => search!(i16),
+        (4, false) => search!(i32),
+        (4, true) => search!(f32),
+        (_, false) => search!(i64),
+        (_, true) => search!(f64),
+    }
 }
 
 struct Locate<V> {
-    extremes: &'static dyn Fold,
     flip: V,
 }
+
+/// A value, flipped, and its place.
+type Found<V> = (<V as Vector>::Lane, usize);
 
 /// Some partial results: their places, and then their values, flipped.
 struct Partials<V: Vector> {
@@ -53,12 +65,40 @@ impl<V: Vector> Partials<V> {
     fn from(&self, index: usize) -> Self {
         Self { places: self.places.wrapping_add(index), values: self.values.wrapping_add(index), lanes: PhantomData }
     }
+
+    /// Sets a result, whose place counts from `first`.
+    ///
+    /// # Safety
+    /// There is room for it.
+    #[inline(always)]
+    unsafe fn set(&self, index: usize, first: usize, (value, place): Found<V>) {
+        // SAFETY: the caller's.
+        unsafe { (*self.values.add(index), *self.places.add(index)) = (value, (first + place) as u32) };
+    }
 }
 
 /// Where `later` takes the lead from `best`.
 #[inline(always)]
 fn beats<V: Vector>(later: V, best: V) -> V {
     !(later.less_equal(best) | best.nan_mask())
+}
+
+/// Where four vectors of at most four lanes take the lead from `best` if NaN is overlooked, as 16 mask bytes.
+#[inline(always)]
+fn leads_of_four<V: Vector>(best: [V; 4], next: [V; 4]) -> u8x16 {
+    let bits = cast::<V, u32x4>;
+    if V::LANES == 4 {
+        // Some processors compare floats in the units that add and pick them, and have others to spare for bits.
+        !narrow_masks(
+            #[inline(always)]
+            |n| bits(best[n]).equal(bits(best[n].greater_of(next[n]))),
+        )
+    } else {
+        narrow_masks(
+            #[inline(always)]
+            |n| bits(best[n].less(next[n])),
+        )
+    }
 }
 
 impl<V: Vector> Fold for Locate<V> {
@@ -75,11 +115,11 @@ impl<V: Vector> Fold for Locate<V> {
     }
 
     fn least_row(&self) -> usize {
-        if V::LANES <= 4 { 2 } else { self.extremes.least_row().max(CHUNK) }
+        if V::LANES <= 4 { 2 } else { rows::GROUP / size_of::<V::Lane>() }
     }
 
     fn most_cols(&self) -> usize {
-        rows::MOST_COLS
+        rows::most_cols(size_of::<V::Lane>())
     }
 
     fn most_rows(&self, cols: usize) -> usize {

@@ -15,7 +15,7 @@ use crate::dtype::with_width;
 use crate::simd::{Vector, swizzle, u8x16, u16x8, u32x4, u64x2};
 
 /// From this many bytes up, the host's own copy repays the call to it.
-const HOST_COPY_FROM: usize = 1024;
+pub(crate) const HOST_COPY_FROM: usize = 1024;
 /// The fewest elements in a row that repay the tables of [`Rectangle::gather_close`].
 const GATHER_FROM: usize = 48;
 

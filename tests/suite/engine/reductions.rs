@@ -193,7 +193,7 @@ fn the_first_of_tied_extremes_or_the_first_nan_is_located() {
 
 #[test]
 fn a_lone_peak_or_nan_is_found_at_every_place_of_a_short_row() {
-    for cols in (2..=13).chain([255, 256]) {
+    for cols in (2..=17).chain([96, 97]) {
         for (place, odd_one) in (0..cols).flat_map(|place| [(place, 9.0), (place, f32::NAN)]) {
             let (row, mut table) = (place % 5, vec![1.0_f32; 5 * cols]);
             table[row * cols + place] = odd_one;
@@ -203,6 +203,25 @@ fn a_lone_peak_or_nan_is_found_at_every_place_of_a_short_row() {
             assert_eq!(values(&table.argmax(1).unwrap()), places.map(f64::from), "{cols} columns");
             let found = values(&table.max(1).unwrap());
             assert_eq!(format!("{found:?}"), format!("{peaks:?}"), "{cols} columns");
+        }
+    }
+}
+
+#[test]
+fn the_first_of_two_peaks_is_found_anywhere_in_a_long_row() {
+    let mut cases = Cases::new(26);
+    let shapes = [[1, 64], [1, 65], [1, 129], [2, 97], [3, 1000], [5, 4097], [2, 16_384], [1, 33_000], [2, 66_000]];
+    for (&dtype, [rows, cols]) in DType::ALL.iter().flat_map(|dtype| shapes.map(|shape| (dtype, shape))) {
+        let table = NDArray::zeros(&[rows, cols], dtype, Order::C).unwrap();
+        for round in 0..6 {
+            let first = [0, cols / 2, cols - 1, cases.below(cols)][round.min(3)];
+            let (row, peaks) = (cases.below(rows), [first, first + cases.below(cols - first)]);
+            let peak = if dtype.is_float() && round % 2 == 1 { f64::NAN } else { 1.0 };
+            let set = |value| peaks.map(|col| table.set(&[row as isize, col as isize], value).unwrap());
+            set(peak);
+            let wanted: Vec<_> = (0..rows).map(|index| if index == row { first as f64 } else { 0.0 }).collect();
+            assert_eq!(values(&table.argmax(1).unwrap()), wanted, "{dtype} {rows} × {cols}");
+            set(0.0);
         }
     }
 }
