@@ -1,5 +1,7 @@
 //! Random arrays, from the stream that `numpy.random.default_rng` gives for the same seed.
 
+mod attempts;
+mod integers;
 mod normal;
 mod sample;
 mod seed;
@@ -8,7 +10,7 @@ mod stream;
 mod tests;
 
 pub(crate) use stream::Stream;
-use stream::{fraction_32, fraction_64, scaled};
+use stream::{fraction_32, fraction_64};
 
 use crate::array::NDArray;
 use crate::dtype::{DType, Scalar};
@@ -110,7 +112,10 @@ impl Generator {
             let [mean, std] = parameters(&moments, shape, dtype)?;
             ensure!(!any(&std.less(0)?)?, Argument, "std is negative");
             let ziggurat = &**normal::ZIGGURAT;
-            let standard = in_turn(stream, shape, DType::Float64, |stream| ziggurat.draw(stream))?;
+            let standard = NDArray::build(shape, DType::Float64, |values| {
+                attempts::fill(stream, values, 1, &|stream, draws, room| ziggurat.attempt(stream, draws, room))
+                    .map(drop)
+            })?;
             stretched(standard, std, mean, dtype)
         })
     }
@@ -121,20 +126,7 @@ impl Generator {
             ensure!(dtype.is_integer(), DType, "gives an integer dtype, not {dtype}");
             ensure!(low < high, Argument, "there is no integer from {low} up to {high}");
             [low, high - 1].into_iter().try_for_each(|bound| Scalar::Int(bound).check_fits(dtype))?;
-            let (least, greatest) = (low as u64, (high - 1 - low) as u64);
-            if dtype.itemsize() == 8 {
-                return in_turn(stream, shape, dtype, |stream| least.wrapping_add(stream.up_to(greatest)));
-            }
-            // Narrow integers share a draw of 32 bits, whose rest is dropped at the end.
-            let (width, mut held, mut left) = (8 * dtype.itemsize() as u32, 0_u64, 0);
-            let values = in_turn(stream, shape, DType::Int32, |stream| {
-                (least as u32).wrapping_add(scaled(greatest as u32, width, || {
-                    (held, left) =
-                        if left > width { (held >> width, left - width) } else { (stream.next_u32().into(), 32) };
-                    held as u32 & (u32::MAX >> (32 - width))
-                }))
-            })?;
-            values.contiguous_as(dtype, Order::C)
+            integers::draw(stream, low as u64, (high - 1 - low) as u64, shape, dtype)?.contiguous_as(dtype, Order::C)
         })
     }
 }
@@ -174,19 +166,4 @@ fn fill_from_draws<T: Send>(stream: &mut Stream, values: &mut [T], convert: impl
         values.iter_mut().for_each(|value| *value = convert(own.next_u64()));
     });
     stream.skip(values.len());
-}
-
-/// An array of values that take a varying number of draws, so that each has to wait for the one before it.
-fn in_turn<T: bytemuck::Pod>(
-    stream: &mut Stream,
-    shape: &[usize],
-    dtype: DType,
-    mut draw: impl FnMut(&mut Stream) -> T,
-) -> Result<NDArray> {
-    NDArray::build(shape, dtype, |values: &mut [T]| {
-        let mut own = stream.clone();
-        values.iter_mut().for_each(|value| *value = draw(&mut own));
-        *stream = own;
-        Ok(())
-    })
 }

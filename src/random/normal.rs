@@ -4,6 +4,7 @@
 
 use std::sync::LazyLock;
 
+use super::attempts::Outcome;
 use super::stream::Stream;
 
 const LAYERS: usize = 256;
@@ -50,37 +51,42 @@ impl Ziggurat {
         Self(layers)
     }
 
-    #[inline(always)]
-    pub(super) fn draw(&self, stream: &mut Stream) -> f64 {
-        loop {
-            let bits = stream.next_u64();
+    /// Makes [`Attempts`](super::attempts::Attempts), each of which gives one value or none.
+    pub(super) fn attempt(&self, stream: &mut Stream, draws: usize, values: &mut [f64]) -> Outcome {
+        let (mut own, mut spent, mut filled) = (stream.clone(), 0, 0);
+        while spent < draws {
+            let bits = own.next_u64();
             let (index, sign, place) = (usize::from(bits as u8), (bits >> 8) << 63, (bits >> 9) & ((1 << 52) - 1));
             let layer = &self.0[index];
-            let x = f64::from_bits((place as i64 as f64 * layer.scale).to_bits() | sign);
-            if place < layer.inside {
-                return x;
+            let mut value = Some(f64::from_bits((place as i64 as f64 * layer.scale).to_bits() | sign));
+            spent += 1;
+            if let Some(x) = value.filter(|_| place >= layer.inside) {
+                // A copy, so that the stream itself can stay in registers.
+                let mut rest = own.clone();
+                let (settled, more) = self.at_edge(&mut rest, index, x, (place >> 8) & 1 == 1);
+                (value, own.state, spent) = (settled, rest.state, spent + more);
             }
-            // A copy, so that the stream itself can stay in registers.
-            let mut rest = stream.clone();
-            let outcome = self.at_edge(&mut rest, index, x, (place >> 8) & 1 == 1);
-            stream.state = rest.state;
-            if let Some(x) = outcome {
-                return x;
+            if let Some(x) = value {
+                (values[filled], filled) = (x, filled + 1);
             }
         }
+        *stream = own;
+        Outcome { values: filled, overrun: spent - draws }
     }
 
-    /// Settles a draw that fell where the curve crosses its layer, or in the tail.
+    /// Settles a draw that fell where the curve crosses its layer, or in the tail. Also counts the draws that it takes.
     #[cold]
-    fn at_edge(&self, stream: &mut Stream, index: usize, x: f64, tail_is_negative: bool) -> Option<f64> {
+    fn at_edge(&self, stream: &mut Stream, index: usize, x: f64, tail_is_negative: bool) -> (Option<f64>, usize) {
         if index > 0 {
             let (top, floor) = (self.0[index - 1].floor, self.0[index].floor);
-            return ((top - floor) * stream.fraction() + floor < density(x)).then_some(x);
+            return (((top - floor) * stream.fraction() + floor < density(x)).then_some(x), 1);
         }
+        let mut draws = 0;
         loop {
             let beyond = -libm::log1p(-stream.fraction()) / TAIL;
+            draws += 2;
             if -2.0 * libm::log1p(-stream.fraction()) > beyond * beyond {
-                return Some(if tail_is_negative { -(TAIL + beyond) } else { TAIL + beyond });
+                return (Some(if tail_is_negative { -(TAIL + beyond) } else { TAIL + beyond }), draws);
             }
         }
     }

@@ -1,7 +1,7 @@
 //! Permutations and samples of the numbers below a count.
 
 use super::stream::Stream;
-use super::{Generator, fractions, in_turn};
+use super::{Generator, fractions, integers};
 use crate::array::NDArray;
 use crate::buffer::try_filled;
 use crate::dtype::DType;
@@ -15,8 +15,13 @@ impl Generator {
         self.draw("permutation", &mut |stream| {
             NDArray::build(&[count], DType::Int32, |numbers: &mut [u32]| {
                 numbers.iter_mut().zip(0..).for_each(|(number, value)| *number = value);
-                let mut own = stream.clone();
-                (1..count).rev().for_each(|last| numbers.swap(last, own.masked_up_to(last as u32) as usize));
+                let (mut own, mut last) = (stream.clone(), count.saturating_sub(1));
+                while last > 0 {
+                    // NumPy masks draws until one is small enough. The others swap nothing, which takes no branch.
+                    let drawn = (own.next_u32() & (u32::MAX >> (last as u32).leading_zeros())) as usize;
+                    numbers.swap(last, drawn.min(last));
+                    last -= usize::from(drawn <= last);
+                }
                 *stream = own;
                 Ok(())
             })
@@ -40,7 +45,7 @@ impl Generator {
             ensure!(replace || size <= count, Argument, "cannot choose {size} of {count} without replacement");
             let weights = probabilities.map(|given| checked_weights(given, count)).transpose()?;
             let chosen = match (weights, replace) {
-                (None, true) => in_turn(stream, shape, DType::Int32, |stream| stream.up_to(count as u64 - 1) as u32),
+                (None, true) => integers::draw(stream, 0, count.saturating_sub(1) as u64, shape, DType::Int32),
                 (None, false) => NDArray::build(shape, DType::Int32, |chosen| distinct(stream, count, chosen)),
                 (Some(weights), true) => weighted(stream, &weights, size),
                 (Some(mut weights), false) => {
@@ -148,7 +153,7 @@ fn distinct(stream: &mut Stream, count: usize, chosen: &mut [u32]) -> Result<()>
         std::mem::replace(&mut seen[slot], number) == VACANT
     };
     for (number, greatest) in chosen.iter_mut().zip(first as u32..) {
-        *number = stream.up_to(greatest.into()) as u32;
+        *number = stream.up_to(greatest);
         if !insert(*number) {
             *number = greatest;
             insert(greatest);
@@ -160,5 +165,5 @@ fn distinct(stream: &mut Stream, count: usize, chosen: &mut [u32]) -> Result<()>
 
 /// Fisher and Yates's shuffle, stopped once the places from `first` on are settled.
 fn shuffle_from(stream: &mut Stream, numbers: &mut [u32], first: usize) {
-    (first..numbers.len()).rev().for_each(|last| numbers.swap(last, stream.up_to(last as u64) as usize));
+    (first..numbers.len()).rev().for_each(|last| numbers.swap(last, stream.up_to(last as u32) as usize));
 }

@@ -13,7 +13,7 @@ pub(crate) struct Stream {
 
 /// The wrapping product. Rust's own is a call in wasm, which costs more than the rest of a draw.
 #[inline(always)]
-fn multiply(a: u128, b: u128) -> u128 {
+pub(super) fn multiply(a: u128, b: u128) -> u128 {
     if !cfg!(target_arch = "wasm32") {
         return a.wrapping_mul(b);
     }
@@ -52,7 +52,7 @@ impl Stream {
         ((self.state >> 64) as u64 ^ self.state as u64).rotate_right((self.state >> 122) as u32)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn next_u32(&mut self) -> u32 {
         self.spare.take().unwrap_or_else(|| {
             let bits = self.next_u64();
@@ -78,49 +78,19 @@ impl Stream {
         }
     }
 
-    /// A value from 0 to `greatest`, without bias.
+    /// One value from 0 to `greatest`, as [`super::integers`] would give it.
     #[inline]
-    pub(super) fn up_to(&mut self, greatest: u64) -> u64 {
-        match u32::try_from(greatest) {
-            Ok(greatest) => scaled(greatest, 32, || self.next_u32()).into(),
-            Err(_) => self.up_to_wide(greatest),
+    pub(super) fn up_to(&mut self, greatest: u32) -> u32 {
+        let count = u64::from(greatest) + 1;
+        if count == 1 {
+            return 0;
         }
-    }
-
-    fn up_to_wide(&mut self, greatest: u64) -> u64 {
-        let Some(count) = greatest.checked_add(1) else { return self.next_u64() };
         loop {
-            let product = u128::from(self.next_u64()) * u128::from(count);
-            if product as u64 >= count || product as u64 >= count.wrapping_neg() % count {
-                return (product >> 64) as u64;
+            let product = u64::from(self.next_u32()) * count;
+            let low = u64::from(product as u32);
+            if low >= count || low >= (1 << 32) % count {
+                return (product >> 32) as u32;
             }
-        }
-    }
-
-    /// A value from 0 to `greatest`, which is not 0, by masking draws until one is small enough.
-    #[inline]
-    pub(super) fn masked_up_to(&mut self, greatest: u32) -> u32 {
-        loop {
-            let value = self.next_u32() & (u32::MAX >> greatest.leading_zeros());
-            if value <= greatest {
-                return value;
-            }
-        }
-    }
-}
-
-/// Lemire's method: scales a draw of `width` bits to `0..=greatest`, and rejects the few that would bias it.
-#[inline(always)]
-pub(super) fn scaled(greatest: u32, width: u32, mut draw: impl FnMut() -> u32) -> u32 {
-    if greatest == 0 {
-        return 0;
-    }
-    let (count, draws) = (u64::from(greatest) + 1, 1_u64 << width);
-    loop {
-        let product = u64::from(draw()) * count;
-        let low = product & (draws - 1);
-        if low >= count || low >= draws % count {
-            return (product >> width) as u32;
         }
     }
 }

@@ -61,6 +61,36 @@ fn normal_values_follow_numpys_into_the_tails() {
 }
 
 #[test]
+fn a_large_draw_is_the_same_as_many_small_ones() {
+    type Draw = fn(&mut Generator, &[usize]) -> Result<NDArray>;
+    let draws: [Draw; 5] = [
+        |generator, shape| generator.normal(0, 1, shape, DType::Float64),
+        // About half of the words are rejected in these two.
+        |generator, shape| generator.integers(-5, 1 << 31, shape, DType::Int64),
+        |generator, shape| generator.integers(0, (1 << 63) + 1, shape, DType::UInt64),
+        |generator, shape| generator.integers(-7, 1000, shape, DType::Int32),
+        |generator, shape| generator.choice(3, shape, true, None),
+    ];
+    for draw in draws {
+        let mut whole = Generator::new(6);
+        whole.random(&[1], DType::Float32).unwrap();
+        let mut pieces = whole.clone();
+        let bytes = |array: Result<NDArray>| array.unwrap().tobytes(crate::Order::C).unwrap();
+        let small: Vec<u8> = (0..301).flat_map(|_| bytes(draw(&mut pieces, &[499]))).collect();
+        assert!(bytes(draw(&mut whole, &[301 * 499])) == small);
+        assert_eq!(whole, pieces);
+    }
+}
+
+#[test]
+fn narrow_integers_are_numpys_to_the_end_of_a_large_draw() {
+    let mut generator = Generator::new(8);
+    let mut last = |high, count, dtype| values::<u32>(generator.integers(0, high, &[count], dtype)).pop().unwrap();
+    let found = [last(129, 400_001, DType::UInt8), last(40_000, 200_003, DType::UInt16), last(1000, 1, DType::Int32)];
+    assert_eq!(found, [32, 17577, 255]);
+}
+
+#[test]
 fn a_failed_call_leaves_the_generator_as_it_was() {
     let mut generator = Generator::new(5);
     let deep = NDArray::zeros(&[1; 32], DType::Int8, crate::Order::C).unwrap();
