@@ -1,7 +1,8 @@
 //! Floor division, remainders and integer powers.
 //!
 //! Integers of up to 16 bits divide as vectors of `f32`, and those of 32 as vectors of `f64`: there their quotients
-//! round to the right side of every whole number. Wider ones have no vector form. An integer divided by 0 gives 0.
+//! round to the right side of every whole number. So do those of 64 bits that need fewer than 50, and larger ones have
+//! no vector form. An integer divided by 0 gives 0.
 
 use bytemuck::cast;
 
@@ -10,7 +11,7 @@ use crate::kernels::kernel::Kernel;
 use crate::kernels::math::double::{ROUNDER, truncated_remainder};
 use crate::kernels::math::single;
 use crate::simd::float::Real;
-use crate::simd::{Number, Vector, f32x4, f64x2, inlined, u16x8, u32x4, unrolled};
+use crate::simd::{Number, Vector, f32x4, f64x2, inlined, u16x8, u32x4, u64x2, unrolled};
 
 /// The dtype whose kernel below serves `dtype`.
 pub(crate) fn computed_in(dtype: DType) -> DType {
@@ -68,6 +69,26 @@ fn through_doubles<const SIGNED: bool>(function: impl Fn(f64x2, f64x2, f64x2) ->
     .costing(40)
 }
 
+/// The same on `int64` or `uint64`. Values that are too large for that go through `exact`.
+fn through_doubles_or<const SIGNED: bool>(
+    function: impl Fn(f64x2, f64x2, f64x2) -> f64x2 + Sync + 'static,
+    exact: impl Fn(u64, u64) -> u64 + Sync + 'static,
+) -> Kernel {
+    Kernel::vectors_or_lanes(
+        #[inline(always)]
+        |whole: u64x2| (whole + u64x2::splat(if SIGNED { 1 << 49 } else { 0 })) >> 50_u32,
+        #[inline(always)]
+        move |a, b| {
+            let rounder = u64x2::splat(ROUNDER.to_bits());
+            let double = |whole: u64x2| cast::<_, f64x2>(whole + rounder) - cast::<_, f64x2>(rounder);
+            let result = function(double(a), double(b), double(a) / double(b)) + cast::<_, f64x2>(rounder);
+            (cast::<_, u64x2>(result) - rounder) & !b.equal(u64x2::ZERO)
+        },
+        exact,
+    )
+    .costing(80)
+}
+
 /// `a % b`, exactly.
 #[inline(always)]
 fn truncated<V: Real>(a: V, b: V) -> V {
@@ -98,7 +119,8 @@ macro_rules! on_floats {
 
 /// The quotient and the remainder, by one division and no branch that the signs decide.
 #[inline(always)]
-fn floored_integers(a: i64, b: i64) -> (i64, i64) {
+fn floored_integers(a: u64, b: u64) -> (u64, u64) {
+    let (a, b) = (a.cast_signed(), b.cast_signed());
     if b == 0 {
         return (0, 0);
     }
@@ -106,7 +128,7 @@ fn floored_integers(a: i64, b: i64) -> (i64, i64) {
     // Hiding the quotient keeps this from becoming a second division.
     let remainder = a.wrapping_sub(std::hint::black_box(quotient).wrapping_mul(b));
     let overshoot = (remainder ^ b) >> 63 & -i64::from(remainder != 0);
-    (quotient + overshoot, remainder + (b & overshoot))
+    ((quotient + overshoot).cast_unsigned(), (remainder + (b & overshoot)).cast_unsigned())
 }
 
 pub(crate) fn floor_divide(dtype: DType) -> Kernel {
@@ -115,8 +137,10 @@ pub(crate) fn floor_divide(dtype: DType) -> Kernel {
         DType::UInt16 => through_singles::<false>(|_, _, quotient| quotient.floor()),
         DType::Int32 => through_doubles::<true>(|_, _, quotient| quotient.floor()),
         DType::UInt32 => through_doubles::<false>(|_, _, quotient| quotient.floor()),
-        DType::Int64 => Kernel::lanes(|[a, b]| floored_integers(a, b).0),
-        DType::UInt64 => Kernel::lanes(|[a, b]: [u64; 2]| a.checked_div(b).unwrap_or(0)),
+        DType::Int64 => through_doubles_or::<true>(|_, _, quotient| quotient.floor(), |a, b| floored_integers(a, b).0),
+        DType::UInt64 => {
+            through_doubles_or::<false>(|_, _, quotient| quotient.floor(), |a, b| a.checked_div(b).unwrap_or(0))
+        }
         _ => on_floats!(dtype, |a, b| floored(a, b).0),
     }
 }
@@ -126,7 +150,9 @@ pub(crate) fn remainder(dtype: DType) -> Kernel {
     match dtype {
         DType::Int16 => through_singles::<true>(|a, b, quotient| a - b * quotient.floor()),
         DType::Int32 => through_doubles::<true>(|a, b, quotient| a - b * quotient.floor()),
-        DType::Int64 => Kernel::lanes(|[a, b]| floored_integers(a, b).1),
+        DType::Int64 => {
+            through_doubles_or::<true>(|a, b, quotient| a - b * quotient.floor(), |a, b| floored_integers(a, b).1)
+        }
         DType::UInt16 | DType::UInt32 | DType::UInt64 => fmod(dtype),
         _ => on_floats!(dtype, |a, b| floored(a, b).1),
     }
@@ -139,8 +165,13 @@ pub(crate) fn fmod(dtype: DType) -> Kernel {
         DType::UInt16 => through_singles::<false>(|a, b, quotient| a - b * quotient.trunc()),
         DType::Int32 => through_doubles::<true>(|a, b, quotient| a - b * quotient.trunc()),
         DType::UInt32 => through_doubles::<false>(|a, b, quotient| a - b * quotient.trunc()),
-        DType::Int64 => Kernel::lanes(|[a, b]: [i64; 2]| a.checked_rem(b).unwrap_or(0)),
-        DType::UInt64 => Kernel::lanes(|[a, b]: [u64; 2]| a.checked_rem(b).unwrap_or(0)),
+        DType::Int64 => through_doubles_or::<true>(
+            |a, b, quotient| a - b * quotient.trunc(),
+            |a, b| a.cast_signed().checked_rem(b.cast_signed()).unwrap_or(0).cast_unsigned(),
+        ),
+        DType::UInt64 => {
+            through_doubles_or::<false>(|a, b, quotient| a - b * quotient.trunc(), |a, b| a.checked_rem(b).unwrap_or(0))
+        }
         _ => on_floats!(dtype, |a, b| truncated(a, b)),
     }
 }

@@ -213,17 +213,30 @@ impl Kernel {
         })
     }
 
-    /// From a function of single elements, for what vectors cannot do.
+    /// From a function of two vectors, and one of single elements for the chunks in which `misfits` sets a bit.
     #[inline(always)]
-    pub(crate) fn lanes<In: Pod, Out: Pod, const N: usize>(function: impl Fn([In; N]) -> Out + Sync + 'static) -> Self {
-        Self::new::<Out, N, _>([size_of::<In>(); N], move |inputs, output| {
+    pub(crate) fn vectors_or_lanes<V: Vector + PartialEq>(
+        misfits: impl Fn(V) -> V + Sync + 'static,
+        of_vectors: impl Fn(V, V) -> V + Sync + 'static,
+        of_lanes: impl Fn(V::Lane, V::Lane) -> V::Lane + Sync + 'static,
+    ) -> Self {
+        // SAFETY: each address is that of a chunk, which has this many vectors.
+        Self::new::<V::Lane, 2, _>([size_of::<V::Lane>(); 2], move |[a, b], output| unsafe {
+            let (places, mut found) = ((0..CHUNK / V::LANES).map(|part| 16 * part), V::zeroed());
+            for at in places.clone() {
+                found = found | misfits(V::read(a.add(at))) | misfits(V::read(b.add(at)));
+            }
+            if found == V::zeroed() {
+                for at in places {
+                    of_vectors(V::read(a.add(at)), V::read(b.add(at))).write(output.add(at));
+                }
+                return;
+            }
             // Hiding the count keeps the loop rolled, and the download small.
-            for lane in 0..black_box(CHUNK) {
-                // SAFETY: each address is that of a chunk.
-                unsafe { *output.cast::<Out>().add(lane) = function(from_fn(|n| *inputs[n].cast::<In>().add(lane))) }
+            for at in (0..black_box(CHUNK)).map(|lane| lane * size_of::<V::Lane>()) {
+                *output.add(at).cast() = of_lanes(*a.add(at).cast(), *b.add(at).cast());
             }
         })
-        .costing(400)
     }
 
     /// Takes the second operand where the first, a `bool`, is true, and the third elsewhere.

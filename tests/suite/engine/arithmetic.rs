@@ -26,8 +26,13 @@ fn edges_and_noise(cases: &mut Cases, dtype: DType) -> NDArray {
 #[test]
 fn integers_divide_exactly_over_their_whole_range() {
     let mut cases = Cases::new(21);
-    for dtype in integer_dtypes() {
-        let b = edges_and_noise(&mut cases, dtype);
+    let mut operands: Vec<_> = integer_dtypes().map(|dtype| edges_and_noise(&mut cases, dtype)).collect();
+    // 64-bit integers divide as doubles where all their neighbours are small enough, up to 50 bits.
+    for (dtype, bits) in [DType::Int64, DType::UInt64].into_iter().flat_map(|dtype| (9..16).map(move |n| (dtype, n))) {
+        operands.push(edges_and_noise(&mut cases, dtype).right_shift(bits).unwrap());
+    }
+    for b in operands {
+        let dtype = b.dtype();
         let a = b.reshape(&[-1, 1]).unwrap();
         let [quotients, remainders, rests] =
             [a.floor_divide(&b), a.remainder(&b), a.fmod(&b)].map(|x| scalars(&x.unwrap()));
