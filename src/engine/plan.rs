@@ -19,6 +19,13 @@ pub(super) struct Axis {
     pub(super) strides: SmallVec<[isize; 4]>,
 }
 
+impl Axis {
+    /// Whether a step along this axis takes `operand` just past the end of `inner`.
+    pub(super) fn follows(&self, inner: &Self, operand: usize) -> bool {
+        self.strides[operand] as i64 == inner.strides[operand] as i64 * inner.len as i64
+    }
+}
+
 pub(super) type Axes = SmallVec<[Axis; 4]>;
 
 /// The listed axes of `shape`, without unit ones, for operands that broadcast to it.
@@ -53,9 +60,7 @@ pub(super) fn follow_memory(axes: &mut [Axis], origins: &mut [*mut u8], lead: us
 /// Joins neighbouring axes that every operand walks with one stride.
 pub(super) fn merge(axes: &mut Axes) {
     for inner in (1..axes.len()).rev() {
-        let len = axes[inner].len;
-        let mut strides = axes[inner - 1].strides.iter().zip(&axes[inner].strides);
-        if strides.all(|(&outer, &inner)| outer as i64 == inner as i64 * len as i64) {
+        if (0..axes[inner].strides.len()).all(|operand| axes[inner - 1].follows(&axes[inner], operand)) {
             let outer = axes.remove(inner - 1);
             axes[inner - 1].len *= outer.len;
         }
@@ -138,7 +143,7 @@ impl Plan {
         let Some(mut inner) = spanned.next() else { return Some(when_single) };
         let step = inner.strides[operand];
         for axis in spanned {
-            (axis.strides[operand] as i64 == inner.strides[operand] as i64 * inner.len as i64).then_some(())?;
+            axis.follows(inner, operand).then_some(())?;
             inner = axis;
         }
         Some(step)

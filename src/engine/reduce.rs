@@ -79,8 +79,9 @@ fn reduce_into(
     let (mut schedule, mut operands) = Schedule::new(program, value);
     assert!(axes.span(shape) > 0 && operands.iter().all(|input| input.layout().broadcasts_to(shape)));
     assert!(fold.value_size() == value.dtype.itemsize() && result_size <= fold.partial_size());
+    let lead = (0..operands.len()).rev().max_by_key(|&input| operands[input].size()).unwrap_or(0);
     operands.push(result);
-    let (mut plan, along_rows) = orient(shape, axes, &operands, fold);
+    let (mut plan, along_rows) = orient(shape, axes, &operands, lead, fold);
     drop(operands);
 
     let long_row = if schedule.is_copy() { 2 * CHUNK } else { LONG_ROW };
@@ -89,7 +90,7 @@ fn reduce_into(
     let wanted_tasks = 1 << repaid.clamp(FEWEST_TASKS, WANTED_TASKS).ilog2();
     let mut limit = 4096;
     for _ in 0..2 {
-        cut(&mut plan, limit, along_rows, fold, long_row);
+        cut(&mut plan, lead, limit, along_rows, fold, long_row);
         limit = schedule.arrange(&plan, long_row, false);
         if !schedule.is_staged() {
             limit = limit.max(LARGEST_TILE.min(values / wanted_tasks));
@@ -107,9 +108,9 @@ fn reduce_into(
 }
 
 /// Plans the walk, and says whether the reduced axes are a tile's columns, so that each row gives a result.
-fn orient(shape: &[usize], axes: AxisSet, operands: &[&NDArray], fold: &dyn Fold) -> (Plan, bool) {
-    let inputs = &operands[..operands.len() - 1];
-    let lead = (0..inputs.len()).rev().max_by_key(|&input| inputs[input].size()).unwrap_or(0);
+///
+/// The walk follows the memory of operand `lead`.
+fn orient(shape: &[usize], axes: AxisSet, operands: &[&NDArray], lead: usize, fold: &dyn Fold) -> (Plan, bool) {
     let mut origins: SmallVec<_> = operands.iter().map(|operand| operand.origin()).collect();
     let mut kept = plan::axes_of(shape, axes.complement(shape.len()).iter(), operands);
     let mut reduced = plan::axes_of(shape, axes.iter(), operands);
@@ -137,10 +138,14 @@ fn orient(shape: &[usize], axes: AxisSet, operands: &[&NDArray], fold: &dyn Fold
     (Plan { axes: rows, split, origins }, along_rows)
 }
 
-fn cut(plan: &mut Plan, limit: usize, along_rows: bool, fold: &dyn Fold, long_row: usize) {
+fn cut(plan: &mut Plan, lead: usize, limit: usize, along_rows: bool, fold: &dyn Fold, long_row: usize) {
     let (rows, cols) = plan.axes.split_at_mut(plan.split);
     let least_rows = plan::count(rows).min(BAND);
-    let long_enough = long_row.max(LEAST_TILE / rows.last().map_or(1, |axis| axis.len));
+    // Short rows that follow each other, as the pixels of an image do, are read where they lie.
+    let are_adjacent =
+        !along_rows && rows.last().zip(cols.last()).is_some_and(|(outer, inner)| outer.follows(inner, lead));
+    let long_enough =
+        (LEAST_TILE / rows.last().map_or(1, |axis| axis.len)).max(if are_adjacent { 0 } else { long_row });
     let col_limit = if along_rows { limit.min(fold.most_cols()) } else { (limit / least_rows).min(MOST_RESULTS) };
     let tile_cols = plan::cut(cols, col_limit, long_enough);
     let row_limit = if along_rows { MOST_RESULTS } else { fold.most_rows(tile_cols) };

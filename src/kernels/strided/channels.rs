@@ -2,8 +2,6 @@
 //!
 //! Vectors reach past the pixel that they start in, so the last few pixels are left over.
 
-use std::array::from_fn;
-
 use super::Rectangle;
 use crate::simd::{Vector, swizzle, transpose, u8x16, u16x8, u32x4, u64x2, unrolled};
 
@@ -93,12 +91,7 @@ impl Rectangle {
         let together = (16 / pixel).min((16 - span) / step + 1);
         // A load starts or ends with the first pixel, so that it reaches only towards later ones.
         let start = if rows.source > 0 { reach.min(0) } else { reach.max(0) + size as isize - 16 };
-        let table = u8x16::from_array(from_fn(|byte| {
-            let (row, col) = ((byte / pixel) as isize, (byte % pixel / size) as isize);
-            (row.wrapping_mul(rows.source).wrapping_add(col.wrapping_mul(cols.source)) as u8)
-                .wrapping_add((byte % size) as u8)
-                .wrapping_sub(start as u8)
-        }));
+        let table = shuffle_table(size, pixel, [rows.source, cols.source], -start);
         let vectors = (rows.len - 16_usize.div_ceil(step.min(pixel))) / together;
         let (mut target, mut source) = (self.target, self.source.offset(start));
         for _ in 0..vectors {
@@ -110,8 +103,25 @@ impl Rectangle {
 }
 
 /// The shuffle that `splits` pixels of `pixel` bytes into a lane of `width` bytes for each channel, or its inverse.
-#[inline(never)]
+#[inline(always)]
 fn lane_table(size: usize, pixel: usize, width: usize, splits: bool) -> u8x16 {
     let (this, other) = if splits { (width, pixel) } else { (pixel, width) };
-    u8x16::from_array(from_fn(|byte| (byte % this / size * other + byte / this * size + byte % size) as u8))
+    shuffle_table(size, this, [size as isize, other as isize], 0)
+}
+
+/// The shuffle that fills a vector with rows of `row_bytes`, at most 16, of elements of `size` bytes.
+///
+/// It takes the first from byte `first`, and the others by the strides between rows and between elements.
+#[inline(never)]
+pub(super) fn shuffle_table(size: usize, row_bytes: usize, [down, across]: [isize; 2], first: isize) -> u8x16 {
+    let all = |number: isize| u16x8::splat(number as u16);
+    // This product is the exact quotient of a number below 16.
+    let reciprocal = all(256_usize.div_ceil(row_bytes) as isize);
+    let places = |bytes: u16x8| {
+        let rows = (bytes * reciprocal) >> 8_u32;
+        let cols = (bytes - rows * all(row_bytes as isize)) >> size.ilog2();
+        rows * all(down) + cols * all(across) + (bytes & all(size as isize - 1)) + all(first)
+    };
+    let even = u16x8::from_array([0, 2, 4, 6, 8, 10, 12, 14]);
+    bytemuck::cast((places(even) & all(0xff)) | (places(even + all(1)) << 8_u32))
 }

@@ -9,6 +9,7 @@ pub(crate) use transpose::collides;
 
 use std::array::from_fn;
 
+use self::channels::shuffle_table;
 use self::order::arrange;
 use self::tables::Tables;
 use crate::dtype::with_width;
@@ -325,8 +326,7 @@ impl Rectangle {
     unsafe fn gather_close(self, size: usize) -> Self {
         let (stride, lanes) = (self.cols.source, 16 / size);
         let lowest = stride.min(0) * (lanes as isize - 1);
-        let place = |byte: usize| (byte >> size.ilog2()) as isize * stride - lowest + (byte & (size - 1)) as isize;
-        let places = u8x16::from_array(from_fn(|byte| place(byte) as u8));
+        let places = shuffle_table(size, 16, [0, stride], -lowest);
         let tables: [u8x16; 4] = from_fn(|index| places - u8x16::splat(16 * index as u8));
         // Loads reach up to one step past a vector's highest element, so the highest of a row is left over.
         let first = usize::from(stride < 0);
