@@ -45,7 +45,8 @@ impl Rectangle {
                 // Eight rows of four bytes use enough of each line at once, and still fit the ways.
                 (true, true) if LANES != 4 => self.transpose_by_way_of_block::<V, LANES>(),
                 (true, false) => self.transpose_squares::<V, LANES>(true),
-                _ => self.transpose_squares::<V, LANES>(cols.len <= 2 * LANES && rows.len > cols.len),
+                // A sweep has to be long to repay its start.
+                _ => self.transpose_squares::<V, LANES>(rows.len > 2 * cols.len),
             }
             self.from(rows.len, 0)
         } else if rows.len < LANES && cols.source >= (rows.len * size) as isize {
