@@ -2,13 +2,15 @@
 
 use std::array::from_fn;
 
+use bytemuck::Zeroable;
+
 use super::matrix::{read, update, write};
 use super::product::{Batch, Product, Sums};
 use super::{Factor, Matrix, Scratch, piece};
 use crate::error::Result;
 use crate::kernels::cursor::Cursor;
 use crate::parallel;
-use crate::simd::written_out;
+use crate::simd::{Vector, unrolled, written_out};
 
 /// With more rows in `a`, packing `b` pays.
 const MOST_ROWS: usize = 8;
@@ -17,13 +19,16 @@ const PASS_DEPTH: usize = 1024;
 /// The most bytes of results in one task. They stay in the first-level cache.
 const TASK_BYTES: usize = 12 * 1024;
 const UNROLL: usize = 4;
+/// Rows of `b` of up to this many elements are summed in registers. No task has fewer, unless it has them all.
+const SHORT_ROW: usize = 64;
+/// The short rows that are summed before the sums are set aside. They stay in the first-level cache.
+const BAND: usize = 64;
 
 pub(super) fn suits<T: Factor>(product: &Product<'_, T>) -> bool {
     let Product { a, b, .. } = product;
     let has_long_rows = |least| b.column_stride == 1 && b.row_stride != 1 && b.columns >= least;
     match a.rows {
-        // Many short rows are quicker transposed.
-        1 => has_long_rows(if b.rows < 64 { T::LANES } else { 5 * T::LANES }) || b.rows < T::LANES,
+        1 => has_long_rows(T::LANES) || b.rows < T::LANES,
         rows => rows <= MOST_ROWS && has_long_rows(32 * T::LANES),
     }
 }
@@ -34,7 +39,8 @@ pub(super) fn run<T: Factor>(batch: &Batch<'_, T>) -> Result<()> {
     let (m, depth, n) = (a.rows, b.rows, b.columns);
     let work = batch.len() as u64 * ((depth + 8) as u64 * (n + 1) as u64).min(1 << 30) * (m as u64 + 3);
     let threads = parallel::threads_for(work * size_of::<T>() as u64 / 2);
-    let most_columns = n.div_ceil(threads.div_ceil(batch.len())).clamp(64, TASK_BYTES / size_of::<T>() / m.max(2));
+    let most_columns =
+        n.div_ceil(threads.div_ceil(batch.len())).clamp(SHORT_ROW, TASK_BYTES / size_of::<T>() / m.max(2));
     let columns = n.div_ceil(n.div_ceil(most_columns)).next_multiple_of(T::LANES);
     let blocks = n.div_ceil(columns);
     let threads = threads.min(batch.len() * blocks);
@@ -49,7 +55,12 @@ pub(super) fn run<T: Factor>(batch: &Batch<'_, T>) -> Result<()> {
         let b = product.b.block(0..depth, block.clone()).with_contiguous_rows(staged);
         for pass in (0..depth.div_ceil(PASS_DEPTH)).map(|pass| piece(pass, PASS_DEPTH, depth)) {
             let sums = if pass.start == 0 { &mut *values } else { &mut *later };
-            sum_scaled_rows(product.a.block(0..m, pass.clone()), b.block(pass.clone(), 0..b.columns), sums, columns);
+            let (a, b) = (product.a.block(0..m, pass.clone()), b.block(pass.clone(), 0..b.columns));
+            if m == 1 && (T::LANES..=SHORT_ROW).contains(&n) {
+                sum_short_rows(a, b, sums)
+            } else {
+                sum_scaled_rows(a, b, sums, columns)
+            }
             if pass.start > 0 {
                 update(values, later, |sum, more| sum + more);
             }
@@ -58,6 +69,39 @@ pub(super) fn run<T: Factor>(batch: &Batch<'_, T>) -> Result<()> {
         unsafe { product.write(Sums { rows: 0..m, columns: block, stride: columns, values }, None) };
     });
     Ok(())
+}
+
+/// Sets `sums` to `a · b`, where `a` is one row and those of `b` have at least a vector.
+#[inline(never)]
+fn sum_short_rows<T: Factor>(a: Matrix<'_, T>, b: Matrix<'_, T>, sums: &mut [T]) {
+    assert!(a.columns == b.rows && b.column_stride == 1 && (T::LANES..=SHORT_ROW).contains(&b.columns));
+    let (zero, last, strips) = (T::Vector::zeroed(), b.columns - T::LANES, b.columns.div_ceil(2 * T::LANES));
+    // A strip is two vectors wide. The last ones step back to end with the row.
+    let starts = |strip: usize| [last.min(2 * strip * T::LANES), last.min((2 * strip + 1) * T::LANES)];
+    let mut totals = [[zero; 2]; SHORT_ROW / 4];
+    for band in (0..b.rows.div_ceil(BAND)).map(|band| piece(band, BAND, b.rows)) {
+        for (strip, totals) in totals[..strips].iter_mut().enumerate() {
+            let [left, right] = starts(strip);
+            let (mut scale, mut line, mut rows) = (a.at(0, band.start), b.at(band.start, left), band.len());
+            let mut chains = [[zero; 2]; 4];
+            'rows: loop {
+                written_out!(for chain in ..4 => {
+                    // SAFETY: this is a row of the band.
+                    let (factor, vectors) = unsafe { ((*scale).splat(), [read(line), read(line.add(right - left))]) };
+                    chains[chain] = unrolled(|n| chains[chain][n] + factor * vectors[n]);
+                    if rows == chain + 1 {
+                        break 'rows;
+                    }
+                    (scale, line) = (scale.wrapping_offset(a.column_stride), line.wrapping_offset(b.row_stride));
+                });
+                rows -= 4;
+            }
+            *totals = unrolled(|n| totals[n] + ((chains[0][n] + chains[1][n]) + (chains[2][n] + chains[3][n])));
+        }
+    }
+    for vector in 0..2 * strips {
+        totals[vector / 2][vector % 2].store(&mut sums[starts(vector / 2)[vector % 2]..]);
+    }
 }
 
 /// Sets `sums`, whose rows are `stride` apart, to `a · b`. Rows of `b` go four at a time, one from each

@@ -85,6 +85,12 @@ fn long_vector_products_match_a_plain_loop() {
 }
 
 #[test]
+fn a_row_of_weights_meets_short_rows_of_every_length() {
+    let sizes = (2..=18).chain([37, 64, 65]).zip([1, 2, 3, 63, 66, 131, 1029].into_iter().cycle());
+    check_large(11, &sizes.map(|(n, k)| [1 + n % 2, 1, k, n]).chain([[1, 1, 9001, 5]]).collect::<Vec<_>>());
+}
+
+#[test]
 fn deep_products_and_long_batches_match_a_plain_loop() {
     check_large(4, &[[1, 5, 4099, 6], [1, 1, 40_001, 1], [200, 4, 4, 4], [131, 3, 3, 3], [40, 9, 9, 9]]);
     check_large(8, &[[1, 5, 2051, 5], [2, 2, 259, 3], [1, 6, 1025, 2], [1, 3, 300, 6], [3, 4, 257, 5]]);
