@@ -3,7 +3,7 @@
 //! Vectors reach past the pixel that they start in, so the last few pixels are left over.
 
 use super::Rectangle;
-use crate::simd::{Vector, swizzle, transpose, u8x16, u16x8, u32x4, u64x2, unrolled};
+use crate::simd::{Vector, inlined, swizzle, transpose, u8x16, u16x8, u32x4, u64x2, unrolled};
 
 /// The fewest pixels that repay a table.
 const LEAST_PIXELS: usize = 32;
@@ -117,11 +117,14 @@ pub(super) fn shuffle_table(size: usize, row_bytes: usize, [down, across]: [isiz
     let all = |number: isize| u16x8::splat(number as u16);
     // This product is the exact quotient of a number below 16.
     let reciprocal = all(256_usize.div_ceil(row_bytes) as isize);
-    let places = |bytes: u16x8| {
-        let rows = (bytes * reciprocal) >> 8_u32;
-        let cols = (bytes - rows * all(row_bytes as isize)) >> size.ilog2();
-        rows * all(down) + cols * all(across) + (bytes & all(size as isize - 1)) + all(first)
-    };
+    let places = inlined(
+        #[inline(always)]
+        |bytes: u16x8| {
+            let rows = (bytes * reciprocal) >> 8_u32;
+            let cols = (bytes - rows * all(row_bytes as isize)) >> size.ilog2();
+            rows * all(down) + cols * all(across) + (bytes & all(size as isize - 1)) + all(first)
+        },
+    );
     let even = u16x8::from_array([0, 2, 4, 6, 8, 10, 12, 14]);
     bytemuck::cast((places(even) & all(0xff)) | (places(even + all(1)) << 8_u32))
 }

@@ -212,6 +212,8 @@ impl Rectangle {
             return self.replicate_first_row();
         } else if cols.source == size {
             return self.copy_rows(cols.len * size as usize);
+        } else if cols.source == -size && cols.len >= LANES {
+            return self.reverse_rows(size as usize);
         } else if cols.source == 0 && cols.len >= LANES {
             return self.fill_rows::<V>();
         } else if rows.source == size && rows.len > 1 {
@@ -317,6 +319,24 @@ impl Rectangle {
                 at += 16 * N;
             }
             fill(last);
+            (target, source) = (target.wrapping_offset(rows.target), source.wrapping_offset(rows.source));
+        }
+    }
+
+    /// For a source that walks backwards along rows of at least a vector.
+    #[inline(never)]
+    unsafe fn reverse_rows(self, size: usize) {
+        let Self { mut target, mut source, rows, cols } = self;
+        let table = shuffle_table(size, 16, [0, cols.source], (16 - size) as isize);
+        let last = cols.len * size - 16;
+        for _ in 0..rows.len {
+            let (first, mut at) = (source.sub(16 - size), 0);
+            let reverse = |at: usize| swizzle(u8x16::read(first.sub(at)), table).write(target.add(at));
+            while at < last {
+                reverse(at);
+                at += 16;
+            }
+            reverse(last);
             (target, source) = (target.wrapping_offset(rows.target), source.wrapping_offset(rows.source));
         }
     }
