@@ -25,8 +25,8 @@ const TRANSPOSED_RUN: usize = 1024;
 const SHORT_TRANSPOSED_RUN: usize = 128;
 /// A transposed tile spans further axes until it has this many elements.
 const LEAST_TILE: usize = 512;
-/// The fewest elements in short rows, each with a value of its own, that are worth a tile.
-const LEAST_COLUMN_TILE: usize = 4096;
+/// The fewest elements in short rows that are worth a tile of their own.
+const LEAST_SHORT_ROWS_TILE: usize = 2048;
 /// The bytes in a tile of a plain copy.
 const COPIED_TILE: usize = 64 * 1024;
 /// Tiles are this many times larger where both their sides have to be long enough for memory to stream.
@@ -58,20 +58,17 @@ pub(crate) fn map(program: &mut Program, mut value: Value, output: &NDArray) -> 
     plan::follow_memory(&mut axes, &mut origins, target);
     plan::merge(&mut axes);
     let transposed = bring_in_transposed_axes(&mut axes, &operands, schedule.is_copy());
-    let has_columns = match &axes[..] {
+    let has_short_rows = match &axes[..] {
         [earlier @ .., outer, inner] if transposed.is_none() && SHORT_ROWS.contains(&inner.len) => {
-            let is_dense = [inner.strides[target], outer.strides[target]]
-                == [itemsize, inner.len * itemsize].map(|bytes| bytes as isize);
-            is_dense
-                && (earlier.is_empty() || outer.len * inner.len >= LEAST_COLUMN_TILE)
-                && schedule.takes_columns(outer, inner)
+            (earlier.is_empty() || outer.len * inner.len >= LEAST_SHORT_ROWS_TILE)
+                && schedule.takes_short_rows(&axes, target, itemsize)
         }
         _ => false,
     };
     let mut plan = Plan { axes, split: 0, origins };
 
     // The staging that a tile needs decides its size, so a first cut finds that out.
-    let long_row = if has_columns {
+    let long_row = if has_short_rows {
         SHORT_ROWS.start
     } else if transposed.is_some() {
         CHUNK

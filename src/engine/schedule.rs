@@ -108,43 +108,51 @@ impl Schedule {
         self.slots.iter().map(cost).sum()
     }
 
-    /// Whether some input has one value for each row along `inner`, and every kernel can take those rows as they lie.
-    pub(super) fn takes_columns(&self, outer: &Axis, inner: &Axis) -> bool {
+    /// Whether the short rows along the last of `axes` would need staging, and every kernel can take them as they lie instead.
+    ///
+    /// The output is operand `target`, of `itemsize`.
+    pub(super) fn takes_short_rows(&self, axes: &[Axis], target: usize, itemsize: usize) -> bool {
         #[derive(Clone, Copy, PartialEq)]
         enum Form {
             Constant,
+            /// One value for each row.
             Column,
+            /// One row for all, which is staged only once.
+            Row,
             Run,
-            Rows,
+            Spaced,
             Other,
         }
-        let form = |slot: usize| match self.slots[slot] {
-            Slot { action: Action::Fetch(operand, _), itemsize, .. } => {
-                match [outer.strides[operand], inner.strides[operand]] {
-                    [0, 0] => Form::Constant,
-                    [_, 0] => Form::Column,
-                    [_, step] if step != itemsize as isize => Form::Other,
-                    [stride, _] if stride == (inner.len * itemsize) as isize => Form::Run,
-                    _ => Form::Rows,
-                }
-            }
-            Slot { action: Action::Constant(_), .. } => Form::Constant,
-            _ => Form::Run,
+        use Form::*;
+        let [.., outer, inner] = axes else { return false };
+        let form_of = |operand: usize, itemsize: usize| match [outer.strides[operand], inner.strides[operand]] {
+            [0, 0] => Constant,
+            [_, 0] => Column,
+            [_, step] if step != itemsize as isize => Other,
+            _ if axes.iter().rev().skip(1).all(|axis| axis.strides[operand] == 0) => Row,
+            _ if outer.follows(inner, operand) => Run,
+            _ => Spaced,
         };
-        let mut has_column = false;
-        for slot in &self.slots {
-            let Action::Run(kernel, operands, arity) = &slot.action else { continue };
-            match operands.map(form)[..*arity] {
-                [Form::Column, Form::Run | Form::Rows] | [Form::Run | Form::Rows, Form::Column]
-                    if kernel.takes_columns() =>
-                {
-                    has_column = true;
-                }
-                ref forms if forms.iter().all(|form| matches!(form, Form::Constant | Form::Run)) => {}
-                _ => return false,
+        let form = |slot: usize| match self.slots[slot] {
+            Slot { action: Action::Fetch(operand, _), itemsize, .. } => form_of(operand, itemsize),
+            Slot { action: Action::Constant(_), .. } => Constant,
+            _ => Run,
+        };
+        let mut gains = false;
+        for (index, slot) in self.slots.iter().enumerate() {
+            let Action::Run(kernel, [a, b, c], arity) = slot.action else { continue };
+            let output = if index + 1 == self.slots.len() { form_of(target, itemsize) } else { Run };
+            let forms = &[output, form(a), form(b), form(c)][..=arity];
+            if forms.iter().all(|form| matches!(form, Constant | Run)) {
+                continue;
             }
+            let is_repeated = |form: &Form| matches!(form, Constant | Column);
+            if !kernel.takes_short_rows() || forms.contains(&Other) || forms[1..].iter().all(is_repeated) {
+                return false;
+            }
+            gains |= forms.contains(&Column) || forms.contains(&Spaced);
         }
-        has_column
+        gains
     }
 
     /// Decides how each input is read under `plan`, and lays out the staging blocks.

@@ -2,8 +2,8 @@
 //!
 //! The driver deals with rows, repeated values and the last few elements, so a kernel is a single loop.
 
-mod column;
 mod relay;
+mod short_rows;
 
 use std::array::from_fn;
 use std::hint::black_box;
@@ -12,9 +12,9 @@ use std::ops::Range;
 use std::ptr::NonNull;
 
 use bytemuck::Pod;
-use column::ColumnBody;
-pub(crate) use column::SHORT_ROWS;
 pub(crate) use relay::Relay;
+pub(crate) use short_rows::SHORT_ROWS;
+use short_rows::ShortRowsBody;
 
 use super::math::{Stage, in_stages};
 use super::strided::copy_bytes;
@@ -89,7 +89,7 @@ type Spare = MaybeUninit<[u8x16; 8]>;
 #[derive(Clone, Copy)]
 pub(crate) struct Kernel {
     body: Body,
-    column_body: Option<ColumnBody>,
+    short_rows_body: Option<ShortRowsBody>,
     /// The bytes in an element of each operand, and 0 past the last.
     input_sizes: [u8; MAX_ARITY],
     output_size: u8,
@@ -109,7 +109,7 @@ impl Kernel {
         Self {
             // SAFETY: the function that was forgotten takes no memory, so it lies at any aligned address.
             body: |cursors, output, chunks| unsafe { NonNull::<F>::dangling().as_ref()(cursors, output, chunks) },
-            column_body: None,
+            short_rows_body: None,
             input_sizes: from_fn(|operand| input_sizes.get(operand).map_or(0, |&size| size as u8)),
             output_size: size_of::<Out>() as u8,
             cost: (input_sizes.iter().sum::<usize>() + size_of::<Out>()) as u16,
@@ -157,13 +157,13 @@ impl Kernel {
         )
     }
 
-    /// From one of the commonest functions of two vectors: quick, and with loops for a column.
+    /// From one of the commonest functions of two vectors: quick, and with loops for short rows.
     #[inline(always)]
     pub(crate) fn arithmetic<V: Vector, const N: usize>(
         function: impl Fn([V; N]) -> V + Copy + Sync + 'static,
     ) -> Self {
         const { assert!(N == 2) };
-        Self::quick_vectors(function).with_columns(
+        Self::quick_vectors(function).with_short_rows(
             #[inline(always)]
             move |pair: [V; 2]| function(unrolled(|n| pair[n])),
         )
@@ -279,10 +279,10 @@ impl Kernel {
         if rows > 1 && inputs.iter().zip(sizes).chain([(&output, self.output_size.into())]).all(is_one_run) {
             (rows, cols) = (1, rows * cols);
         }
-        if let (Some(body), &[a, b]) = (self.column_body, inputs)
+        if let (Some(body), &[a, b]) = (self.short_rows_body, inputs)
             && rows > 1
             && SHORT_ROWS.contains(&cols)
-            && a.repeated != b.repeated
+            && !(a.repeated && b.repeated)
         {
             return body(&[a, b], output, rows, cols);
         }

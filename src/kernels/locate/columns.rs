@@ -19,7 +19,7 @@ const TILE: usize = 32 * 1024;
 
 /// How many adjacent rows of `cols` values of `size` bytes are read as one, so that a few columns fill the vectors.
 fn rows_as_one(cols: usize, size: usize) -> usize {
-    if cols < 32 { 64 / size } else { 1 }
+    if cols < 32 { (512 / cols).min(64) / size } else { 1 }
 }
 
 pub(super) fn most_rows(cols: usize, size: usize) -> usize {

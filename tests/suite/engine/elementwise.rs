@@ -1,6 +1,7 @@
 use ndlane::{DType, Elementwise, Fusion, NDArray, Order, Output, Slice};
 
 use super::cases::{Cases, values, values_as};
+use crate::support::sliced;
 use crate::testing::test;
 
 type Reference = fn(f64, f64) -> f64;
@@ -50,6 +51,28 @@ fn a_column_meets_rows_of_every_length_on_either_side_and_in_place() {
         let wanted = expected(&table, &column, &shape, |a, b| a - b);
         table.subi(&column).unwrap();
         assert!(values(&table) == wanted, "{table:?} less {column:?}, in place");
+    }
+}
+
+#[test]
+fn cropped_rows_of_every_length_are_read_and_written_where_they_lie() {
+    let mut cases = Cases::new(16);
+    let lengths = (3..19).chain([37, 255, 256]);
+    for (len, dtype) in lengths.flat_map(|len| [DType::Int32, DType::Float32, DType::Float64].map(|dtype| (len, dtype)))
+    {
+        let shape = [2, 1 + 2100 / len, len];
+        let frame = cases.array(&[2, shape[1] + 1, len + 2], dtype).copy().unwrap();
+        let (crop, shifted) = (sliced(&frame, ":, 1:, 1:-1"), sliced(&frame, ":, :-1, 2:"));
+        let others = [&shape[..], &[len], &[2, 1, len], &[]].map(|shape| cases.array(shape, dtype).copy().unwrap());
+        for other in others.iter().chain([&shifted]) {
+            assert!(values(&other.subtract(&crop).unwrap()) == expected(other, &crop, &shape, |a, b| a - b));
+            let wanted = frame.copy().unwrap();
+            sliced(&wanted, ":, 1:, 1:-1")
+                .assign(crop.copy().unwrap().subtract(other.copy().unwrap()).unwrap())
+                .unwrap();
+            crop.subi(other).unwrap();
+            assert!(values(&frame) == values(&wanted), "{crop:?} less {other:?}, in place");
+        }
     }
 }
 

@@ -65,6 +65,23 @@ fn any_axes_of_any_layout_reduce_to_the_values_of_a_plain_loop() {
 }
 
 #[test]
+fn each_image_of_a_batch_has_its_own_results_for_each_channel() {
+    let mut cases = Cases::new(27);
+    for (pixels, channels) in [(400, 2), (255, 3), (256, 3), (5000, 3), (701, 5), (90, 17), (1100, 31)] {
+        for dtype in [DType::UInt8, DType::Float32, DType::Float64] {
+            let images = cases.array(&[3, pixels, channels], dtype).copy().unwrap();
+            let planes = values(&images.transpose(&[0, 2, 1]).unwrap());
+            for (reduction, reference) in REDUCTIONS {
+                let found = values(&reduction.apply(&images, &Reduce::over(1)).unwrap());
+                for (found, wanted) in found.into_iter().zip(planes.chunks(pixels).map(reference)) {
+                    assert!((found - wanted).abs() <= 1e-6 * wanted, "{reduction:?} of {images:?}");
+                }
+            }
+        }
+    }
+}
+
+#[test]
 fn an_extreme_finds_a_nan_in_any_lane_and_in_the_tail() {
     for (dtype, place) in
         [DType::Float32, DType::Float64].into_iter().flat_map(|dtype| (0..37).map(move |n| (dtype, n)))
