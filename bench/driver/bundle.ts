@@ -3,6 +3,7 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import * as esbuild from 'esbuild';
+import { shippedPackage } from '../../scripts/lib/bundle.ts';
 import { inRoot } from '../../scripts/lib/shell.ts';
 
 /** The package as it ships, which is never bundled. */
@@ -18,9 +19,7 @@ export async function bundleContestant(entry: 'node' | 'page', folder: string): 
     splitting: true,
     format: 'esm',
     logLevel: 'error',
-    plugins: [
-      { name: 'ndlane', setup: (on) => on.onResolve({ filter: /^ndlane$/ }, () => ({ path, external: true })) },
-    ],
+    plugins: [shippedPackage(path)],
     ...(entry === 'node'
       ? { platform: 'node', packages: 'external' }
       : { platform: 'browser', external: ['node:*'], alias: { 'onnxruntime-web': 'onnxruntime-web/wasm' } }),

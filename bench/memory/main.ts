@@ -5,6 +5,7 @@ import { readFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import * as esbuild from 'esbuild';
 import { launchBrowser } from '../../scripts/lib/browser.ts';
+import { shippedPackage } from '../../scripts/lib/bundle.ts';
 import { serve } from '../../scripts/lib/server.ts';
 import { inRoot, root } from '../../scripts/lib/shell.ts';
 import { PACKAGE_URL } from '../driver/bundle.ts';
@@ -56,9 +57,7 @@ async function bundle(platform: 'node' | 'browser'): Promise<void> {
     logLevel: 'error',
     external: ['node:*'],
     platform,
-    plugins: [
-      { name: 'ndlane', setup: (on) => on.onResolve({ filter: /^ndlane$/ }, () => ({ path, external: true })) },
-    ],
+    plugins: [shippedPackage(path)],
   });
 }
 

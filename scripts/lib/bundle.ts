@@ -15,6 +15,12 @@ const handBackPoolBuilder: esbuild.Plugin = {
   },
 };
 
+/** Leaves `ndlane` out of a bundle, which then loads the package as it ships, from `path`. */
+export const shippedPackage = (path: string): esbuild.Plugin => ({
+  name: 'shipped-package',
+  setup: (build) => build.onResolve({ filter: /^ndlane$/ }, () => ({ path, external: true })),
+});
+
 const inlineAssets: esbuild.Plugin = {
   name: 'inline-assets',
   setup(build) {

@@ -4,15 +4,8 @@ import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } f
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import * as esbuild from 'esbuild';
+import { shippedPackage } from './bundle.ts';
 import { inRoot } from './shell.ts';
-
-/** The worker loads the package as it ships. */
-const shippedPackage: esbuild.Plugin = {
-  name: 'shipped-package',
-  setup(build) {
-    build.onResolve({ filter: /^ndlane$/ }, () => ({ path: './ndlane/index.js', external: true }));
-  },
-};
 
 /** Copies the files of `from` whose names match. */
 function copyMatching(from: string, pattern: RegExp, to: string): void {
@@ -40,7 +33,7 @@ export async function buildSite(folder = inRoot('build/www')): Promise<string> {
     bundle: true,
     format: 'esm',
     target: 'es2022',
-    plugins: [shippedPackage],
+    plugins: [shippedPackage('./ndlane/index.js')],
   });
   return folder;
 }
