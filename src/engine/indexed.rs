@@ -11,6 +11,8 @@ use crate::parallel;
 const LOOKUP_WORK: u64 = 24;
 /// The fewest bytes of a row that one thread should write.
 const LEAST_RUN: usize = 1024;
+/// With fewer positions, the short rows that two threads write lie so close that they take each other's cache lines.
+const MANY_POSITIONS: usize = 4096;
 const TASKS_PER_THREAD: usize = 8;
 /// The most elements in a row that cost less than starting it does.
 const SHORT_ROW: usize = 4;
@@ -67,7 +69,8 @@ pub(crate) unsafe fn transfer(how: Transfer, indexed: &Indexed<'_>, values: &NDA
     let (axis, parts) =
         (0..rank).rev().map(|axis| (axis, parts_along(axis).min(wanted))).max_by_key(|cut| cut.1).unwrap_or((0, 1));
     // Failing that, each thread looks at every row, and moves those whose position is in its share.
-    let shares = if parts == 1 && moves_rows && cols.len * itemsize >= 64 { threads } else { 1 };
+    let is_wide = cols.len * itemsize >= if indexed.extent >= MANY_POSITIONS { 64 } else { LEAST_RUN / 2 };
+    let shares = if parts == 1 && moves_rows && is_wide { threads } else { 1 };
 
     let kernel = indexed::kernel(how, values.dtype());
     let (walk, extent, stride) = (&walk, indexed.extent, indexed.stride.wrapping_mul(itemsize as isize));
@@ -76,7 +79,8 @@ pub(crate) unsafe fn transfer(how: Transfer, indexed: &Indexed<'_>, values: &NDA
             let bound = |index: usize| (len as u64 * index as u64 / count as u64) as u32;
             bound(index)..bound(index + 1)
         };
-        let (span, owned) = (piece(walk.steps[axis].len, task % parts, parts), piece(extent, task / parts, shares));
+        let span = piece(walk.steps[axis].len, task % parts, parts);
+        let owned = (shares > 1).then(|| piece(extent, task / parts, shares));
         let mut steps = walk.steps;
         steps[axis].len = span.len();
         let first = walk.first.moved(steps[axis], span.start as usize);

@@ -4,8 +4,10 @@ use std::ops::Range;
 
 use half::{bf16, f16};
 
+use super::elementwise::with_wrapping;
 use super::strided::copy_bytes;
 use crate::dtype::{DType, with_width};
+use crate::simd::{Number, Vector};
 
 /// Which way values go.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,20 +47,18 @@ pub(crate) struct Rectangle {
     pub(crate) cols: Step,
     /// The bytes from one position to the next.
     pub(crate) stride: isize,
-    /// A row that has one position is left out unless that is among these.
-    pub(crate) owned: Range<u32>,
+    /// Where threads share the rows, one that has one position is left out unless that is among these.
+    pub(crate) owned: Option<Range<u32>>,
 }
 
 pub(crate) fn kernel(how: Transfer, dtype: DType) -> unsafe fn(&Rectangle) {
     match (how, dtype) {
         (Transfer::Load, _) => with_width!(dtype.itemsize(), T => Rectangle::load::<T>),
         (Transfer::Store, _) => with_width!(dtype.itemsize(), T => Rectangle::store::<T>),
-        (_, DType::Bool) => Rectangle::add::<Truth>,
-        (_, DType::Float16) => Rectangle::add::<f16>,
-        (_, DType::BFloat16) => Rectangle::add::<bf16>,
-        (_, DType::Float32) => Rectangle::add::<f32>,
-        (_, DType::Float64) => Rectangle::add::<f64>,
-        _ => with_width!(dtype.itemsize(), T => Rectangle::add::<std::num::Wrapping<T>>),
+        (_, DType::Bool) => Rectangle::add_each::<Truth>,
+        (_, DType::Float16) => Rectangle::add_each::<f16>,
+        (_, DType::BFloat16) => Rectangle::add_each::<bf16>,
+        _ => with_wrapping!(dtype, T => Rectangle::add::<<T as Number>::Vector>),
     }
 }
 
@@ -92,17 +92,38 @@ impl Rectangle {
         );
     }
 
-    unsafe fn add<T: Copy + std::ops::Add<Output = T>>(&self) {
-        #[inline(never)]
-        fn add_run<T: Copy + std::ops::Add<Output = T>>(sums: &mut [T], values: &[T]) {
-            sums.iter_mut().zip(values).for_each(|(sum, &value)| *sum = *sum + value);
+    unsafe fn add<V: Vector>(&self) {
+        let each = |place: *mut V::Lane, value: *mut V::Lane| *place = (V::splat(*place) + V::splat(*value)).lane(0);
+        self.visit::<V::Lane>(each, |mut place, mut value, len| {
+            let (whole, end) = (place.add(len - len % V::LANES), place.add(len));
+            while place < whole {
+                (V::read(place.cast()) + V::read(value.cast())).write(place.cast());
+                (place, value) = (place.add(V::LANES), value.add(V::LANES));
+            }
+            while place < end {
+                each(place, value);
+                (place, value) = (place.add(1), value.add(1));
+            }
+        });
+    }
+
+    /// For the types that have no vectors.
+    unsafe fn add_each<T: Copy + std::ops::Add<Output = T>>(&self) {
+        let each = |place: *mut T, value: *mut T| *place = *place + *value;
+        self.visit::<T>(each, |place, value, len| (0..len).for_each(|col| each(place.add(col), value.add(col))));
+    }
+
+    /// A bit for each of up to 32 rows from `start` on that is to be moved. A branch for each would be hard to predict.
+    #[inline(never)]
+    unsafe fn owned_rows(&self, start: usize) -> u32 {
+        let count = 32.min(self.rows.len - start);
+        let Some(owned) = &self.owned else { return u32::MAX >> (32 - count) };
+        let (mut position, mut marks) = (self.first.moved(self.rows, start).0[1], 0);
+        for row in 0..count {
+            marks |= u32::from((*position.cast::<u32>()).wrapping_sub(owned.start) < owned.end - owned.start) << row;
+            position = position.wrapping_offset(self.rows.strides[1]);
         }
-        self.visit::<T>(
-            |place, value| *place = *place + *value,
-            |place, values, len| {
-                add_run(std::slice::from_raw_parts_mut(place, len), std::slice::from_raw_parts(values, len));
-            },
-        );
+        marks
     }
 
     /// Calls `run` on each row that is adjacent on both sides, or else `each` on every element.
@@ -110,10 +131,9 @@ impl Rectangle {
     unsafe fn visit<T>(&self, each: impl Fn(*mut T, *mut T), run: impl Fn(*mut T, *mut T, usize)) {
         let Self { first, rows, cols, stride, .. } = *self;
         let size = size_of::<T>() as isize;
-        let rows = (0..rows.len).map(|row| first.moved(rows, row).0);
         let [lane_step, position_step, value_step] = cols.strides;
         if position_step != 0 {
-            for [mut lane, mut position, mut value] in rows {
+            for [mut lane, mut position, mut value] in (0..rows.len).map(|row| first.moved(rows, row).0) {
                 let end = position.wrapping_offset(position_step * cols.len as isize);
                 while position != end {
                     each(lane.offset(*position.cast::<i32>() as isize * stride).cast(), value.cast());
@@ -123,15 +143,19 @@ impl Rectangle {
             }
             return;
         }
-        let owned = self.owned.clone();
-        for [lane, position, value] in rows.filter(|[_, position, _]| owned.contains(&*position.cast())) {
-            let place = lane.offset(*position.cast::<i32>() as isize * stride);
-            if lane_step == size && value_step == size {
-                run(place.cast(), value.cast(), cols.len);
-            } else {
-                for col in 0..cols.len as isize {
-                    each(place.offset(col * lane_step).cast(), value.offset(col * value_step).cast());
+        for start in (0..rows.len).step_by(32) {
+            let mut marks = self.owned_rows(start);
+            while marks != 0 {
+                let [lane, position, value] = first.moved(rows, start + marks.trailing_zeros() as usize).0;
+                let place = lane.offset(*position.cast::<i32>() as isize * stride);
+                if lane_step == size && value_step == size {
+                    run(place.cast(), value.cast(), cols.len);
+                } else {
+                    for col in 0..cols.len as isize {
+                        each(place.offset(col * lane_step).cast(), value.offset(col * value_step).cast());
+                    }
                 }
+                marks &= marks - 1;
             }
         }
     }

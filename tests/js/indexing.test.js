@@ -38,16 +38,18 @@ test('a bad index is named, and nothing is written', () => {
 test('repeated indices apply in order, however threads share the rows', () => {
   const count = 40_000;
   const indices = nd.arange(count).remainder(7);
-  const rows = nd.arange(count, { dtype: 'float32' }).reshape([count, 1]).tile([1, 32]);
-  const last = nd.zeros([7, 32], { dtype: 'float32' }).putAlongAxis(indices.reshape([count, 1]), rows, 0);
-  const sums = nd.zeros([7, 32], { dtype: 'float32' }).addAt(indices, rows);
   const [lastByLoop, sumsByLoop] = [new Float32Array(7), new Float32Array(7)];
   for (let row = 0; row < count; row++) {
     lastByLoop[row % 7] = row;
     sumsByLoop[row % 7] += row;
   }
-  assert.deepEqual(last.slice(':, 31').toTypedArray(), lastByLoop);
-  assert.deepEqual(sums.slice(':, 31').toTypedArray(), sumsByLoop);
+  for (const width of [32, 131]) {
+    const rows = nd.arange(count, { dtype: 'float32' }).reshape([count, 1]).tile([1, width]);
+    const last = nd.zeros([7, width], { dtype: 'float32' }).putAlongAxis(indices.reshape([count, 1]), rows, 0);
+    const sums = nd.zeros([7, width], { dtype: 'float32' }).addAt(indices, rows);
+    assert.deepEqual(last.T.tolist(), Array(width).fill([...lastByLoop]));
+    assert.deepEqual(sums.T.tolist(), Array(width).fill([...sumsByLoop]));
+  }
 });
 
 test('addAt rounds each sum of a half type', () => {
