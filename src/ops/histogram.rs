@@ -172,14 +172,12 @@ fn place_by_search(values: &[f64], edges: &[f64], places: &mut [u32]) {
     places.iter_mut().zip(values).for_each(|(place, &value)| *place = search_bins(value, edges));
 }
 
-/// Estimates the bins in vectors. The edges have the last word, as they are rounded.
+/// Estimates the bins. The edges have the last word, as they are rounded.
 fn place_evenly(values: &[f64], edges: &[f64], places: &mut [u32]) {
     let (low, high) = (edges[0], edges[edges.len() - 1]);
     let scale = (edges.len() - 1) as f64 / (high - low);
-    for (place, value) in places.iter_mut().zip(values) {
-        *place = ((value - low) * scale - 0.5 + ROUNDER).to_bits() as u32;
-    }
     for (place, &value) in places.iter_mut().zip(values) {
+        *place = ((value - low) * scale - 0.5 + ROUNDER).to_bits() as u32;
         match edges.get(*place as usize..) {
             Some(&[lower, upper, ..]) if (lower <= value) & (value < upper) => {}
             _ if (low..=high).contains(&value) => *place = search_bins(value, edges),

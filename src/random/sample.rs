@@ -7,7 +7,7 @@ use crate::buffer::try_filled;
 use crate::dtype::DType;
 use crate::error::{Result, ensure, named};
 use crate::layout::{MAX_SIZE, Order, checked_size};
-use crate::ops::create::tabulate;
+use crate::{Output, Side};
 
 impl Generator {
     /// The numbers below `count` in a random order, as `int32`.
@@ -105,15 +105,8 @@ fn checked_weights(given: &NDArray, count: usize) -> Result<Vec<f64>> {
 
 /// Where `size` fractions fall among the running sums of `weights`, which are not all zero.
 fn weighted(stream: &mut Stream, weights: &[f64], size: usize) -> Result<NDArray> {
-    let (mut bounds, mut total) = (try_filled(weights.len(), 0.0)?, 0.0);
-    for (bound, weight) in bounds.iter_mut().zip(weights) {
-        total += weight;
-        *bound = total;
-    }
-    bounds.iter_mut().for_each(|bound| *bound /= total);
-    let drawn = fractions(stream, &[size])?;
-    let drawn: &[f64] = drawn.elements();
-    tabulate(size, DType::Int32, |index| bounds.partition_point(|&bound| bound <= drawn[index as usize]) as u32)
+    let totals = NDArray::from_slice(weights, &[weights.len()])?.cumsum(None, Output::NEW)?;
+    totals.divide(totals.item_at(-1)?.to_f64())?.searchsorted(fractions(stream, &[size])?, Side::Right)
 }
 
 /// Draws as many as are missing, keeps the new ones, and takes their weight away, until there are enough.

@@ -4,13 +4,9 @@ use super::by_key;
 use crate::array::NDArray;
 use crate::dtype::DType;
 use crate::error::{Result, ensure, named};
-use crate::kernels::sort::{Coding, SEARCH_BATCH, search};
+use crate::kernels::sort::{Coding, search};
 use crate::layout::Order;
 use crate::ops::operand::{Operand, common_dtype};
-use crate::parallel;
-
-/// The work of one step of one search, in the units of [`parallel::threads_for`].
-const STEP_COST: u64 = 40;
 
 /// Which end of a run of equal elements a search gives.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -38,15 +34,9 @@ impl NDArray {
         }
         let (sorted, values) = (self.contiguous_as(dtype, Order::C)?, values.to_array(dtype)?);
         let values = values.contiguous_as(dtype, Order::C)?;
-        let threads = parallel::threads_for(values.size() as u64 * STEP_COST * u64::from((self.size() + 1).ilog2()));
-        let (coding, shape, sorted, values) =
-            (Coding::comparing(dtype, false), values.shape(), sorted.elements(), values.elements::<u8>());
-        NDArray::build(shape, DType::Int32, |places| {
-            parallel::for_each_chunk(places, SEARCH_BATCH, threads, |batch, places| {
-                let values = &values[batch * SEARCH_BATCH * dtype.itemsize()..];
-                by_key!(dtype, search(coding, sorted, values, side == Side::Right, places));
-            });
-            Ok(())
+        let (coding, inclusive) = (Coding::comparing(dtype, false), side == Side::Right);
+        NDArray::build(values.shape(), DType::Int32, |places| {
+            by_key!(dtype, search(coding, sorted.elements(), values.elements(), inclusive, places))
         })
     }
 }

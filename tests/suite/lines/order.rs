@@ -87,8 +87,9 @@ fn topk_takes_from_none_to_all() {
 
 #[test]
 fn searchsorted_counts_the_elements_below() {
-    for (&dtype, len) in DType::ALL.iter().flat_map(|dtype| [1, 2, 37].map(|len| (dtype, len))) {
-        let (haystack, needles) = (sample(&[len], dtype).sort(None).unwrap(), sample(&[30, 10], dtype));
+    let sizes = [(1, 30), (2, 30), (37, 30), (300, 3), (4000, 30)];
+    for (&dtype, (len, rows)) in DType::ALL.iter().flat_map(|dtype| sizes.map(|sizes| (dtype, sizes))) {
+        let (haystack, needles) = (sample(&[len], dtype).sort(None).unwrap(), sample(&[rows, 10], dtype));
         let (known, below) = (values(&haystack), |a: f64, b: f64| a < b || b.is_nan() && !a.is_nan());
         for side in [Side::Left, Side::Right] {
             let is_before = |a, b| if side == Side::Left { below(a, b) } else { !below(b, a) };
