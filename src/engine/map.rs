@@ -21,7 +21,8 @@ const TASK_WORK: usize = 128 * 1024;
 const TILES_PER_THREAD: usize = 16;
 /// The bytes that a tile takes from each run of an operand whose fastest axis is not the output's.
 const TRANSPOSED_RUN: usize = 1024;
-/// The same where a kernel follows, which gains more from long rows, unless the runs would collide in the cache.
+/// The same where a kernel follows, which gains more from long rows, unless that would split a short run, or the runs
+/// would collide in the cache.
 const SHORT_TRANSPOSED_RUN: usize = 128;
 /// A transposed tile spans further axes until it has this many elements.
 const LEAST_TILE: usize = 512;
@@ -29,7 +30,7 @@ const LEAST_TILE: usize = 512;
 const LEAST_SHORT_ROWS_TILE: usize = 2048;
 /// The bytes in a tile of a plain copy.
 const COPIED_TILE: usize = 64 * 1024;
-/// Tiles are this many times larger where both their sides have to be long enough for memory to stream.
+/// Transposed tiles are this many times larger, as both their sides have to be long enough for memory to stream.
 const TRANSPOSED_GROWTH: usize = 4;
 
 /// Writes `value` to `output`, which has its width, and to whose shape every input broadcasts.
@@ -83,9 +84,8 @@ pub(crate) fn map(program: &mut Program, mut value: Value, output: &NDArray) -> 
         if is_final {
             break;
         }
-        let is_wide = transposed.is_some() && plan.axes[plan.split - 1..].iter().all(|axis| axis.len >= LONG_ROW);
         limit = if schedule.is_copy() { COPIED_TILE / itemsize } else { staged_limit };
-        limit *= if is_wide { TRANSPOSED_GROWTH } else { 1 };
+        limit *= if transposed.is_some() { TRANSPOSED_GROWTH } else { 1 };
         if let threads @ 2.. = parallel::threads_for(output.size() as u64 * schedule.cost() as u64) {
             let share = output.size() / threads;
             let fine = (share / TILES_PER_THREAD).max(2 * TASK_WORK / schedule.cost());
@@ -193,7 +193,12 @@ fn bring_in_transposed_axes(axes: &mut Axes, operands: &[&NDArray], is_copy: boo
     let (inner, outer) = axes.split_last()?;
     let (operand, mut axis, wanted) = operands.iter().enumerate().find_map(|(operand, array)| {
         let (stride, (axis, fastest)) = (inner.strides[operand].unsigned_abs(), fastest_of(outer, operand)?);
-        let run = if is_copy || strided::collides(stride as isize) { TRANSPOSED_RUN } else { SHORT_TRANSPOSED_RUN };
+        let is_one_run = outer[axis].len * array.itemsize() <= TRANSPOSED_RUN;
+        let run = if is_copy || is_one_run || strided::collides(stride as isize) {
+            TRANSPOSED_RUN
+        } else {
+            SHORT_TRANSPOSED_RUN
+        };
         let is_transposed = stride > array.itemsize() && fastest < plan::slowness(stride as isize);
         is_transposed.then(|| (operand, axis, run / array.itemsize()))
     })?;
