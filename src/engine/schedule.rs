@@ -108,7 +108,7 @@ impl Schedule {
         self.slots.iter().map(cost).sum()
     }
 
-    /// Whether the short rows along the last of `axes` would need staging, and every kernel can take them as they lie instead.
+    /// Whether the short rows along the last of `axes` would need staging, and every kernel can do without it.
     ///
     /// The output is operand `target`, of `itemsize`.
     pub(super) fn takes_short_rows(&self, axes: &[Axis], target: usize, itemsize: usize) -> bool {

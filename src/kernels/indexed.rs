@@ -1,13 +1,14 @@
 //! Moves a rectangle of values from or to the places of an array that positions pick.
 
 use std::ops::Range;
+use std::slice;
 
 use half::{bf16, f16};
 
 use super::elementwise::with_wrapping;
 use super::strided::copy_bytes;
 use crate::dtype::{DType, with_width};
-use crate::simd::{Number, Vector};
+use crate::simd::{Number, Vector, update};
 
 /// Which way values go.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -58,7 +59,7 @@ pub(crate) fn kernel(how: Transfer, dtype: DType) -> unsafe fn(&Rectangle) {
         (_, DType::Bool) => Rectangle::add_each::<Truth>,
         (_, DType::Float16) => Rectangle::add_each::<f16>,
         (_, DType::BFloat16) => Rectangle::add_each::<bf16>,
-        _ => with_wrapping!(dtype, T => Rectangle::add::<<T as Number>::Vector>),
+        _ => with_wrapping!(dtype, T => Rectangle::add::<T>),
     }
 }
 
@@ -92,19 +93,15 @@ impl Rectangle {
         );
     }
 
-    unsafe fn add<V: Vector>(&self) {
-        let each = |place: *mut V::Lane, value: *mut V::Lane| *place = (V::splat(*place) + V::splat(*value)).lane(0);
-        self.visit::<V::Lane>(each, |mut place, mut value, len| {
-            let (whole, end) = (place.add(len - len % V::LANES), place.add(len));
-            while place < whole {
-                (V::read(place.cast()) + V::read(value.cast())).write(place.cast());
-                (place, value) = (place.add(V::LANES), value.add(V::LANES));
-            }
-            while place < end {
-                each(place, value);
-                (place, value) = (place.add(1), value.add(1));
-            }
-        });
+    unsafe fn add<T: Number>(&self) {
+        self.visit::<T>(
+            |place, value| *place = (T::Vector::splat(*place) + T::Vector::splat(*value)).lane(0),
+            |place, values, len| {
+                update(slice::from_raw_parts_mut(place, len), slice::from_raw_parts(values, len), |sum, more| {
+                    sum + more
+                });
+            },
+        );
     }
 
     /// For the types that have no vectors.

@@ -58,17 +58,18 @@ impl Ziggurat {
             let bits = own.next_u64();
             let (index, sign, place) = (usize::from(bits as u8), (bits >> 8) << 63, (bits >> 9) & ((1 << 52) - 1));
             let layer = &self.0[index];
-            let mut value = Some(f64::from_bits((place as i64 as f64 * layer.scale).to_bits() | sign));
+            let mut x = f64::from_bits((place as i64 as f64 * layer.scale).to_bits() | sign);
             spent += 1;
-            if let Some(x) = value.filter(|_| place >= layer.inside) {
+            if place >= layer.inside {
                 // A copy, so that the stream itself can stay in registers.
                 let mut rest = own.clone();
                 let (settled, more) = self.at_edge(&mut rest, index, x, (place >> 8) & 1 == 1);
-                (value, own.state, spent) = (settled, rest.state, spent + more);
+                (own.state, spent) = (rest.state, spent + more);
+                let Some(settled) = settled else { continue };
+                x = settled;
             }
-            if let Some(x) = value {
-                (values[filled], filled) = (x, filled + 1);
-            }
+            values[filled] = x;
+            filled += 1;
         }
         *stream = own;
         Outcome { values: filled, overrun: spent - draws }

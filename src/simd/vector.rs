@@ -114,6 +114,24 @@ pub(crate) trait Vector:
     }
 }
 
+/// Replaces each of `totals` by a function of it and of the element of `more` beside it, a vector at a time.
+#[inline(always)]
+pub(crate) fn update<T: Number>(totals: &mut [T], more: &[T], function: impl Fn(T::Vector, T::Vector) -> T::Vector) {
+    let (len, mut at) = (totals.len().min(more.len()), 0);
+    let (totals, more) = (totals.as_mut_ptr(), more.as_ptr());
+    // SAFETY: both have `len` elements.
+    unsafe {
+        while at + T::Vector::LANES <= len {
+            let total = totals.add(at).cast();
+            function(Vector::read(total), Vector::read(more.add(at).cast())).write(total);
+            at += T::Vector::LANES;
+        }
+        for at in at..len {
+            *totals.add(at) = function(Vector::splat(*totals.add(at)), Vector::splat(*more.add(at))).lane(0);
+        }
+    }
+}
+
 macro_rules! vectors {
     ($($lane:ty: $vector:ty, $least:expr, $greatest:expr, $methods:ident;)+) => {$(
         impl Number for $lane {

@@ -2,14 +2,14 @@
 
 use bytemuck::Zeroable;
 
-use super::matrix::{read, update, write};
+use super::matrix::{read, write};
 use super::product::{Batch, Product};
 use super::tiny::STEP_WORK;
 use super::{Factor, Matrix, Scratch};
 use crate::error::Result;
 use crate::kernels::strided::{self, Extent};
 use crate::parallel;
-use crate::simd::unrolled;
+use crate::simd::{unrolled, update};
 
 /// The vectors of members whose sums are in registers together.
 const VECTORS: usize = 8;

@@ -5,7 +5,6 @@ use std::ops::Range;
 
 use super::Factor;
 use crate::kernels::strided::{self, Extent};
-use crate::simd::Vector;
 
 /// Elements at any two strides. Each of them can be read for as long as `'a`.
 #[derive(Clone, Copy)]
@@ -168,20 +167,5 @@ unsafe fn copy_any<T: Factor>(target: Matrix<'_, T>, source: Matrix<'_, T>) {
     if target.rows > 0 && target.columns > 0 {
         // SAFETY: the caller's, and a matrix lies in one allocation.
         unsafe { strided::copy(size as usize, target.start.cast(), source.start.cast(), &mut extents) };
-    }
-}
-
-/// Replaces each of `totals` by a function of it and of the element of `more` beside it, a vector at a time.
-#[inline(always)]
-pub(super) fn update<T: Factor>(totals: &mut [T], more: &[T], function: impl Fn(T::Vector, T::Vector) -> T::Vector) {
-    let (len, mut at) = (totals.len().min(more.len()), 0);
-    let (totals, more) = (totals.as_mut_ptr(), more.as_ptr());
-    // SAFETY: both have `len` elements.
-    unsafe {
-        while at + T::LANES <= len {
-            write(totals.add(at), function(read(totals.add(at)), read(more.add(at))));
-            at += T::LANES;
-        }
-        (at..len).for_each(|at| *totals.add(at) = function((*totals.add(at)).splat(), (*more.add(at)).splat()).lane(0));
     }
 }

@@ -8,10 +8,10 @@ use std::array::from_fn;
 
 use bytemuck::{Zeroable, cast};
 
-use super::matrix::{read, update, write};
+use super::matrix::{read, write};
 use super::{Factor, Matrix};
 use crate::kernels::cursor::Cursor;
-use crate::simd::{self, Vector, fold_lanes, fold_square, last_bytes, written_out};
+use crate::simd::{self, Vector, fold_lanes, fold_square, last_bytes, update, written_out};
 
 /// How many vectors wide a panel is, but for the last.
 pub(super) const PANEL_VECTORS: usize = 4;

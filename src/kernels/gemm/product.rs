@@ -4,9 +4,8 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::matrix::update;
 use super::{Factor, Matrix, piece};
-use crate::simd::{Vector, inlined};
+use crate::simd::{Vector, inlined, update};
 
 /// The operands of `c = a · b + bias`. The bias has the shape of `c`, with any strides.
 #[derive(Clone, Copy)]

@@ -4,13 +4,13 @@ use std::array::from_fn;
 
 use bytemuck::Zeroable;
 
-use super::matrix::{read, update, write};
+use super::matrix::{read, write};
 use super::product::{Batch, Product, Sums};
 use super::{Factor, Matrix, Scratch, piece};
 use crate::error::Result;
 use crate::kernels::cursor::Cursor;
 use crate::parallel;
-use crate::simd::{Vector, unrolled, written_out};
+use crate::simd::{Vector, unrolled, update, written_out};
 
 /// With more rows in `a`, packing `b` pays.
 const MOST_ROWS: usize = 8;

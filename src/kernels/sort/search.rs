@@ -42,7 +42,9 @@ pub(crate) fn search<K: Key>(
                     *place += step(keys[*place as usize], wanted);
                 }
             } else {
-                with_width!(coding.itemsize(), T => gather::<T>(&cast_slice(sorted)[half - 1..], places, cast_slice_mut::<u8, T>(probes)));
+                with_width!(coding.itemsize(), T => {
+                    gather::<T>(&cast_slice(sorted)[half - 1..], places, cast_slice_mut::<u8, T>(probes))
+                });
                 coding.encode_run(probes, met);
                 for (index, place) in places.iter_mut().enumerate() {
                     *place += step(met[index], wanted[index]);

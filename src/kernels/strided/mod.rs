@@ -13,7 +13,7 @@ use self::channels::shuffle_table;
 use self::order::arrange;
 use self::tables::Tables;
 use crate::dtype::with_width;
-use crate::simd::{Vector, swizzle, u8x16, u16x8, u32x4, u64x2};
+use crate::simd::{Vector, inlined, swizzle, u8x16, u16x8, u32x4, u64x2};
 
 /// From this many bytes up, the host's own copy repays the call to it.
 pub(crate) const HOST_COPY_FROM: usize = 1024;
@@ -219,7 +219,7 @@ impl Rectangle {
         } else if rows.source == size && rows.len > 1 {
             self = self.transpose::<V, LANES>();
         }
-        if (1..=4 * size).contains(&cols.source.abs()) && self.cols.len >= GATHER_FROM {
+        if (2 * size..=4 * size).contains(&cols.source.abs()) && self.cols.len >= GATHER_FROM {
             self = self.gather_close(size as usize);
         }
         self.copy_each::<V::Lane>();
@@ -341,7 +341,7 @@ impl Rectangle {
         }
     }
 
-    /// For a source that steps by at most four elements, either way: picks each vector out of adjacent ones.
+    /// For a source that steps by two to four elements, either way: picks each vector out of adjacent ones.
     #[inline(never)]
     unsafe fn gather_close(self, size: usize) -> Self {
         let (stride, lanes) = (self.cols.source, 16 / size);
@@ -353,19 +353,21 @@ impl Rectangle {
         let vectors = (self.cols.len - 1) / lanes;
         for row in 0..self.rows.len {
             let (target, source) = self.at(row, first);
-            let gather = |loads: usize| {
-                for index in 0..vectors {
-                    let source = source.offset(lowest + (index * lanes) as isize * stride);
-                    let pick = |load: usize| swizzle(u8x16::read(source.add(16 * load)), tables[load]);
-                    let mut vector = pick(0);
-                    for load in 1..loads {
-                        vector |= pick(load);
+            let gather = inlined(
+                #[inline(always)]
+                |loads: usize| {
+                    for index in 0..vectors {
+                        let source = source.offset(lowest + (index * lanes) as isize * stride);
+                        let pick = |load: usize| swizzle(u8x16::read(source.add(16 * load)), tables[load]);
+                        let mut vector = pick(0);
+                        for load in 1..loads {
+                            vector |= pick(load);
+                        }
+                        vector.write(target.add(16 * index));
                     }
-                    vector.write(target.add(16 * index));
-                }
-            };
+                },
+            );
             match stride.unsigned_abs() / size {
-                1 => gather(1),
                 2 => gather(2),
                 3 => gather(3),
                 _ => gather(4),
