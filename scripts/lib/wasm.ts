@@ -85,7 +85,8 @@ async function shrink(file: string, keepsNames: boolean): Promise<void> {
   const features = WASM_FEATURES.map((name) => `--enable-${name}`);
   const wasmOpt = (...flags: string[]) =>
     runPackage('binaryen/bin/wasm-opt', [file, ...flags, ...features, '-o', file]);
-  await wasmOpt('--duplicate-function-elimination', '--remove-unused-module-elements', '--rse', '--debuginfo');
+  const tidying = ['--rse', '--vacuum', '--remove-unused-names', '--merge-blocks'];
+  await wasmOpt(...tidying, '--duplicate-function-elimination', '--remove-unused-module-elements', '--debuginfo');
   writeFileSync(file, withRankedNames(readFileSync(file)));
   await wasmOpt('--reorder-functions-by-name', keepsNames ? '--debuginfo' : '--strip-debug');
 }
