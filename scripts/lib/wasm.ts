@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { withRankedNames } from './order.ts';
 import { inRoot, run, runPackage, ScriptError } from './shell.ts';
 import { bindgenPath, rustPath, targetFolder, WASM_TARGET } from './toolchain.ts';
+import { uniform } from './uniform.ts';
 
 export type Variant = 'threaded' | 'unshared';
 
@@ -83,10 +84,16 @@ function exportInitialPages(folder: string): void {
 /** wasm-opt's -O levels make the gzipped file larger, and with them a pool's start can hang in Node 20. */
 async function shrink(file: string, keepsNames: boolean): Promise<void> {
   const features = WASM_FEATURES.map((name) => `--enable-${name}`);
-  const wasmOpt = (...flags: string[]) =>
-    runPackage('binaryen/bin/wasm-opt', [file, ...flags, ...features, '-o', file]);
+  const binaryen = (tool: string, input: string, output: string, ...flags: string[]) =>
+    runPackage(`binaryen/bin/${tool}`, [input, ...flags, ...features, '-o', output]);
+  const wasmOpt = (...flags: string[]) => binaryen('wasm-opt', file, file, ...flags);
   const tidying = ['--rse', '--vacuum', '--remove-unused-names', '--merge-blocks'];
   await wasmOpt(...tidying, '--duplicate-function-elimination', '--remove-unused-module-elements', '--debuginfo');
+  const text = `${file}.wat`;
+  await binaryen('wasm-dis', file, text);
+  writeFileSync(text, uniform(readFileSync(text, 'utf8')));
+  await binaryen('wasm-as', text, file, '--debuginfo');
+  rmSync(text);
   writeFileSync(file, withRankedNames(readFileSync(file)));
   await wasmOpt('--reorder-functions-by-name', keepsNames ? '--debuginfo' : '--strip-debug');
 }
@@ -96,7 +103,9 @@ export async function buildWasm(variant: Variant, { quick = false, names = false
   const compiled = await compile(variant, quick ? 'quick' : 'release');
   const folder = inRoot('build', variant);
   const stampFile = join(folder, 'stamp');
-  const recipe = Buffer.concat(['wasm.ts', 'order.ts'].map((file) => readFileSync(new URL(file, import.meta.url))));
+  const recipe = Buffer.concat(
+    ['wasm.ts', 'order.ts', 'uniform.ts'].map((file) => readFileSync(new URL(file, import.meta.url))),
+  );
   const stamp = createHash('sha256').update(readFileSync(compiled)).update(recipe).update(`${names}`).digest('hex');
   if (existsSync(stampFile) && readFileSync(stampFile, 'utf8') === stamp) return;
 
