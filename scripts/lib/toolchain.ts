@@ -85,8 +85,12 @@ export const bindgenPath = once(async () => {
   return withCargoTool(await rustPath(), 'wasm-bindgen', 'wasm-bindgen-cli', version);
 });
 
-/** `bindgenPath` and wasm-pack. */
+/** `bindgenPath` and wasm-pack, which is compiled only where conda cannot supply it, as that takes minutes. */
 export async function wasmPackPath(): Promise<string> {
   const path = await bindgenPath();
-  return which(['wasm-pack'], path) ? path : withCargoTool(path, 'wasm-pack', 'wasm-pack', '0.13.1');
+  if (which(['wasm-pack'], path)) return path;
+  const folder = await fromConda('wasm-pack', 'wasm-pack', ['wasm-pack=0.14']).catch(({ message }) => {
+    console.error(message);
+  });
+  return folder ? path + delimiter + folder : withCargoTool(path, 'wasm-pack', 'wasm-pack', '0.13.1');
 }
