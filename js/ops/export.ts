@@ -17,6 +17,8 @@ export type Nested<T> = T | Nested<T>[];
 const asarray = new Remote('asarray');
 /** More values than this would exhaust the JavaScript heap, which cannot be caught. */
 const MOST_LISTED = 2 ** 26;
+/** V8 makes a slow dictionary of a list that starts out any longer. */
+const MOST_RESERVED = 2 ** 25;
 
 /** `a` as a contiguous array that lasts for the running operation, with half types as `float32` if `widens`. */
 function contiguous(a: unknown, order: unknown, widens: boolean): NDArray {
@@ -54,9 +56,21 @@ export const tobytes: Method<[options?: { order?: Order }], Uint8Array<ArrayBuff
   copyOfBytes(contiguous(a, readOptions(options, ['order']).order ?? 'C', false)),
 );
 
+/** Numbers have a loop of their own, so that V8 keeps their lists unboxed. */
+function listOfNumbers(values: TypedArray, start: number, length: number): number[] {
+  const list = new Array<number>(Math.min(length, MOST_RESERVED));
+  for (let index = 0; index < length; index++) list[index] = values[start + index] as number;
+  return list;
+}
+
 function nest(values: TypedArray, shape: readonly number[], isBool: boolean): Nested<Scalar> {
   let next = 0;
+  const numbersAxis = !isBool && typeof values[0] === 'number' ? shape.length - 1 : -1;
   const level = (axis: number): Nested<Scalar> => {
+    if (axis === numbersAxis) {
+      next += shape[axis];
+      return listOfNumbers(values, next - shape[axis], shape[axis]);
+    }
     if (axis === shape.length) return isBool ? values[next++] !== 0 : values[next++];
     const list: Nested<Scalar>[] = [];
     for (let index = 0; index < shape[axis]; index++) list.push(level(axis + 1));
