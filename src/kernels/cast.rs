@@ -9,7 +9,7 @@ use super::kernel::{CHUNK, Kernel};
 use super::math::{double, half, single};
 use crate::dtype::{DType, with_number, with_width};
 use crate::simd::float::{demote, promote};
-use crate::simd::{Number, Vector, f32x4, f64x2, i8x16, i16x8, i32x4, u8x16, u16x8, u64x2, unrolled};
+use crate::simd::{Number, Vector, even_lanes, f32x4, f64x2, i8x16, i16x8, i32x4, u8x16, u16x8, u64x2, unrolled};
 
 /// How to get from one dtype to another.
 pub(crate) enum Cast {
@@ -193,10 +193,7 @@ fn truncate_doubles(values: [f64; CHUNK], least: f64, greatest: f64) -> [i32; CH
     }
     cast(unrolled::<_, 4>(
         #[inline(always)]
-        |part| {
-            let [low, high] = whole(pairs[part][0], least, greatest).interleave(whole(pairs[part][1], least, greatest));
-            low.interleave(high)[0]
-        },
+        |part| even_lanes(whole(pairs[part][0], least, greatest), whole(pairs[part][1], least, greatest)),
     ))
 }
 

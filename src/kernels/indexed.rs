@@ -8,7 +8,7 @@ use half::{bf16, f16};
 use super::elementwise::with_wrapping;
 use super::strided::copy_bytes;
 use crate::dtype::{DType, with_width};
-use crate::simd::{Number, Vector, update};
+use crate::simd::{Number, Vector, update, written_out};
 
 /// Which way values go.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -63,6 +63,21 @@ pub(crate) fn kernel(how: Transfer, dtype: DType) -> unsafe fn(&Rectangle) {
     }
 }
 
+/// Fills `target` with the elements at `places`.
+///
+/// # Safety
+/// `source` has an aligned element at each of the places that are used.
+#[inline(never)]
+pub(crate) unsafe fn gather<T: Copy>(source: *const T, places: &[u32], target: &mut [T]) {
+    let ((groups, rest), (targets, last)) = (places[..target.len()].as_chunks::<8>(), target.as_chunks_mut::<8>());
+    // SAFETY: the caller's.
+    let at = |place: u32| unsafe { *source.add(place as usize) };
+    for (target, places) in targets.iter_mut().zip(groups) {
+        written_out!(for lane in ..8 => { target[lane] = at(places[lane]) });
+    }
+    last.iter_mut().zip(rest).for_each(|(target, &place)| *target = at(place));
+}
+
 /// A `bool` element, for which adding is `or`.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
@@ -80,6 +95,14 @@ impl std::ops::Add for Truth {
 #[allow(unsafe_op_in_unsafe_fn)]
 impl Rectangle {
     unsafe fn load<T: Copy>(&self) {
+        let (Self { first, rows, cols, stride, .. }, size) = (self, size_of::<T>() as isize);
+        if (cols.strides, *stride) == ([0, 4, size], size) {
+            for [lane, places, values] in (0..rows.len).map(|row| first.moved(*rows, row).0) {
+                let places = slice::from_raw_parts(places.cast(), cols.len);
+                gather::<T>(lane.cast(), places, slice::from_raw_parts_mut(values.cast(), cols.len));
+            }
+            return;
+        }
         self.visit::<T>(
             |place, value| *value = *place,
             |place, values, len| copy_bytes(values.cast(), place.cast(), len * size_of::<T>()),

@@ -1,5 +1,6 @@
 //! Loops over plain runs of elements. They know no shapes.
 
+pub(crate) mod bins;
 pub(crate) mod cast;
 pub(crate) mod convert;
 mod cursor;
@@ -13,6 +14,7 @@ pub(crate) mod locate;
 pub(crate) mod math;
 pub(crate) mod nonzero;
 pub(crate) mod normalise;
+pub(crate) mod repeat;
 pub(crate) mod scan;
 pub(crate) mod sort;
 pub(crate) mod spread;

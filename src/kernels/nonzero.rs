@@ -58,3 +58,41 @@ pub(crate) fn list(flags: &[u8], mut first: i32, found: &mut [i32]) {
         first = first.wrapping_add(64);
     }
 }
+
+/// Fills `rows` with the coordinates in `shape`, of two axes or more, of `flat` indices, which are below 2³¹.
+pub(crate) fn unravel(flat: &[u32], shape: &[usize], rows: &mut [u32]) {
+    let (rank, mut rest) = (shape.len(), (flat.as_ptr(), 1));
+    assert!(rows.len() <= flat.len() * rank);
+    let (count, rows) = (rows.len() / rank, rows.as_mut_ptr());
+    for axis in (1..rank).rev() {
+        // Granlund and Montgomery's exact quotient by a product.
+        let (extent, shift) = (shape[axis] as u32, 31 + shape[axis].next_power_of_two().ilog2());
+        let reciprocal = (1_u64 << shift).div_ceil(extent.into());
+        for row in 0..count {
+            // SAFETY: there are `count` rows and as many indices. What is left of each stands first in its row.
+            unsafe {
+                let index = *rest.0.add(row * rest.1);
+                let quotient = ((u64::from(index) * reciprocal) >> shift) as u32;
+                (*rows.add(row * rank), *rows.add(row * rank + axis)) = (quotient, index - quotient * extent);
+            }
+        }
+        rest = (rows.cast_const(), rank);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::unravel;
+    use crate::testing::test;
+
+    #[test]
+    fn the_greatest_indices_unravel_exactly() {
+        let greatest = i32::MAX as u32;
+        for extent in [1, 2, 3, 7, 641, 65_535, 65_537, (1 << 30) + 1, greatest] {
+            let flat = [0, extent - 1, extent, greatest - greatest % extent - 1, greatest - 1];
+            let mut rows = [0; 10];
+            unravel(&flat, &[greatest.div_ceil(extent) as usize, extent as usize], &mut rows);
+            assert_eq!(rows, flat.map(|index| [index / extent, index % extent]).as_flattened());
+        }
+    }
+}

@@ -7,6 +7,9 @@ use crate::engine::{Program, map};
 use crate::error::{Result, named};
 use crate::layout::{Order, check_stretches};
 
+/// The fewest elements that repay the views which move each pixel as one.
+const WHOLE_PIXELS_FROM: usize = 2048;
+
 impl NDArray {
     /// An independent, C-contiguous copy.
     pub fn copy(&self) -> Result<NDArray> {
@@ -78,7 +81,20 @@ impl NDArray {
         named("fill", || self.assign_operand(value.into().into()))
     }
 
+    /// The view with one element for each row, if that is a run as wide as one, as the channels of a pixel may be.
+    fn as_pixels(&self) -> Option<NDArray> {
+        let (&channels @ 2..=8, &1) = (self.shape().last()?, self.strides().last()?) else { return None };
+        let bytes = channels * self.itemsize();
+        self.view([DType::UInt16, DType::UInt32, DType::UInt64].into_iter().find(|wide| wide.itemsize() == bytes)?).ok()
+    }
+
     fn overwrite(&self, source: NDArray) -> Result<()> {
+        if self.size() >= WHOLE_PIXELS_FROM
+            && self.dtype() == source.dtype()
+            && let (Some(target), Some(source)) = (self.as_pixels(), source.as_pixels())
+        {
+            return target.overwrite(source);
+        }
         let mut program = Program::default();
         let source = program.input(source);
         let value = program.cast(source, self.dtype());

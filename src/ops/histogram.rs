@@ -1,16 +1,19 @@
 //! Counting values into bins.
 
-use bytemuck::cast_slice_mut;
+use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::operand::Operand;
 use crate::array::NDArray;
+use crate::buffer::try_filled;
 use crate::dtype::DType;
 use crate::error::{Result, ensure, named};
+use crate::kernels::bins::{Spacing, add_to_bins};
 use crate::kernels::convert::Converter;
-use crate::kernels::math::double::ROUNDER;
+use crate::kernels::sort::{Coding, Sorted};
 use crate::layout::{MAX_SIZE, Order};
 use crate::ops::index::whole_numbers;
 use crate::parallel;
+use crate::simd::u32x4;
 
 /// The values that are given their bins at a time.
 const BATCH: usize = 512;
@@ -19,6 +22,10 @@ const PART: usize = 1 << 14;
 const MAX_PARTS: usize = 16;
 /// The work of counting a value, in the units of [`parallel::threads_for`].
 const COST: u64 = 40;
+/// The fewest values that repay a look at their range, to count them where they would be sorted.
+const COUNTED_FROM: usize = 1 << 15;
+
+type Placing<'a> = dyn Fn(usize, &mut [u32; BATCH], usize) + Sync + 'a;
 
 /// The bins of a histogram. Each holds its lower edge, and the last its upper edge too.
 #[derive(Clone, Debug)]
@@ -39,11 +46,32 @@ impl NDArray {
             let (least, greatest) = values.range()?.unwrap_or((0.0, -1.0));
             ensure!(least >= 0.0, Argument, "cannot count a negative value ({})", least as i64);
             ensure!(greatest < MAX_SIZE as f64, Shape, "a value of {} needs too many bins", greatest as u64);
-            let (values, converter) = (values.ascontiguousarray()?, Converter::new(values.dtype(), DType::Int32));
-            let elements = values.elements();
-            self.tally(minlength.max((greatest + 1.0) as usize), weights, &|first, places| {
-                converter.run(elements, first, cast_slice_mut(places));
-            })
+            values.count_from(0, minlength.max((greatest + 1.0) as usize), weights)
+        })
+    }
+
+    /// The distinct values, rising, and how often each occurs, if they are integers so close that counting beats sorting.
+    pub(super) fn counted(&self) -> Result<Option<(NDArray, NDArray)>> {
+        let range = if self.dtype().is_float() || self.size() < COUNTED_FROM { None } else { self.range()? };
+        let is_narrow = |&(least, greatest): &(f64, f64)| {
+            greatest - least < (self.size() / 4) as f64 && least >= i32::MIN.into() && greatest <= i32::MAX.into()
+        };
+        let Some((least, greatest)) = range.filter(is_narrow) else { return Ok(None) };
+        let counts = self.count_from(least as i32, (greatest - least) as usize + 1, None)?;
+        let places = counts.flatnonzero()?;
+        Ok(Some((places.add(least as i32)?.astype(self.dtype())?, counts.take(places, None)?)))
+    }
+
+    /// Counts or weighs these integers, which all lie in the `bins` from `least` on.
+    fn count_from(&self, least: i32, bins: usize, weights: Option<&NDArray>) -> Result<NDArray> {
+        let (values, converter) = (self.ascontiguousarray()?, Converter::new(self.dtype(), DType::Int32));
+        let elements = values.elements();
+        self.tally(bins, weights, &|first, places, len| {
+            converter.run(elements, first, cast_slice_mut(&mut places[..len]));
+            if least != 0 {
+                let shifted = |four: &mut [u32; 4]| *four = (u32x4::from_array(*four) - least as u32).to_array();
+                places.as_chunks_mut().0.iter_mut().for_each(shifted);
+            }
         })
     }
 
@@ -65,21 +93,38 @@ impl NDArray {
             }
             ensure!(bounds.is_sorted(), Argument, "the edges must not fall or be NaN");
 
-            let (values, converter) = (self.ascontiguousarray()?, Converter::new(self.dtype(), DType::Float64));
-            let elements = values.elements();
-            let counts = self.tally(count, weights, &|first, places| {
-                let values = &mut [0.0; BATCH][..places.len()];
-                converter.run(elements, first, cast_slice_mut(values));
-                if is_even { place_evenly(values, bounds, places) } else { place_by_search(values, bounds, places) }
-            })?;
+            let counts = self.count_between(bounds, weights)?;
             let counts = if density {
                 let widths = edges.diff(1, 0, Operand::NONE, Operand::NONE)?.astype(DType::Float64)?;
                 counts.divide(widths)?.divide(counts.sum(..)?)?
             } else {
-                counts.contiguous_as(weights.map_or(DType::Int32, NDArray::dtype), Order::C)?
+                counts.astype(weights.map_or(DType::Int32, NDArray::dtype))?
             };
             Ok((counts, edges))
         })
+    }
+
+    /// Counts or weighs the values between each of `edges` and the next.
+    fn count_between(&self, edges: &[f64], weights: Option<&NDArray>) -> Result<NDArray> {
+        let (spacing, count) = (Spacing::of(edges), edges.len() - 1);
+        // The last bin holds its upper edge, so the next number ends it. A search puts NaN after infinity.
+        let mut limits = try_filled(count + 1, 0.0)?;
+        limits.copy_from_slice(edges);
+        limits[count] = if edges[count] == f64::INFINITY { f64::NAN } else { edges[count].next_up() };
+        let searches = if spacing.is_some() { 0 } else { self.size() };
+        let sorted = Sorted::<i64>::new(Coding::comparing(DType::Float64, false), cast_slice(&limits), searches)?;
+        let (values, converter) = (self.ascontiguousarray()?, Converter::new(self.dtype(), DType::Float64));
+        let elements = values.elements();
+        // A value's place is the number of limits that it reaches, so those outside have a bin at each end.
+        let with_outer = self.tally(count + 2, weights, &|first, places, len| {
+            let mut values = [0.0; BATCH];
+            converter.run(elements, first, cast_slice_mut(&mut values[..len]));
+            match spacing {
+                Some(spacing) => spacing.place(&limits, &values[..len.next_multiple_of(4)], places),
+                None => sorted.search(cast_slice(&values), true, &mut places[..len], 1),
+            }
+        })?;
+        with_outer.section(0, 1..count + 1)
     }
 
     /// The least and the greatest value, if there are any.
@@ -108,15 +153,10 @@ impl NDArray {
         edges.set_item(-1, high).map(|()| edges)
     }
 
-    /// Counts or weighs each element into the one of `bins` that `place` gives it, if that is one.
+    /// Counts or weighs each element into the one of `bins` that `place` gives it.
     ///
-    /// `place` gets the number of a batch's first element, in C order.
-    fn tally(
-        &self,
-        bins: usize,
-        weights: Option<&NDArray>,
-        place: &(dyn Fn(usize, &mut [u32]) + Sync),
-    ) -> Result<NDArray> {
+    /// `place` gets the number of a batch's first element, in C order, room for the places, and the batch's length.
+    fn tally(&self, bins: usize, weights: Option<&NDArray>, place: &Placing<'_>) -> Result<NDArray> {
         if let Some(shape) = weights.map(NDArray::shape) {
             ensure!(
                 shape == self.shape(),
@@ -136,52 +176,17 @@ impl NDArray {
         parallel::for_each_chunk(bytes, bins.max(1) * dtype.itemsize(), threads, |part, table| {
             let (mut places, mut amounts, end) = ([0; BATCH], [0.0; BATCH], len.min((part + 1) * part_len));
             for first in (part * part_len..end).step_by(BATCH) {
-                let places = &mut places[..BATCH.min(end - first)];
-                place(first, places);
+                let len = BATCH.min(end - first);
+                place(first, &mut places, len);
+                let places = &places[..len];
                 if let Some((weights, converter)) = &weights {
                     converter.run(weights, first, cast_slice_mut(&mut amounts[..places.len()]));
-                    add_to_bins::<f64>(cast_slice_mut(table), places, amounts.iter().copied());
+                    add_to_bins::<f64>(cast_slice_mut(table), places, |index| amounts[index % BATCH]);
                 } else {
-                    add_to_bins::<i32>(cast_slice_mut(table), places, std::iter::repeat(1));
+                    add_to_bins::<i32>(cast_slice_mut(table), places, |_| 1);
                 }
             }
         });
         if parts == 1 { tables.reshaped(&[bins], Order::C) } else { tables.sum(super::Reduce::over(0).dtype(dtype)) }
-    }
-}
-
-#[inline(always)]
-fn add_to_bins<T: std::ops::AddAssign>(table: &mut [T], places: &[u32], amounts: impl Iterator<Item = T>) {
-    for (&place, amount) in places.iter().zip(amounts) {
-        if let Some(bin) = table.get_mut(place as usize) {
-            *bin += amount;
-        }
-    }
-}
-
-/// The bin of `value`, or a number past the last.
-#[inline(always)]
-fn search_bins(value: f64, edges: &[f64]) -> u32 {
-    let count = edges.len() - 1;
-    let place = edges[..count].partition_point(|&edge| edge <= value).wrapping_sub(1);
-    if value <= edges[count] { place as u32 } else { u32::MAX }
-}
-
-#[inline(never)]
-fn place_by_search(values: &[f64], edges: &[f64], places: &mut [u32]) {
-    places.iter_mut().zip(values).for_each(|(place, &value)| *place = search_bins(value, edges));
-}
-
-/// Estimates the bins. The edges have the last word, as they are rounded.
-fn place_evenly(values: &[f64], edges: &[f64], places: &mut [u32]) {
-    let (low, high) = (edges[0], edges[edges.len() - 1]);
-    let scale = (edges.len() - 1) as f64 / (high - low);
-    for (place, &value) in places.iter_mut().zip(values) {
-        *place = ((value - low) * scale - 0.5 + ROUNDER).to_bits() as u32;
-        match edges.get(*place as usize..) {
-            Some(&[lower, upper, ..]) if (lower <= value) & (value < upper) => {}
-            _ if (low..=high).contains(&value) => *place = search_bins(value, edges),
-            _ => *place = u32::MAX,
-        }
     }
 }

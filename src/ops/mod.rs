@@ -23,6 +23,7 @@ pub(crate) mod products;
 pub(crate) mod reduce;
 mod repetition;
 mod running;
+mod uneven;
 mod views;
 
 pub use bias::ChannelFormat;

@@ -1,11 +1,18 @@
 //! Copies that repeat or rotate an array.
 
-use super::index::{IndexMode, whole_numbers};
+use super::index::{find_outside, whole_numbers};
 use super::operand::Operand;
+use super::uneven;
 use crate::array::NDArray;
 use crate::dtype::DType;
 use crate::error::{Result, ensure, fault, named};
+use crate::kernels::repeat::repeat;
 use crate::layout::{Dims, MAX_SIZE, Order, checked_size, resolve_axis};
+
+/// The parts in which threads share runs.
+const PARTS: usize = 16;
+/// The work of counting a run, or of starting it, in the units of [`crate::parallel::threads_for`].
+const RUN_COST: u64 = 30;
 
 /// Which axes of a grid the first two vectors run along.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -44,23 +51,18 @@ impl NDArray {
         ensure!(fits, Shape, "counts of shape {:?} do not fit an axis of size {extent}", repeats.shape());
         let repeats = whole_numbers(repeats)?;
         let counts: &[i64] = repeats.elements();
-        if let Some(count) = counts.iter().find(|&&count| count < 0) {
+        if let Some(count) = find_outside(counts, 0, i64::MAX).map(|place| counts[place]) {
             return Err(fault!(Argument, "a count cannot be negative, but one is {count}"));
         }
-        let limited = |count: i64| count.min(MAX_SIZE as i64 + 1) as usize;
         if let [count] = *counts {
             let times = |own| if own == axis { limited(count) } else { 1 };
             let factors = |own: usize| [(source.shape()[own], source.strides()[own]), (times(own), 0)];
             return source.copy_factored(&(0..source.ndim()).map(factors).collect::<Dims<_>>());
         }
-        let total = limited(counts.iter().fold(0, |total, &count| total.saturating_add(count)));
-        let sources = NDArray::build(&[total], DType::Int32, |mut rest: &mut [i32]| {
-            for (index, &count) in counts.iter().enumerate() {
-                rest.split_off_mut(..count as usize).unwrap_or_default().fill(index as i32);
-            }
-            Ok(())
-        })?;
-        source.take_with(sources, Some(axis as isize), IndexMode::Raise)
+        if source.ndim() == 1 {
+            return runs(&source.ascontiguousarray()?, counts);
+        }
+        source.take(runs(&NDArray::arange(0, extent as i32, 1, DType::Int32)?, counts)?, Some(axis as isize))
     }
 
     /// A copy whose every axis is an outer and an inner one merged, each given by its extent and its stride here.
@@ -112,6 +114,26 @@ impl NDArray {
             vectors.iter().enumerate().map(grid).collect()
         })
     }
+}
+
+/// A count, or the first that is too large for an array.
+fn limited(count: i64) -> usize {
+    count.min(MAX_SIZE as i64 + 1) as usize
+}
+
+/// Each element of a contiguous vector, as often as its count says, which is not negative.
+fn runs(vector: &NDArray, counts: &[i64]) -> Result<NDArray> {
+    let (values, size, part_len) =
+        (vector.elements::<u8>(), vector.itemsize(), counts.len().div_ceil(PARTS).max(PARTS));
+    let own = |part: usize| &counts[part * part_len..counts.len().min((part + 1) * part_len)];
+    uneven::from_parts(
+        vector.dtype(),
+        counts.len().div_ceil(part_len),
+        counts.len() as u64 * RUN_COST,
+        &|part| limited(own(part).iter().map(|&count| limited(count) as i64).sum()),
+        // SAFETY: the part has just been counted.
+        &|part, target| unsafe { repeat(size, values[part * part_len * size..].as_ptr(), own(part), target) },
+    )
 }
 
 /// Copies `source` with its first axes rotated by `shifts`, as two blocks for each.

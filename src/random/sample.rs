@@ -9,6 +9,9 @@ use crate::error::{Result, ensure, named};
 use crate::layout::{MAX_SIZE, Order, checked_size};
 use crate::{Output, Side};
 
+/// The swaps that are drawn before any is made, so that their loads overlap.
+const SWAPS: usize = 256;
+
 impl Generator {
     /// The numbers below `count` in a random order, as `int32`.
     pub fn permutation(&mut self, count: usize) -> Result<NDArray> {
@@ -17,10 +20,18 @@ impl Generator {
                 numbers.iter_mut().zip(0..).for_each(|(number, value)| *number = value);
                 let (mut own, mut last) = (stream.clone(), count.saturating_sub(1));
                 while last > 0 {
-                    // NumPy masks draws until one is small enough. The others swap nothing, which takes no branch.
-                    let drawn = (own.next_u32() & (u32::MAX >> (last as u32).leading_zeros())) as usize;
-                    numbers.swap(last, drawn.min(last));
-                    last -= usize::from(drawn <= last);
+                    // NumPy masks draws until one is small enough. The next overwrites one that is not, with no branch.
+                    let (mut partners, mut kept, wanted) = ([0; SWAPS], 0, last.min(SWAPS));
+                    while kept < wanted {
+                        let greatest = (last - kept) as u32;
+                        let drawn = own.next_u32() & (u32::MAX >> greatest.leading_zeros());
+                        partners[kept] = drawn as usize;
+                        kept += usize::from(drawn <= greatest);
+                    }
+                    for &partner in &partners[..kept] {
+                        numbers.swap(last, partner);
+                        last -= 1;
+                    }
                 }
                 *stream = own;
                 Ok(())

@@ -54,11 +54,12 @@ impl Stream {
 
     #[inline(always)]
     pub(super) fn next_u32(&mut self) -> u32 {
-        self.spare.take().unwrap_or_else(|| {
-            let bits = self.next_u64();
-            self.spare = Some((bits >> 32) as u32);
-            bits as u32
-        })
+        if let Some(spare) = self.spare.take() {
+            return spare;
+        }
+        let bits = self.next_u64();
+        self.spare = Some((bits >> 32) as u32);
+        bits as u32
     }
 
     /// A value in `[0, 1)`.

@@ -2,7 +2,7 @@
 
 use bytemuck::{Zeroable, cast};
 
-use super::{Vector, i8x16, u8x16, u64x2};
+use super::{Vector, i8x16, i32x4, u8x16, u64x2};
 
 /// [`std::array::from_fn`], but sure to be inlined, so that the items stay in registers.
 #[inline(always)]
@@ -70,6 +70,13 @@ pub(crate) fn transpose<V: Vector, const N: usize>(rows: [V; N]) -> [V; N] {
         next
     }
     round(round(round(round(rows, 0), 1), 2), 3)
+}
+
+/// The even lanes of two vectors, which are the low halves of lanes twice as wide.
+#[inline(always)]
+pub(crate) fn even_lanes(a: i32x4, b: i32x4) -> i32x4 {
+    let [low, high] = a.interleave(b);
+    low.interleave(high)[0]
 }
 
 /// The bytes of `table` at `indices`, and 0 where an index is past 15.

@@ -2,7 +2,7 @@
 
 use ndlane::{DType, ErrorKind, IndexMode, Indexing, NDArray, Order, Padding, Result};
 
-use crate::support::layouts;
+use crate::support::{layouts, sliced};
 use crate::testing::test;
 
 const WIDTHS: [DType; 4] = [DType::UInt8, DType::Float16, DType::Float32, DType::Int64];
@@ -152,6 +152,64 @@ fn tile_repeat_and_roll_move_elements_as_defined() -> Result<()> {
         assert_elements(&a.repeat(vector(&[2, 0, 1]), Some(0))?, &[3, 5], |p| at(&a, &[p[0] / 2 * 2, p[1]]));
         assert_elements(&a.roll(&[1, -7], Some(&[0, 1]))?, &[3, 5], |p| at(&a, &[p[0] - 1, (p[1] + 7) % 5]));
         assert_elements(&a.roll(&[4], None)?, &[3, 5], |p| a.item_at(p[0] * 5 + p[1] - 4).unwrap().to_f64());
+    }
+    Ok(())
+}
+
+#[test]
+fn runs_of_any_length_repeat_in_every_width() -> Result<()> {
+    for (len, period) in [(2, 1), (3, 2), (70, 5), (700, 41), (30_000, 3)] {
+        let counts: Vec<i32> = (0..len).map(|index| if index % 97 > 80 { 0 } else { index * 7 % period }).collect();
+        for a in samples(&[len as usize]) {
+            let runs = a.to_vec::<f64>()?.into_iter().zip(&counts);
+            let expected: Vec<f64> = runs.flat_map(|(value, &count)| vec![value; count as usize]).collect();
+            assert_eq!(a.repeat(vector(&counts), None)?.to_vec::<f64>()?, expected);
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_bad_index_is_found_wherever_it_lies() -> Result<()> {
+    let a = vector(&[5, 6, 7]);
+    for (dtype, place) in
+        [DType::Int32, DType::Int64, DType::Float32].into_iter().flat_map(|d| [0, 7, 13, 16, 18].map(|p| (d, p)))
+    {
+        let indices = NDArray::ones(&[19], dtype, Order::C)?;
+        for (index, [raised, wrapped, clipped]) in [(3, [0, 5, 7]), (-4, [0, 7, 5]), (-3, [5, 5, 5]), (-1, [7, 7, 5])] {
+            indices.set(&[place], index)?;
+            let taken = |mode| a.take_with(&indices, None, mode).map_or(0.0, |taken| at(&taken, &[place]));
+            assert_eq!(
+                [IndexMode::Raise, IndexMode::Wrap, IndexMode::Clip].map(taken),
+                [raised, wrapped, clipped].map(f64::from)
+            );
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn argwhere_takes_indices_apart_for_any_extents() -> Result<()> {
+    for shape in [&[7, 1, 641][..], &[3, 64, 5, 3], &[2500, 1], &[1, 2500]] {
+        let expected: Vec<i32> = coordinates(shape).flatten().map(|coordinate| coordinate as i32).collect();
+        assert_eq!(NDArray::ones(shape, DType::Bool, Order::C)?.argwhere()?.to_vec::<i32>()?, expected);
+    }
+    Ok(())
+}
+
+#[test]
+fn pixels_as_wide_as_an_element_move_whole() -> Result<()> {
+    for (dtype, channels) in [(DType::UInt8, 2), (DType::UInt8, 4), (DType::UInt8, 8), (DType::Float32, 2)] {
+        // The wider pixels leave some crops out of line with the wide element.
+        for (stored, first) in [(channels, 0), (channels + 1, 0), (2 * channels, 1), (2 * channels, channels)] {
+            let [image, ..] = varied(&[31, 37, stored], dtype)?;
+            let turned = sliced(&image, &format!("::-1, :, {first}:{}", first + channels)).swapaxes(0, 1)?;
+            assert_elements(&turned.copy()?, turned.shape(), |p| at(&turned, p));
+        }
+        let [square, ..] = varied(&[33, 33, channels], dtype)?;
+        let before = square.copy()?;
+        square.assign(square.swapaxes(0, 1)?)?;
+        assert_elements(&square, square.shape(), |p| at(&before, &[p[1], p[0], p[2]]));
     }
     Ok(())
 }

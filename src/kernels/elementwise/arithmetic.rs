@@ -27,6 +27,10 @@ kernels! { with_float, vectors;
     number_at_least(x, bound) = bound.greater_of(x);
     /// `minimum`, but `bound` for NaN.
     number_at_most(x, bound) = bound.lesser_of(x);
+    /// `chosen` where `x` is NaN, and `other` elsewhere.
+    if_nan(x, chosen, other) = x.nan_mask().choose(chosen, other);
+    /// `x`, with `above` for +∞ and `below` for −∞.
+    if_infinite(x, above, below) = x.abs().equal(V::INFINITY).choose(x.less(V::ZERO).choose(below, above), x);
 }
 
 kernels! { with_number, quick_vectors;

@@ -11,7 +11,7 @@ use crate::kernels::kernel::Kernel;
 use crate::kernels::math::double::{ROUNDER, truncated_remainder};
 use crate::kernels::math::single;
 use crate::simd::float::Real;
-use crate::simd::{Number, Vector, f32x4, f64x2, inlined, u16x8, u32x4, u64x2, unrolled};
+use crate::simd::{Number, Vector, even_lanes, f32x4, f64x2, inlined, u16x8, u32x4, u64x2, unrolled};
 
 /// The dtype whose kernel below serves `dtype`.
 pub(crate) fn computed_in(dtype: DType) -> DType {
@@ -54,7 +54,7 @@ fn through_doubles<const SIGNED: bool>(function: impl Fn(f64x2, f64x2, f64x2) ->
                 (words ^ u32x4::splat(offset)).interleave(u32x4::splat((ROUNDER.to_bits() >> 32) as u32))
             };
             let (dividends, divisors) = (doubles(a), doubles(b));
-            let [low, high]: [u32x4; 2] = unrolled(
+            let [low, high] = unrolled(
                 #[inline(always)]
                 |half| {
                     let zero = f64x2::splat(ROUNDER + f64::from(offset));
@@ -62,8 +62,7 @@ fn through_doubles<const SIGNED: bool>(function: impl Fn(f64x2, f64x2, f64x2) ->
                     cast(function(a, b, a / b) + rounder)
                 },
             );
-            let [low, high] = low.interleave(high);
-            low.interleave(high)[0] & !b.equal(u32x4::ZERO)
+            cast::<_, u32x4>(even_lanes(low, high)) & !b.equal(u32x4::ZERO)
         },
     )
     .costing(40)

@@ -5,6 +5,7 @@ use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use super::{CHUNK, Key};
 use crate::dtype::{DType, Kind};
 use crate::parallel;
+use crate::simd::{Vector, unrolled, written_out};
 
 /// How the elements of a dtype map to keys: `i64` for 8-byte elements, `i32` for the others.
 ///
@@ -41,6 +42,20 @@ fn convert<A: Copy, B>(from: &[A], to: &mut [B], each: impl Fn(A) -> B) {
     let ((from, from_rest), (to, to_rest)) = (from[..len].as_chunks::<8>(), to[..len].as_chunks_mut::<8>());
     to.iter_mut().zip(from).for_each(|(to, from)| *to = from.map(&each));
     to_rest.iter_mut().zip(from_rest).for_each(|(to, &from)| *to = each(from));
+}
+
+/// Widens elements to keys, and applies `each` to vectors of those.
+#[inline(always)]
+fn convert_vectors<B: Bits, K: Key>(elements: &[B], keys: &mut [K], each: impl Fn(K::Vector) -> K::Vector) {
+    let (len, widened) = (elements.len().min(keys.len()), |bits: B| K::truncate(bits.into()));
+    let ((groups, rest), (keys, last)) = (elements[..len].as_chunks::<8>(), keys[..len].as_chunks_mut::<8>());
+    for (keys, group) in keys.iter_mut().zip(groups) {
+        let wide: [K; 8] = unrolled(|lane| widened(group[lane]));
+        written_out!(for part in ..8 / K::LANES => {
+            each(K::load(&wide[part * K::LANES..])).store(&mut keys[part * K::LANES..]);
+        });
+    }
+    last.iter_mut().zip(rest).for_each(|(key, &bits)| *key = each(widened(bits).splat()).lane(0));
 }
 
 /// All ones for a negative key, else zero.
@@ -123,15 +138,19 @@ impl Coding {
                 return convert(elements, keys, |bits| K::truncate(bits.into()) ^ flip);
             }
         });
-        let (all, flip) = (K::truncate(B::MAX), K::truncate(-i64::from(self.descending)));
-        let closing = K::truncate((!self.signed_zeros).into());
-        convert(elements, keys, |bits| {
-            let bits = K::truncate(bits.into());
-            let (magnitude, negative) = (bits & all, sign_mask(bits) ^ flip);
-            // One's complement keeps the zeros apart, and two's complement joins them.
-            let key = K::truncate((magnitude ^ negative).into().wrapping_add((negative & closing).into()));
-            if magnitude > infinity { all } else { key }
-        });
+        let (zero, infinity) = (K::truncate(0).splat(), infinity.splat());
+        let (all, flip) = (K::truncate(B::MAX).splat(), K::truncate(-i64::from(self.descending)).splat());
+        let closing = K::truncate((!self.signed_zeros).into()).splat();
+        convert_vectors(
+            elements,
+            keys,
+            #[inline(always)]
+            |bits| {
+                let (magnitude, negative) = (bits & all, bits.less(zero) ^ flip);
+                // One's complement keeps the zeros apart, and two's complement joins them.
+                infinity.less(magnitude).choose(all, (magnitude ^ negative) + (negative & closing))
+            },
+        );
     }
 
     fn decode_bits<B: Bits, K: Key>(self, keys: &[K], elements: &mut [B]) {

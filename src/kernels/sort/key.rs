@@ -1,16 +1,16 @@
 //! The two key types.
 
-use std::ops::{BitAnd, BitXor, Not, Sub};
+use std::ops::{BitAnd, BitXor, Not};
 
 use bytemuck::Pod;
 
-use crate::simd::{i32x4, i64x2, u32x4};
+use crate::simd::{Vector, even_lanes, fold_lanes, i32x4, i64x2, u32x4, unrolled};
 
 /// `i32` or `i64`.
 pub(crate) trait Key:
     Pod + Ord + Send + Sync + Into<i64> + Not<Output = Self> + BitAnd<Output = Self> + BitXor<Output = Self>
 {
-    type Vector: Pod + Sub<Output = Self::Vector>;
+    type Vector: Vector<Lane = Self>;
     const LANES: usize = 16 / size_of::<Self>();
     const MIN: Self;
     const MAX: Self;
@@ -24,6 +24,8 @@ pub(crate) trait Key:
     fn splat(self) -> Self::Vector;
     /// −1 in each lane where `a` is below `b`, and 0 in the others.
     fn below(a: Self::Vector, b: Self::Vector) -> Self::Vector;
+    /// The same for four pairs of keys.
+    fn each_below(a: [Self; 4], b: [Self; 4]) -> i32x4;
     /// `(key − base) >> shift & mask` of each key.
     fn digits(keys: [Self; 4], base: Self, shift: u32, mask: u32) -> [u32; 4];
     /// The lesser and the greater of each pair.
@@ -71,6 +73,13 @@ macro_rules! keys {
             }
 
             #[inline(always)]
+            fn each_below(a: [Self; 4], b: [Self; 4]) -> i32x4 {
+                let [a, b]: [[$vector; 4 / Self::LANES]; 2] = bytemuck::cast([a, b]);
+                let mask = |part: usize| bytemuck::cast::<_, i32x4>(a[part].simd_lt(b[part]));
+                if Self::LANES == 4 { mask(0) } else { even_lanes(mask(0), mask(a.len() - 1)) }
+            }
+
+            #[inline(always)]
             fn digits(keys: [Self; 4], base: Self, shift: u32, mask: u32) -> [u32; 4] {
                 let vectors: [$vector; 4 / Self::LANES] = bytemuck::cast(keys);
                 let shifted: [Self; 4] = bytemuck::cast(vectors.map(|keys| (keys - base.splat()).cast_unsigned() >> shift));
@@ -105,12 +114,16 @@ keys! {
 /// The least and the greatest of `keys`.
 #[inline(never)]
 pub(super) fn extremes<K: Key>(keys: &[K]) -> (K, K) {
-    let mut lanes = ([K::MAX; 8], [K::MIN; 8]);
-    let (blocks, rest) = keys.as_chunks::<8>();
+    let (mut least, mut greatest) = ([K::MAX.splat(); 2], [K::MIN.splat(); 2]);
+    let blocks = keys.chunks_exact(2 * K::LANES);
+    let rest = blocks.remainder();
     for block in blocks {
-        lanes.0 = std::array::from_fn(|lane| lanes.0[lane].min(block[lane]));
-        lanes.1 = std::array::from_fn(|lane| lanes.1[lane].max(block[lane]));
+        let pair: [K::Vector; 2] = unrolled(|n| K::load(&block[n * K::LANES..]));
+        (least, greatest) = (unrolled(|n| least[n].lesser_of(pair[n])), unrolled(|n| greatest[n].greater_of(pair[n])));
     }
-    let all = (lanes.0.into_iter().fold(K::MAX, K::min), lanes.1.into_iter().fold(K::MIN, K::max));
+    let all = (
+        fold_lanes(least[0].lesser_of(least[1]), Vector::lesser_of),
+        fold_lanes(greatest[0].greater_of(greatest[1]), Vector::greater_of),
+    );
     rest.iter().fold(all, |(least, greatest), &key| (least.min(key), greatest.max(key)))
 }

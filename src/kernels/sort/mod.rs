@@ -13,6 +13,7 @@ mod network;
 mod radix;
 mod search;
 mod short;
+mod sieve;
 #[cfg(test)]
 mod tests;
 
@@ -22,7 +23,7 @@ pub(crate) use digit::Table;
 pub(crate) use key::Key;
 pub(crate) use network::{argsort_rows, network_spare, sort_rows};
 pub(crate) use radix::{SHARED_FROM, Sorter};
-pub(crate) use search::{gather, search};
+pub(crate) use search::Sorted;
 
 /// The keys that a thread takes at a time in a plain pass.
 const CHUNK: usize = 1 << 14;

@@ -53,17 +53,28 @@ impl<'a> Sorter<'a> {
         self.select_from(keys, spare, 0, ranks, found);
     }
 
-    fn select_from<K: Key>(&mut self, keys: &mut [K], spare: &mut [K], first: usize, ranks: &[u32], found: &mut [K]) {
+    /// The same where the least key has rank `first`.
+    pub(super) fn select_from<K: Key>(
+        &mut self,
+        keys: &mut [K],
+        spare: &mut [K],
+        first: usize,
+        ranks: &[u32],
+        found: &mut [K],
+    ) {
         if keys.len() <= short::longest::<K>() {
             short::sort(keys, spare);
             return found.iter_mut().zip(ranks).for_each(|(found, &rank)| *found = spare[rank as usize - first]);
+        }
+        let mut done = self.sift(keys, spare, first, ranks, found);
+        if done == ranks.len() {
+            return;
         }
         let (base, bits) = self.span(keys);
         if bits == 0 {
             return found.fill(base);
         }
         let digit = self.split(keys, spare, base, bits);
-        let mut done = 0;
         while done < ranks.len() {
             let Range { start, end } = digit.bucket(spare, ranks[done] as usize - first);
             let inside = done..ranks.partition_point(|&rank| (rank as usize) < first + end);
@@ -106,7 +117,7 @@ impl<'a> Sorter<'a> {
     }
 
     /// The least and the greatest of `keys`.
-    pub(super) fn extremes<K: Key>(&self, keys: &[K]) -> (K, K) {
+    pub(crate) fn extremes<K: Key>(&self, keys: &[K]) -> (K, K) {
         const PARTS: usize = 32;
         let threads = self.threads_for(keys.len());
         if threads == 1 {
@@ -114,7 +125,7 @@ impl<'a> Sorter<'a> {
         }
         let mut found = [[keys[0]; 2]; PARTS];
         parallel::for_each_chunk(&mut found, 1, threads, |part, found| {
-            found[0] = extremes(part_of(keys, part, PARTS)).into();
+            found[0] = extremes(&keys[part_of(keys.len(), part, PARTS)]).into();
         });
         extremes(found.as_flattened())
     }
@@ -149,14 +160,14 @@ impl<'a> Sorter<'a> {
         }
         let parts = self.tables.len();
         parallel::for_each_chunk(self.tables, 1, threads, |part, table| {
-            digit.count(part_of(keys, part, parts), &mut table[0]);
+            digit.count(&keys[part_of(keys.len(), part, parts)], &mut table[0]);
         });
         for value in 0..1 << digit.bits {
             self.tables.iter_mut().for_each(|table| count_to_place(&mut table[value]));
         }
         parallel::for_each_chunk(self.tables, 1, threads, |part, table| {
             // SAFETY: the running total gave each part its own places for each digit, as many as it counted.
-            unsafe { digit.scatter(part_of(keys, part, parts), &mut table[0], target.load(Relaxed)) };
+            unsafe { digit.scatter(&keys[part_of(keys.len(), part, parts)], &mut table[0], target.load(Relaxed)) };
         });
     }
 
@@ -205,8 +216,8 @@ impl<'a> Sorter<'a> {
     }
 }
 
-/// One of `parts` nearly equal parts of many keys.
-fn part_of<K>(keys: &[K], part: usize, parts: usize) -> &[K] {
-    let bound = |part: usize| (keys.len() as u64 * part as u64 / parts as u64) as usize;
-    &keys[bound(part)..bound(part + 1)]
+/// One of `parts` nearly equal parts of `len` keys.
+pub(super) fn part_of(len: usize, part: usize, parts: usize) -> Range<usize> {
+    let bound = |part: usize| (len as u64 * part as u64 / parts as u64) as usize;
+    bound(part)..bound(part + 1)
 }

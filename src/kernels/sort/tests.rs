@@ -2,7 +2,8 @@ use rand_core::{RngCore, SeedableRng};
 use rand_pcg::Pcg64;
 
 use super::best::group_count;
-use super::{Key, Sorter, gather_best, sort_rows};
+use super::sieve::SIFTED_FROM;
+use super::{Key, SHARED_FROM, Sorter, gather_best, sort_rows};
 use crate::testing::test;
 
 const LENGTHS: [usize; 12] = [0, 1, 2, 4, 5, 17, 40, 41, 80, 81, 300, 2500];
@@ -57,12 +58,54 @@ fn sorting_and_selection_agree_with_a_stable_comparison_sort() {
 
 #[test]
 fn threads_share_narrow_keys() {
-    samples::<i32>(70_000)[..3].iter().for_each(|keys| check_all(keys, 3));
+    samples::<i32>(SHARED_FROM + 3)[..3].iter().for_each(|keys| check_all(keys, 3));
 }
 
 #[test]
 fn threads_share_a_bucket_that_holds_most_keys() {
-    check_all(&samples::<i64>(70_000)[3], 2);
+    check_all(&samples::<i64>(SHARED_FROM + 3)[3], 2);
+}
+
+/// Checks what a sieve and a whole selection find, and returns how many of the ranks the sieve did.
+fn check_selection<K: Key>(keys: &[K], ranks: &[u32]) -> usize {
+    let (mut sorted, mut spare, mut tables) = (keys.to_vec(), keys.to_vec(), [[0; _]]);
+    sorted.sort();
+    let expected: Vec<K> = ranks.iter().map(|&rank| sorted[rank as usize]).collect();
+    let (mut sorter, mut found) = (Sorter::new(&mut tables), vec![K::MAX; ranks.len()]);
+    let sifted = sorter.sift(keys, &mut spare, 0, ranks, &mut found);
+    assert!(found[..sifted] == expected[..sifted], "sieve for {ranks:?}");
+    sorter.select(&mut keys.to_vec(), &mut spare, ranks, &mut found);
+    assert!(found == expected, "selection of {ranks:?}");
+    sifted
+}
+
+#[test]
+fn a_sieve_finds_ranks_anywhere() {
+    fn check<K: Key>(len: usize) {
+        let last = len as u32 - 1;
+        for (shape, keys) in samples::<K>(len).iter().enumerate() {
+            for ranks in [&[0][..], &[last / 2, last / 2 + 1], &[3, last / 3, last / 3, last - 40, last]] {
+                let has_many_ties = shape == 1;
+                assert!(check_selection(keys, ranks) == ranks.len() || has_many_ties, "{ranks:?} of shape {shape}");
+            }
+            assert_eq!(check_selection(keys, &[1, 2, 3, 4, 5, 6].map(|seventh| last / 7 * seventh)), 0);
+        }
+    }
+    check::<i32>(SIFTED_FROM);
+    check::<i32>(3 * SIFTED_FROM + 77);
+    check::<i64>(SIFTED_FROM + 205);
+}
+
+#[test]
+fn selection_survives_a_sample_that_misleads() {
+    let len = SIFTED_FROM as u64;
+    for decoy in [-1, i32::MAX] {
+        let mut keys: Vec<i32> = (0..len as i32).collect();
+        for index in 0..len as u32 / 8 {
+            keys[((u64::from(index.wrapping_mul(0x9e37_79b9)) * len) >> 32) as usize] = decoy;
+        }
+        assert_eq!(check_selection(&keys, &[len as u32 / 2]), 0);
+    }
 }
 
 #[test]

@@ -219,7 +219,7 @@ impl Rectangle {
         } else if rows.source == size && rows.len > 1 {
             self = self.transpose::<V, LANES>();
         }
-        if (2 * size..=4 * size).contains(&cols.source.abs()) && self.cols.len >= GATHER_FROM {
+        if (2 * size..=LANES.min(4) as isize * size).contains(&cols.source.abs()) && self.cols.len >= GATHER_FROM {
             self = self.gather_close(size as usize);
         }
         self.copy_each::<V::Lane>();

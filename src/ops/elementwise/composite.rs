@@ -152,16 +152,11 @@ pub(super) fn nan_to_num(step: &mut Step<'_>) -> Result<Value> {
         DType::Float64 => f64::MAX,
         _ => return Ok(x),
     };
-    let is_nan = step.program.compute(logic::is_nan, &[x], dtype.computed_as(), DType::Bool);
-    let replacement = step.value_or(1, 0.0, dtype)?;
-    let mut result = step.program.select(is_nan, replacement, x);
-    for (operand, sign) in [(2, 1.0), (3, -1.0)] {
-        let infinity = step.program.constant(sign * f64::INFINITY, dtype);
-        let is_infinity = step.program.compute(logic::equal, &[x, infinity], dtype.computed_as(), DType::Bool);
-        let replacement = step.value_or(operand, sign * greatest, dtype)?;
-        result = step.program.select(is_infinity, replacement, result);
-    }
-    Ok(result)
+    let (nan, above, below) =
+        (step.value_or(1, 0.0, dtype)?, step.value_or(2, greatest, dtype)?, step.value_or(3, -greatest, dtype)?);
+    let (computed, x) = (dtype.computed_as(), step.program.cast(x, dtype.computed_as()));
+    let finite = step.program.apply(arithmetic::if_infinite, &[x, above, below], computed);
+    Ok(step.program.apply(arithmetic::if_nan, &[x, nan, finite], dtype))
 }
 
 /// Operands: the values, and optionally the number of decimals. Halves go to the even neighbour.

@@ -2,16 +2,18 @@
 
 use super::cycled;
 use crate::array::NDArray;
-use crate::buffer::try_filled;
 use crate::dtype::DType;
 use crate::engine::{Program, map};
 use crate::error::{Result, ensure, named};
 use crate::kernels::nonzero;
 use crate::layout::Order;
 use crate::ops::operand::Operand;
-use crate::parallel::{self, Disjoint};
+use crate::ops::uneven;
+use crate::parallel;
 
 const CHUNK_LEN: usize = 16 * 1024;
+/// The indices that are taken apart at a time, in cache.
+const UNRAVELLED: usize = 1024;
 
 impl NDArray {
     /// The `int32` indices, in the flattened array, of the elements that are not zero.
@@ -21,21 +23,15 @@ impl NDArray {
             let flags: &[u8] = mask.elements();
             let chunks = flags.len().div_ceil(CHUNK_LEN);
             let chunk = |index: usize| &flags[index * CHUNK_LEN..flags.len().min((index + 1) * CHUNK_LEN)];
-            let mut starts = try_filled(chunks + 1, 0)?;
-            parallel::for_each_chunk(&mut starts[1..], 1, parallel::threads_for(flags.len() as u64), |index, count| {
-                count[0] = nonzero::count(chunk(index));
-            });
-            (0..chunks).for_each(|index| starts[index + 1] += starts[index]);
-            NDArray::build(&[starts[chunks]], DType::Int32, |found: &mut [i32]| {
-                let threads = parallel::threads_for(flags.len() as u64 + found.len() as u64 * 16);
-                let found = Disjoint::new(found);
-                parallel::for_each(chunks, threads, |index| {
-                    // SAFETY: `starts` rises, and each chunk is claimed once.
-                    let own = unsafe { found.part(starts[index]..starts[index + 1]) };
-                    nonzero::list(chunk(index), (index * CHUNK_LEN) as i32, own);
-                });
-                Ok(())
-            })
+            uneven::from_parts(
+                DType::Int32,
+                chunks,
+                flags.len() as u64,
+                &|index| nonzero::count(chunk(index)),
+                &|index, found| {
+                    nonzero::list(chunk(index), (index * CHUNK_LEN) as i32, bytemuck::cast_slice_mut(found));
+                },
+            )
         })
     }
 
@@ -48,15 +44,9 @@ impl NDArray {
                 return flat.reshaped(&[found.len(), 1], Order::C);
             }
             NDArray::build(&[found.len(), rank], DType::Int32, |rows: &mut [u32]| {
-                let threads = parallel::threads_for(rows.len() as u64 * 40);
-                parallel::for_each_chunk(rows, CHUNK_LEN * rank.max(1), threads, |chunk, rows| {
-                    for (row, &index) in rows.chunks_exact_mut(rank).zip(&found[chunk * CHUNK_LEN..]) {
-                        let inner = row[1..].iter_mut().zip(&shape[1..]);
-                        row[0] = inner.rfold(index, |rest, (coordinate, &extent)| {
-                            *coordinate = rest % extent as u32;
-                            rest / extent as u32
-                        });
-                    }
+                let threads = parallel::threads_for(rows.len() as u64 * 30);
+                parallel::for_each_chunk(rows, UNRAVELLED * rank.max(1), threads, |chunk, rows| {
+                    nonzero::unravel(&found[chunk * UNRAVELLED..], shape, rows);
                 });
                 Ok(())
             })

@@ -5,7 +5,7 @@ mod positions;
 mod selection;
 
 pub use positions::IndexMode;
-pub(crate) use positions::whole_numbers;
+pub(crate) use positions::{find_outside, whole_numbers};
 use selection::Selection;
 
 use super::operand::{Operand, common_dtype};

@@ -3,13 +3,15 @@
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use bytemuck::Pod;
-
 use crate::array::NDArray;
 use crate::dtype::{DType, Scalar};
+use crate::engine::Program;
 use crate::error::{Error, Result, ensure, fault};
+use crate::kernels::elementwise::{arithmetic, division};
 use crate::layout::Order;
+use crate::ops::destination::store;
 use crate::parallel;
+use crate::simd::{Vector, f64x2, i64x2, u32x4, written_out};
 
 const CHUNK_LEN: usize = 16 * 1024;
 
@@ -26,18 +28,28 @@ pub enum IndexMode {
     Clip,
 }
 
-/// The first place in `values` where `is_bad` holds. A chunk is tested without branches, and searched only if need be.
-fn find<T: Pod + Sync>(values: &[T], is_bad: impl Fn(T) -> bool + Sync) -> Option<usize> {
+/// The first place in `values` that `is_bad` masks. A chunk is tested without branches, and searched only if need be.
+fn find<V: Vector>(values: &[V::Lane], is_bad: impl Fn(V) -> V + Sync) -> Option<usize> {
     let first = AtomicUsize::new(usize::MAX);
     let threads = parallel::threads_for(size_of_val(values) as u64);
     parallel::for_each(values.len().div_ceil(CHUNK_LEN), threads, |chunk| {
         let start = chunk * CHUNK_LEN;
         let values = &values[start..values.len().min(start + CHUNK_LEN)];
-        if values.iter().fold(false, |any, &value| any | is_bad(value)) {
-            first.fetch_min(start + values.iter().take_while(|&&value| !is_bad(value)).count(), Relaxed);
+        let ((groups, rest), mut any) = (values.as_chunks::<8>(), V::zeroed());
+        for group in groups {
+            written_out!(for part in ..8 / V::LANES => { any = any | is_bad(V::load(&group[part * V::LANES..])) });
+        }
+        let clean = if any.first_set().is_some() { 0 } else { values.len() - rest.len() };
+        if let Some(place) = values[clean..].iter().position(|&value| is_bad(V::splat(value)).first_set().is_some()) {
+            first.fetch_min(start + clean + place, Relaxed);
         }
     });
     Some(first.into_inner()).filter(|&place| place < values.len())
+}
+
+/// The place of the first of `values` that is below `least` or above `greatest`.
+pub(crate) fn find_outside(values: &[i64], least: i64, greatest: i64) -> Option<usize> {
+    find(values, |x: i64x2| x.less(i64x2::splat(least)) | i64x2::splat(greatest).less(x))
 }
 
 /// Indices or counts as contiguous `int64`, saturated. Floats have to be whole.
@@ -50,7 +62,7 @@ pub(crate) fn whole_numbers(numbers: &NDArray) -> Result<NDArray> {
     );
     if dtype.is_float() {
         let floats = numbers.contiguous_as(DType::Float64, Order::C)?;
-        if let Some(place) = find(floats.elements(), |value: f64| value - value.trunc() != 0.0) {
+        if let Some(place) = find(floats.elements(), |x: f64x2| !(x - x.trunc()).equal(f64x2::ZERO)) {
             return Err(fault!(Argument, "indices and counts are whole numbers, but the one at {place} is not"));
         }
     }
@@ -64,31 +76,32 @@ pub(crate) fn whole_numbers(numbers: &NDArray) -> Result<NDArray> {
 pub(super) fn positions(indices: &NDArray, extent: usize, axis: Option<usize>, mode: IndexMode) -> Result<NDArray> {
     if indices.dtype().is_integer() && indices.itemsize() <= 4 {
         let narrow = indices.contiguous_as(DType::Int32, Order::C)?;
-        if find(narrow.elements(), |index: u32| index >= extent as u32).is_none() {
+        if find(narrow.elements(), |index: u32x4| u32x4::splat(extent as u32).less_equal(index)).is_none() {
             return Ok(narrow);
         }
     }
     let wide = whole_numbers(indices)?;
     let (values, len): (&[i64], i64) = (wide.elements(), extent as i64);
     if (mode == IndexMode::Raise || extent == 0)
-        && let Some(place) = find(values, |index| index < -len || index >= len)
+        && let Some(place) = find_outside(values, -len, len - 1)
     {
         return Err(out_of_range(indices.item_at(place as isize)?, values[place], extent, axis));
     }
-    NDArray::build(indices.shape(), DType::Int32, |positions: &mut [i32]| {
-        let threads = parallel::threads_for(values.len() as u64 * 16);
-        parallel::for_each_chunk(positions, CHUNK_LEN, threads, |chunk, positions| {
-            let pairs = positions.iter_mut().zip(&values[chunk * CHUNK_LEN..]);
-            match mode {
-                IndexMode::Raise => {
-                    pairs.for_each(|(position, &index)| *position = (index + (index >> 63 & len)) as i32)
-                }
-                IndexMode::Wrap => pairs.for_each(|(position, &index)| *position = index.rem_euclid(len) as i32),
-                IndexMode::Clip => pairs.for_each(|(position, &index)| *position = index.min(len - 1).max(0) as i32),
-            }
-        });
-        Ok(())
-    })
+    let mut program = Program::default();
+    let index = program.input(wide);
+    let [zero, last, len] = [0, len - 1, len].map(|number| program.constant(number, DType::Int64));
+    let position = match mode {
+        IndexMode::Raise => {
+            // Without its sign, a negative index is the greater of the two.
+            let index = program.cast(index, DType::UInt32);
+            let from_end = program.apply(arithmetic::add, &[index, len], DType::UInt32);
+            program.apply(arithmetic::minimum, &[index, from_end], DType::UInt32)
+        }
+        IndexMode::Wrap => program.apply(division::remainder, &[index, len], DType::Int64),
+        IndexMode::Clip => program.apply(arithmetic::clip, &[index, zero, last], DType::Int64),
+    };
+    let position = program.cast(position, DType::Int32);
+    store(&mut program, position, indices.shape(), None)
 }
 
 #[cold]

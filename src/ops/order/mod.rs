@@ -41,6 +41,11 @@ impl NDArray {
             // NumPy refuses an axis of a 0-d array here, though not in `argsort`.
             axis.map(|axis| resolve_axis(axis, self.ndim())).transpose()?;
             let (array, axis) = self.along(axis)?;
+            if array.ndim() == 1
+                && let Some((values, counts)) = array.counted()?
+            {
+                return values.repeat(counts, None);
+            }
             let sorted = NDArray::unwritten(array.shape(), self.dtype(), Order::C)?;
             if array.size() > 0 {
                 by_key!(self, sort_lines(&array, axis, &sorted))?;

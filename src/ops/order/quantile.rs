@@ -9,7 +9,7 @@ use crate::engine::{Block, Lines, Program, Value};
 use crate::error::{Result, ensure, named};
 use crate::kernels::elementwise::{arithmetic, logic};
 use crate::kernels::kernel::Kernel;
-use crate::kernels::sort::{Coding, Key, network_spare, sort_rows};
+use crate::kernels::sort::{Coding, Key, Sorter, network_spare, sort_rows};
 use crate::layout::{AxisSet, Dims, Order};
 use crate::ops::destination::store;
 use crate::ops::operand::{Operand, common_dtype};
@@ -131,13 +131,13 @@ fn select_from_lines<K: Key>(array: &NDArray, ranks: &[u32], places: &[u32], fou
         let Block { input, outputs: [found, _], scratch: [keys, spare, selected, placed, _] } = block;
         let keys = encoded::<K>(coding, input, keys, sorter.threads_for(len));
         let (selected, placed): (&mut [K], &mut [K]) = (cast_slice_mut(selected), cast_slice_mut(placed));
-        let has_nan = |keys: &[K]| coding.nan().filter(|&nan| keys.iter().fold(false, |any, &key| any | (key == nan)));
+        let has_nan = |sorter: &Sorter<'_>, keys: &[K]| coding.nan().filter(|&nan| sorter.extremes(keys).1 == nan);
         if network.is_some() {
             sort_rows(keys, len, cast_slice_mut(spare));
         }
-        let is_clean = has_nan(keys).is_none();
+        let is_clean = has_nan(sorter, keys).is_none();
         for (keys, placed) in keys.chunks_mut(len).zip(placed.chunks_mut(ranks.len())) {
-            if let Some(nan) = if is_clean { None } else { has_nan(keys) } {
+            if let Some(nan) = if is_clean { None } else { has_nan(sorter, keys) } {
                 placed.fill(nan);
             } else if network.is_some() {
                 places.iter().zip(ranks).for_each(|(&place, &rank)| placed[place as usize] = keys[rank as usize]);

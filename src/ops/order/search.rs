@@ -4,7 +4,7 @@ use super::by_key;
 use crate::array::NDArray;
 use crate::dtype::DType;
 use crate::error::{Result, ensure, named};
-use crate::kernels::sort::{Coding, search};
+use crate::kernels::sort::{Coding, Key, Sorted};
 use crate::layout::Order;
 use crate::ops::operand::{Operand, common_dtype};
 
@@ -34,9 +34,15 @@ impl NDArray {
         }
         let (sorted, values) = (self.contiguous_as(dtype, Order::C)?, values.to_array(dtype)?);
         let values = values.contiguous_as(dtype, Order::C)?;
-        let (coding, inclusive) = (Coding::comparing(dtype, false), side == Side::Right);
-        NDArray::build(values.shape(), DType::Int32, |places| {
-            by_key!(dtype, search(coding, sorted.elements(), values.elements(), inclusive, places))
-        })
+        by_key!(dtype, search(&sorted, &values, side))
     }
+}
+
+/// Both arrays are contiguous and of one dtype.
+fn search<K: Key>(sorted: &NDArray, values: &NDArray, side: Side) -> Result<NDArray> {
+    let sorted = Sorted::<K>::new(Coding::comparing(sorted.dtype(), false), sorted.elements(), values.size())?;
+    NDArray::build(values.shape(), DType::Int32, |places| {
+        sorted.search(values.elements(), side == Side::Right, places, sorted.threads);
+        Ok(())
+    })
 }

@@ -7,7 +7,8 @@ use crate::array::NDArray;
 use crate::dtype::{DType, with_width};
 use crate::engine::{Block, Lines};
 use crate::error::{Result, ensure, named};
-use crate::kernels::sort::{Coding, Key, gather, gather_best};
+use crate::kernels::indexed::gather;
+use crate::kernels::sort::{Coding, Key, gather_best};
 use crate::layout::{Dims, MAX_RANK, Order, resolve_axis};
 
 /// Long lines are narrowed down in segments of this many elements, which stay in cache and which threads share.
@@ -91,9 +92,11 @@ fn best_of_lines<K: Key>(
             } else {
                 let count = gather_best(sorter, keys, k, cast_slice_mut(spare), candidates);
                 sorter.argsort(&keys[..count], cast_slice_mut(spare), &mut order[..count]);
-                gather(candidates, order, indices);
+                // SAFETY: the first `k` of the order are places among the candidates.
+                unsafe { gather::<u32>(candidates.as_ptr().cast(), cast_slice(order), cast_slice_mut(indices)) };
             }
-            with_width!(size, T => gather::<T>(cast_slice(line), indices, cast_slice_mut(values)));
+            // SAFETY: the indices are those of the line's keys.
+            with_width!(size, T => unsafe { gather::<T>(line.as_ptr().cast(), cast_slice(indices), cast_slice_mut(values)) });
         }
     })
 }

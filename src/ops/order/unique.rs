@@ -11,6 +11,9 @@ impl NDArray {
     /// The distinct values, rising, with one NaN for all.
     pub fn unique(&self) -> Result<NDArray> {
         named("unique", || {
+            if let Some((values, _)) = self.counted()? {
+                return Ok(values);
+            }
             let mut sorted = self.sort(None)?;
             if self.dtype().is_float() {
                 let numbers = sorted.searchsorted(f64::NAN, Side::Left)?.elements::<i32>()[0] as usize;
@@ -23,6 +26,9 @@ impl NDArray {
     /// The distinct values, rising, and how often each occurs, as `int32`. As in NumPy, each NaN stands alone.
     pub fn unique_counts(&self) -> Result<(NDArray, NDArray)> {
         named("uniqueCounts", || {
+            if let Some(counted) = self.counted()? {
+                return Ok(counted);
+            }
             let sorted = self.sort(None)?;
             let bounds = sorted.run_bounds()?.flatnonzero()?;
             let counts = bounds.diff(1, 0, Operand::NONE, Operand::NONE)?;

@@ -31,7 +31,7 @@ impl Reducer<'_> {
 
     /// The sum of `x`, but for `nans`, over `divisor`.
     fn average(&mut self, x: Value, nans: Option<Value>, divisor: Value) -> Result<Value> {
-        let numbers = self.replace(nans, 0.0, x);
+        let numbers = if nans.is_some() { self.nans_to_zero(x) } else { x };
         let total = self.total(numbers, divisor.dtype)?;
         Ok(self.program.apply(float::divide, &[total, divisor], divisor.dtype))
     }

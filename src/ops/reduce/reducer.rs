@@ -66,9 +66,13 @@ impl<'a> Reducer<'a> {
     }
 
     pub(super) fn sum_of_numbers(&mut self, x: Value) -> Result<Value> {
-        let nans = self.nans(x, true);
-        let x = self.replace(nans, 0.0, x);
+        let x = if x.dtype.is_float() { self.nans_to_zero(x) } else { x };
         self.sum(x)
+    }
+
+    pub(super) fn nans_to_zero(&mut self, x: Value) -> Value {
+        let (zero, computed) = (self.program.constant(0, x.dtype), self.program.cast(x, x.dtype.computed_as()));
+        self.program.apply(arithmetic::if_nan, &[computed, zero, computed], x.dtype)
     }
 
     pub(super) fn product(&mut self, x: Value) -> Result<Value> {

@@ -47,6 +47,28 @@ fn integers_divide_exactly_over_their_whole_range() {
 }
 
 #[test]
+fn shifts_move_every_bit_out_from_the_width_on() {
+    let mut cases = Cases::new(24);
+    for dtype in integer_dtypes() {
+        let (x, width) = (edges_and_noise(&mut cases, dtype), 8 * dtype.itemsize() as i128);
+        let counts = NDArray::concatenate(&[NDArray::arange(0, 66, 1, dtype).unwrap(), x.clone()], 0).unwrap();
+        let check = |x: &NDArray, counts: &NDArray| {
+            let (left, right) = (x.left_shift(counts).unwrap(), x.right_shift(counts).unwrap());
+            let [x, counts] = [x, counts].map(|operand| integers(&operand.broadcast_to(left.shape()).unwrap()));
+            for (((x, count), left), right) in x.into_iter().zip(counts).zip(scalars(&left)).zip(integers(&right)) {
+                let moved = if (0..width).contains(&count) { count } else { width };
+                let wanted = (rounded(Scalar::Int(x << moved), dtype), x >> moved);
+                assert_eq!((left, right), wanted, "{x} by {count} in {dtype}");
+            }
+        };
+        check(&x.reshape(&[-1, 1]).unwrap(), &counts);
+        for index in 0..counts.size() as isize {
+            check(&x, &counts.take(index as i32, None).unwrap());
+        }
+    }
+}
+
+#[test]
 fn a_constant_exponent_gives_integers_the_powers_of_an_array_of_it() {
     let mut cases = Cases::new(22);
     for (dtype, exponent) in integer_dtypes().flat_map(|dtype| [0, 1, 2, 3, 6, 13, 127].map(|n| (dtype, n))) {

@@ -49,6 +49,27 @@ fn each_value_lands_between_the_edges_that_come_back() {
 }
 
 #[test]
+fn values_on_and_beside_edges_land_on_the_right_side() {
+    let even = NDArray::linspace(-0.3, 0.7, 71, true, Float64).unwrap();
+    let lists = [
+        vec![0.0, 1.2, 1.8, 3.0],
+        vec![-0.0, 1.0, 1.0],
+        vec![-INF, 0.0, INF],
+        vec![-1e308, 0.0, f64::MAX],
+        vec![2.0; 2],
+    ];
+    for edges in lists.into_iter().chain([values(&even)]) {
+        let beside = edges.iter().flat_map(|&edge| [edge.next_down(), edge, edge.next_up()]);
+        let x: Vec<f64> = beside.chain([NAN, -INF, INF, 0.0, -0.0, 0.55, 1.5, 1e300]).collect();
+        let last = edges.len() - 2;
+        let holds = |bin: usize, x: f64| edges[bin] <= x && (x < edges[bin + 1] || bin == last && x == edges[bin + 1]);
+        let expected: Vec<f64> = (0..=last).map(|bin| x.iter().filter(|&&x| holds(bin, x)).count() as f64).collect();
+        let (counts, _) = vector(&x, Float64).histogram(Bins::Edges(vector(&edges, Float64)), None, false).unwrap();
+        assert_eq!(values(&counts), expected, "{edges:?}");
+    }
+}
+
+#[test]
 fn a_histogram_weighs_scales_and_skips_nan() {
     let (x, weights) = (vector(&[0.0, 1.0, 3.0, NAN], Float32), vector(&[1.0, 2.0, 5.0, 9.0], Float32));
     let (sums, _) = x.histogram(Bins::Even(2, Some((0.0, 4.0))), Some(&weights), false).unwrap();

@@ -52,7 +52,7 @@ fn every_dtype_sorts_along_any_axis_of_any_layout() {
 
 #[test]
 fn long_lines_and_many_lines_sort() {
-    check_sorts(&noise(&[70_000], 1.0, Float32), 0);
+    check_sorts(&noise(&[100_000], 1.0, Float32), 0);
     check_sorts(&sample(&[3, 7, 400], Int16), 1);
     check_sorts(&sample(&[21, 37], Float64), 1);
 }
@@ -111,6 +111,35 @@ fn unique_joins_the_zeros_and_the_nans_but_counts_each_nan_alone() {
     let (distinct, counts) = x.unique_counts().unwrap();
     assert_close(&values(&distinct), &[0.0, 2.0, NAN, NAN], 0.0);
     assert_eq!((values(&counts), counts.dtype()), (vec![2.0, 2.0, 1.0, 1.0], Int32));
+}
+
+#[test]
+fn many_close_integers_sort_and_count_as_few_do() {
+    // The last two lie just within and just beyond 32 bits.
+    let cases = [(Bool, 0_i64), (UInt8, 200), (DType::Int8, -60), (Int32, i32::MIN.into()), (DType::UInt32, 1 << 31)];
+    for (dtype, least) in cases {
+        let x = noise(&[40_000], 9.0, Int32).abs().unwrap().astype(DType::Int64).unwrap();
+        let x = x.multiply(3).unwrap().add(least).unwrap().astype(dtype).unwrap();
+        let (rising, (distinct, counts)) = (sorted(&values(&x)), x.unique_counts().unwrap());
+        let runs: (Vec<f64>, Vec<f64>) = rising.chunk_by(|a, b| a == b).map(|run| (run[0], run.len() as f64)).unzip();
+        assert_eq!((values(&distinct), values(&counts)), runs);
+        assert_eq!((values(&x.unique().unwrap()), values(&x.sort(None).unwrap())), (runs.0, rising));
+        assert_eq!([distinct.dtype(), x.sort(None).unwrap().dtype(), counts.dtype()], [dtype, dtype, Int32]);
+    }
+}
+
+#[test]
+fn quantiles_of_a_long_line_see_one_nan() {
+    for dtype in [Float32, Float64] {
+        let x = noise(&[20_003], 50.0, dtype);
+        let expected = [0.01, 0.5].map(|q| quantile(&values(&x), q));
+        assert_close(&values(&x.quantile(vector(&[0.01, 0.5], Float64), ..).unwrap()), &expected, 1e-13);
+        for place in [77, 20_002] {
+            let spoilt = x.copy().unwrap();
+            spoilt.set(&[place], NAN).unwrap();
+            assert_close(&values(&spoilt.median(..).unwrap()), &[NAN], 0.0);
+        }
+    }
 }
 
 fn quantile(line: &[f64], q: f64) -> f64 {
