@@ -1,6 +1,6 @@
 /** Moves raw bytes in and out of arrays. */
 
-import { ITEMSIZES } from '../dtypes.js';
+import { DTYPES, type DType, dtypeOfTypedArray, ITEMSIZES } from '../dtypes.js';
 import { descriptorOf, type NDArray } from '../ndarray.js';
 import type { Descriptor } from '../runtime/descriptor.js';
 import { Remote } from '../runtime/remote.js';
@@ -52,6 +52,23 @@ export function arrayOfBytes(bytes: Uint8Array, shape: unknown, dtype: unknown, 
   }
   if (needed > 0) heapBytes.set(source, descriptor.cell.address);
   return array;
+}
+
+/** A new matrix with a copy of `rows`, if they are typed arrays of one dtype and length. */
+export function matrixOfRows(rows: readonly unknown[]): NDArray | undefined {
+  const [dtype, sources]: [DType | undefined, Uint8Array[]] = [dtypeOfTypedArray(rows[0]), []];
+  if (!dtype) return undefined;
+  for (let index = 0; index < rows.length; index++) {
+    const row = rows[index];
+    if (dtypeOfTypedArray(row) !== dtype) return undefined;
+    sources.push(steady(bytesOf(row)));
+  }
+  const { length } = sources[0];
+  if (length === 0 || sources.some((source) => source.length !== length)) return undefined;
+  const matrix = empty.call([sources.length, length / ITEMSIZES[DTYPES.indexOf(dtype)]], dtype);
+  const { address } = (descriptorOf(matrix) as Descriptor).cell;
+  for (let row = 0; row < sources.length; row++) heapBytes.set(sources[row], address + row * length);
+  return matrix;
 }
 
 /** Runs a JavaScript allocation whose size the user has chosen. */

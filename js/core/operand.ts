@@ -7,7 +7,7 @@ import type { Descriptor } from '../runtime/descriptor.js';
 import { WeakArray } from '../runtime/frame.js';
 import { Remote } from '../runtime/remote.js';
 import type { Scalar } from '../types.js';
-import { arrayOfBytes, bytesOf } from './bytes.js';
+import { arrayOfBytes, bytesOf, matrixOfRows } from './bytes.js';
 import { flattenList, inNestedList } from './lists.js';
 import { isAbsent } from './options.js';
 import { describe, fault, temporary } from './running.js';
@@ -67,6 +67,6 @@ export function copyIn(value: unknown, claim: (array: NDArray) => NDArray): NDAr
     throw fault('argument', `expected an NDArray, a number, a list or a typed array, not ${describe(value)}`);
   }
   const flat = flattenList(value);
-  if (!flat) return claim(stack.call(inNestedList(() => operands(value))));
+  if (!flat) return claim(matrixOfRows(value) ?? stack.call(inNestedList(() => operands(value))));
   return new WeakArray(claim(arrayOfBytes(bytesOf(flat.values), flat.shape, flat.dtype)), flat.kind);
 }

@@ -328,3 +328,14 @@ test('get and set keep to their own array, when thousands take turns', () => {
     rows.map((_, index) => [index, 2 * index]),
   );
 });
+
+test('a list of typed arrays is a matrix, whether or not they are alike', () => {
+  const room = Int16Array.of(1, 2, 3, 4, 5);
+  const alike = nd.array([room.subarray(3), room.subarray(1, 3), Int16Array.of(-6, 7)]);
+  assert.deepEqual([alike.shape, alike.data], [[3, 2], Int16Array.of(4, 5, 2, 3, -6, 7)]);
+  assert.deepEqual(nd.array([alike.data, alike.data]).slice(1).data, alike.data);
+  assert.deepEqual(nd.array([Uint8Array.of(200), Int8Array.of(-1)]).data, Int16Array.of(200, -1));
+  assert.deepEqual(nd.array([Float32Array.of(1), [2]]).tolist(), [[1], [2]]);
+  assert.deepEqual(nd.array([new Float32Array(0), new Float32Array(0)]).shape, [2, 0]);
+  assert.throws(() => nd.array([room, room.subarray(1)]), { code: 'shape', message: /^array: shapes/ });
+});
