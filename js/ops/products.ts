@@ -7,6 +7,7 @@ import { toScalar } from '../core/scalars.js';
 import type { DType, TypedArray } from '../dtypes.js';
 import { NDArray } from '../ndarray.js';
 import { Remote } from '../runtime/remote.js';
+import { dotShortcut } from '../runtime/shortcut.js';
 import type {
   Axes,
   CommonDType,
@@ -80,6 +81,8 @@ export const dot: {
   <A extends Operand, B extends Operand>(a: A, b: B): NDArray<CommonDType<A, B>> | Elements[CommonDType<A, B>];
   '~method'<A, B extends Operand>(this: A, b: B): NDArray<CommonDType<A, B>> | Elements[CommonDType<A, B>];
 } = method('dot', (a, b) => {
+  const quick = dotShortcut(a, b);
+  if (!Number.isNaN(quick)) return quick;
   const left = operand(a);
   const result = remoteDot.call(left, operand(b));
   const isOfVectors = result.ndim === 0 && typeof left === 'object' && !(left instanceof NDArray && left.ndim === 0);

@@ -70,3 +70,16 @@ export function reductionShortcut(remote: Remote, a: unknown): number {
     throw trapped(cause);
   }
 }
+
+/** The product of `a` and `b`, if they are small, plain vectors of floats that are alike. Else NaN. */
+export function dotShortcut(a: unknown, b: unknown): number {
+  const [first, second] = [descriptorOf(a), descriptorOf(b)];
+  if (!first || !second || first.shape.length !== 1 || first.size > MOST_ELEMENTS) return NaN;
+  if (!isReady(first) || !isLike(first, second)) return NaN;
+  tick();
+  try {
+    return core().exports.shortcut_dot(first.dtype, first.size, addressOf(first), addressOf(second));
+  } catch (cause) {
+    throw trapped(cause);
+  }
+}

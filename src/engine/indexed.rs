@@ -88,7 +88,7 @@ pub(crate) unsafe fn transfer(how: Transfer, indexed: &Indexed<'_>, values: &NDA
         // SAFETY: the caller's, and tasks write different elements.
         let run = |first, rows, cols| unsafe { kernel(&Rectangle { first, rows, cols, stride, owned: owned.clone() }) };
         visit(first, &steps[..rank - 2], &|first| {
-            if how != Transfer::Load || cols.len > SHORT_ROW {
+            if how != Transfer::Load || cols.len > SHORT_ROW || cols.is_short_run(itemsize) {
                 return run(first, rows, cols);
             }
             // Reads have no order, so short rows go column by column, a block at a time.

@@ -7,10 +7,10 @@ use smallvec::SmallVec;
 use super::plan::{self, Access, Axes, Axis, Plan, Side};
 use super::program::{Node, Program, Value};
 use super::schedule::{LONG_ROW, Schedule, Workspace};
+use super::unplanned::map_step;
 use crate::array::NDArray;
-use crate::dtype::DType;
 use crate::error::Result;
-use crate::kernels::kernel::{CHUNK, Kernel, MAX_ARITY, Rows, SHORT_ROWS};
+use crate::kernels::kernel::{CHUNK, Rows, SHORT_ROWS};
 use crate::kernels::strided;
 use crate::layout::{MAX_RANK, Order};
 use crate::parallel;
@@ -38,7 +38,7 @@ const TRANSPOSED_GROWTH: usize = 4;
 /// The result is as if the inputs had been copied first. Nothing is written unless it succeeds.
 pub(crate) fn map(program: &mut Program, mut value: Value, output: &NDArray) -> Result<()> {
     assert!(output.is_writable() && value.dtype.itemsize() == output.itemsize());
-    if output.size() == 0 {
+    if output.size() == 0 || map_step(program, value, output) {
         return Ok(());
     }
     match &program.nodes[value.node] {
@@ -123,43 +123,8 @@ pub(crate) fn map(program: &mut Program, mut value: Value, output: &NDArray) -> 
     Ok(())
 }
 
-/// An operand of [`map_run`].
-#[derive(Clone, Copy)]
-pub(crate) enum RunOperand<'a> {
-    Array(&'a NDArray),
-    Constant(u64, DType),
-}
-
-/// Runs one kernel straight over operands that are each one run like the output, or one value.
-///
-/// This is the plan of a single tile, without the planning. Returns false, having done nothing, where the
-/// operands are otherwise or the work is enough for several threads.
-#[inline]
-pub(crate) fn map_run(kernel: Kernel, operands: &[RunOperand<'_>], output: &NDArray) -> bool {
-    let is_run = |array: &NDArray| array.shape().iter().eq(output.shape()) && array.is_c_contiguous();
-    let is_clear = |array: &NDArray| !array.may_overlap(output) || is_same_walk(array, output);
-    let (mut inputs, mut sizes) = ([Rows::NONE; MAX_ARITY], [0; MAX_ARITY]);
-    for (index, operand) in operands.iter().enumerate() {
-        (inputs[index], sizes[index]) = match operand {
-            RunOperand::Array(array) if is_run(array) && is_clear(array) => {
-                (Rows::new(array.origin(), 0), array.itemsize())
-            }
-            RunOperand::Array(_) => return false,
-            RunOperand::Constant(bits, dtype) => (Rows::repeated(std::ptr::from_ref(bits).cast(), 0), dtype.itemsize()),
-        };
-    }
-    let is_small = parallel::threads_for(output.size() as u64 * kernel.cost() as u64) == 1;
-    let applies = is_small && output.is_writable() && output.is_c_contiguous();
-    if applies {
-        assert!(kernel.takes(sizes, output.itemsize()));
-        // SAFETY: the operands have the kernel's widths and the output's size, and one that overlaps it is it.
-        unsafe { kernel.run(&inputs[..operands.len()], Rows::new(output.origin(), 0), 1, output.size()) };
-    }
-    applies
-}
-
 /// Whether each element of `output` lies just where the element of `input` does that it is computed from.
-fn is_same_walk(input: &NDArray, output: &NDArray) -> bool {
+pub(super) fn is_same_walk(input: &NDArray, output: &NDArray) -> bool {
     let stride = |array: &NDArray, axis| array.layout().broadcast_stride(axis, output.ndim());
     input.origin() == output.origin()
         && input.itemsize() == output.itemsize()

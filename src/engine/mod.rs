@@ -10,11 +10,13 @@ mod plan;
 mod program;
 mod reduce;
 mod schedule;
+mod unplanned;
 
 pub(crate) use indexed::{Indexed, transfer};
 pub(crate) use lines::{Block, Lines};
-pub(crate) use map::{RunOperand, map, map_run};
+pub(crate) use map::map;
 pub(crate) use program::{Program, Value};
 pub(crate) use reduce::{reduce, reduce_whole};
 #[cfg(all(target_arch = "wasm32", feature = "bindings"))]
 pub(crate) use schedule::UNSTAGED_TILE;
+pub(crate) use unplanned::{RunOperand, map_run};

@@ -8,7 +8,7 @@ use half::{bf16, f16};
 use super::elementwise::with_wrapping;
 use super::strided::copy_bytes;
 use crate::dtype::{DType, with_width};
-use crate::simd::{Number, Vector, update, written_out};
+use crate::simd::{Number, Vector, u8x16, update, written_out};
 
 /// Which way values go.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,10 +32,20 @@ pub(crate) struct Step {
     pub(crate) strides: [isize; 3],
 }
 
+impl Step {
+    /// Whether this is a row of a few elements of `size` bytes, which has one position and is adjacent on both sides.
+    pub(crate) fn is_short_run(self, size: usize) -> bool {
+        self.strides == [size as isize, 0, size as isize] && self.len * size < 64
+    }
+}
+
 impl Cursor {
     #[inline(always)]
     pub(crate) fn moved(self, step: Step, count: usize) -> Self {
-        Self(std::array::from_fn(|side| self.0[side].wrapping_offset(step.strides[side].wrapping_mul(count as isize))))
+        Self(std::array::from_fn(
+            #[inline(always)]
+            |side| self.0[side].wrapping_offset(step.strides[side].wrapping_mul(count as isize)),
+        ))
     }
 }
 
@@ -103,10 +113,35 @@ impl Rectangle {
             }
             return;
         }
+        if cols.is_short_run(size_of::<T>()) {
+            return self.load_short_runs(cols.len * size_of::<T>());
+        }
         self.visit::<T>(
             |place, value| *value = *place,
             |place, values, len| copy_bytes(values.cast(), place.cast(), len * size_of::<T>()),
         );
+    }
+
+    #[inline(never)]
+    unsafe fn load_short_runs(&self, bytes: usize) {
+        match 1 << bytes.ilog2() {
+            32 => self.load_in_two::<[u8x16; 2]>(bytes),
+            16 => self.load_in_two::<u8x16>(bytes),
+            piece => with_width!(piece, T => self.load_in_two::<T>(bytes)),
+        }
+    }
+
+    /// Moves each row as a piece from either end. The two may overlap.
+    #[inline(never)]
+    unsafe fn load_in_two<Piece>(&self, bytes: usize) {
+        let (&Self { mut first, rows, stride, .. }, gap) = (self, bytes - size_of::<Piece>());
+        for _ in 0..rows.len {
+            let [lane, position, value] = first.0;
+            let place = lane.offset(*position.cast::<i32>() as isize * stride);
+            value.cast::<Piece>().write_unaligned(place.cast::<Piece>().read_unaligned());
+            value.add(gap).cast::<Piece>().write_unaligned(place.add(gap).cast::<Piece>().read_unaligned());
+            first = first.moved(rows, 1);
+        }
     }
 
     unsafe fn store<T: Copy>(&self) {

@@ -1,7 +1,8 @@
 //! Element-wise operations and reductions of small, plain arrays, for which the frame would cost more than the work.
 
-use std::mem::ManuallyDrop;
-use std::ptr::with_exposed_provenance_mut;
+use std::mem::{ManuallyDrop, MaybeUninit};
+use std::ptr::{with_exposed_provenance, with_exposed_provenance_mut};
+use std::slice;
 
 use wasm_bindgen::prelude::wasm_bindgen;
 
@@ -9,11 +10,16 @@ use super::calls::{elementwise_of, reduction_of};
 use crate::buffer::Buffer;
 use crate::dtype::DType;
 use crate::engine::UNSTAGED_TILE;
+use crate::kernels::distance::{Metric, small_distance};
+use crate::kernels::elementwise::arithmetic;
 use crate::kernels::fold::{self, Fold};
 use crate::kernels::kernel::Rows;
 use crate::kernels::{locate, spread};
 use crate::ops::Reduction;
 use crate::parallel;
+
+/// The most squares of a norm, which are still one tile of the engine.
+const MOST_SQUARES: usize = 4096;
 
 /// Applies the call of this `number` to `size` elements at the address `a` and, if it takes two operands, at `b`.
 ///
@@ -48,11 +54,20 @@ pub fn shortcut_reduction(number: u32, dtype: usize, size: usize, address: usize
     if !matches!(dtype, DType::Float32 | DType::Float64) || !(1..=UNSTAGED_TILE).contains(&size) {
         return f64::NAN;
     }
+    let (mut start, mut squares) = (with_exposed_provenance_mut(address), MaybeUninit::<[f64; MOST_SQUARES]>::uninit());
+    if reduction == Reduction::Norm {
+        if size > MOST_SQUARES {
+            return f64::NAN;
+        }
+        let values = Rows::new(std::mem::replace(&mut start, squares.as_mut_ptr().cast()), 0);
+        // SAFETY: the host holds an array of `size` adjacent elements of `dtype` at this address.
+        unsafe { arithmetic::square(dtype).run(&[values], Rows::new(start, 0), 1, size) };
+    }
     let bits_of = |fold: &dyn Fold| {
         (size <= fold.most_cols()).then_some(())?;
-        let (mut partial, values) = ([0_u64; 4], Rows::new(with_exposed_provenance_mut(address), 0));
+        let (mut partial, values) = ([0_u64; 4], Rows::new(start, 0));
         assert!(fold.partial_size() <= size_of_val(&partial));
-        // SAFETY: the host holds an array of `size` adjacent elements of `dtype` at this address.
+        // SAFETY: these are the host's elements, or their squares.
         unsafe { fold.along_rows(partial.as_mut_ptr().cast(), values, 1, size, 0) };
         Some(partial[0])
     };
@@ -67,6 +82,7 @@ pub fn shortcut_reduction(number: u32, dtype: usize, size: usize, address: usize
     match reduction {
         Reduction::Sum => value_of(fold::sum(dtype)),
         Reduction::Mean => rounded(value_of(fold::sum(dtype)) / size as f64),
+        Reduction::Norm => rounded(value_of(fold::sum(dtype)).sqrt()),
         Reduction::Min => value_of(fold::minimum(dtype)),
         Reduction::Max => value_of(fold::maximum(dtype)),
         Reduction::Var => variance(),
@@ -77,4 +93,14 @@ pub fn shortcut_reduction(number: u32, dtype: usize, size: usize, address: usize
         }
         _ => f64::NAN,
     }
+}
+
+/// The product of the two vectors of `size` floats at `a` and `b`, or NaN if the call has to take the frame.
+#[wasm_bindgen]
+pub fn shortcut_dot(dtype: usize, size: usize, a: usize, b: usize) -> f64 {
+    // SAFETY: the host holds arrays of `size` adjacent elements of `dtype` at these addresses.
+    let bytes = |address| unsafe {
+        slice::from_raw_parts(with_exposed_provenance(address), size * DType::ALL[dtype].itemsize())
+    };
+    small_distance(Metric::Dot, DType::ALL[dtype], bytes(a), bytes(b)).unwrap_or(f64::NAN)
 }

@@ -94,3 +94,25 @@ test('an unknown metric is refused with the known ones', () => {
   assert.throws(() => nd.cdist([1], [1], { metric: 'l2' }), { code: 'argument', message });
   assert.throws(() => nd.distance([1, 2], [1, 2, 3]), { code: 'shape' });
 });
+
+test('small vectors give the norms, products and distances that they give with gaps between their elements', () => {
+  const spread = (a) => nd.stack([a, a], 1).slice(':, 0');
+  const assertNear = (x, y, note) =>
+    assert.ok(Object.is(x, y) || Math.abs(x - y) <= 1e-4 * Math.max(1, Math.abs(y)), note);
+  for (const dtype of ['float32', 'float64']) {
+    for (const length of [1, 3, 17, 384, 513, 4096, 4097]) {
+      for (const odd of [0.5, 0, 1e30, 1e200, Infinity, NaN]) {
+        const [a, b] = scattered(2, length).astype(dtype).unstack();
+        a.set(-1, odd);
+        const note = `${length} of ${dtype} with ${odd}`;
+        assert.equal(nd.norm(a), nd.norm(a, { ord: 2 }), note);
+        assert.equal(a.dot(b), nd.dot(a.toTypedArray(), b.toTypedArray()), note);
+        assertNear(a.dot(b), spread(a).dot(spread(b)), note);
+        for (const metric of Object.keys(OF_TWO_VECTORS)) {
+          const rows = nd.stack([a, a]).distance(b, { metric, axis: 1 });
+          assertNear(a.distance(b, { metric }), rows.get(1), `${metric}, ${note}`);
+        }
+      }
+    }
+  }
+});

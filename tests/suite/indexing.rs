@@ -170,6 +170,18 @@ fn runs_of_any_length_repeat_in_every_width() -> Result<()> {
 }
 
 #[test]
+fn short_rows_of_every_width_are_taken() -> Result<()> {
+    let picks = [4, 0, 0, 3, 4, 1];
+    for len in 1..=66 {
+        for a in samples(&[2, 5, len]) {
+            let expected = |p: &[isize]| at(&a, &[p[0], picks[p[1] as usize] as isize, p[2]]);
+            assert_elements(&a.take(vector(&picks), Some(1))?, &[2, 6, len], expected);
+        }
+    }
+    Ok(())
+}
+
+#[test]
 fn a_bad_index_is_found_wherever_it_lies() -> Result<()> {
     let a = vector(&[5, 6, 7]);
     for (dtype, place) in

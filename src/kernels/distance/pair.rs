@@ -1,11 +1,28 @@
 //! The distance between two rows, computed with care: nothing cancels, and `f32` does not overflow.
 
+use bytemuck::cast_slice;
+
 use super::Metric;
 use super::real::{Gap, Mismatch, Real, Square, SquaredGap, WidestGap};
+use crate::dtype::DType;
 use crate::kernels::gemm::{Dot, Fold, fold_pair};
 
 /// How many elements are summed in their own precision before the total goes on in `f64`.
 pub(super) const RUN: usize = 512;
+const MOST_UNPLANNED: usize = 4096;
+
+/// The distance between two runs of `dtype`, if they are floats, and too few for the engine to repay its plans.
+///
+/// A NaN is left to the engine too, which treats squares that overflow `f64` otherwise.
+pub(crate) fn small_distance(metric: Metric, dtype: DType, a: &[u8], b: &[u8]) -> Option<f64> {
+    match dtype {
+        _ if !(1..=MOST_UNPLANNED * dtype.itemsize()).contains(&a.len()) => None,
+        DType::Float32 => Some(distance::<f32>(metric, cast_slice(a), cast_slice(b)).into()),
+        DType::Float64 => Some(distance(metric, cast_slice(a), cast_slice(b))),
+        _ => None,
+    }
+    .filter(|distance: &f64| !distance.is_nan())
+}
 
 pub(super) fn distance<T: Real>(metric: Metric, a: &[T], b: &[T]) -> T {
     T::nearest(match metric {

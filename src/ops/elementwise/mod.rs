@@ -85,18 +85,18 @@ impl Elementwise {
     /// Skips the planning, which would cost a small array more than the work, where nothing needs a cast.
     #[inline]
     fn apply_to_runs(self, operands: &[Operand], output: Output<'_>) -> Result<Option<NDArray>> {
-        let Some(first) = operands.iter().find_map(Operand::as_typed) else { return Ok(None) };
-        let dtype = first.dtype();
-        let is_plain = operands.len() == self.arity() && output.dtype.is_none() && first.size() <= MAX_UNPLANNED;
+        let Some(largest) = operands.iter().filter_map(Operand::as_typed).max_by_key(|array| array.size()) else {
+            return Ok(None);
+        };
+        let dtype = largest.dtype();
+        let is_plain = operands.len() == self.arity() && output.dtype.is_none() && largest.size() <= MAX_UNPLANNED;
         let Some((kernel, result_dtype)) = self.rule().direct_kernel(dtype).filter(|_| is_plain) else {
             return Ok(None);
         };
-        let mut runs = [RunOperand::Array(first); MAX_ARITY];
+        let mut runs = [RunOperand::Array(largest); MAX_ARITY];
         for (run, operand) in runs.iter_mut().zip(operands) {
             *run = match &operand.0 {
-                Form::Typed(array) if array.dtype() == dtype && array.size() == first.size() => {
-                    RunOperand::Array(array)
-                }
+                Form::Typed(array) if array.dtype() == dtype => RunOperand::Array(array),
                 Form::Value(value, _) if dtype.is_float() || matches!(value, Scalar::Int(_) if value.fits(dtype)) => {
                     RunOperand::Constant(value.to_bits(dtype), dtype)
                 }
@@ -104,11 +104,11 @@ impl Elementwise {
             };
         }
         let result = match output.out {
-            Some(out) if out.dtype() != result_dtype || check_out(out, first.shape(), result_dtype).is_err() => {
+            Some(out) if out.dtype() != result_dtype || check_out(out, largest.shape(), result_dtype).is_err() => {
                 return Ok(None);
             }
             Some(out) => out.clone(),
-            None => NDArray::unwritten(first.shape(), result_dtype, Order::C)?,
+            None => NDArray::unwritten(largest.shape(), result_dtype, Order::C)?,
         };
         Ok(map_run(kernel, &runs[..operands.len()], &result).then_some(result))
     }

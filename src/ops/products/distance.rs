@@ -5,7 +5,7 @@ use crate::array::NDArray;
 use crate::dtype::DType;
 use crate::engine::{Program, Value};
 use crate::error::{Result, named};
-use crate::kernels::distance::{Metric, Real};
+use crate::kernels::distance::{Metric, Real, small_distance};
 use crate::kernels::elementwise::{arithmetic, float, logic};
 use crate::layout::{AxisSet, Dims, Order, broadcast_shapes, checked_size};
 use crate::ops::destination::{check_out, store};
@@ -48,6 +48,10 @@ impl NDArray {
                 _ => operand.to_array(if metric == Metric::Hamming { common } else { dtype }),
             });
             let (arrays, computed) = ([a?, b?], dtype.computed_as());
+            let is_whole = axes.span(&shape) == arrays[0].size() && arrays[0].dtype() == dtype;
+            if let Some(distance) = is_whole.then(|| of_two_runs(&arrays[0], &arrays[1], metric)).flatten() {
+                return narrowed(NDArray::full(&result_shape, distance, dtype, Order::C)?, dtype, options.out);
+            }
             let mut pair =
                 Pair { program: Program::default(), arrays, shape: &shape, axes, computed, is_spoilt: false };
             let mut distances = pair.measure(metric)?;
@@ -58,6 +62,12 @@ impl NDArray {
             narrowed(distances.reshaped(&result_shape, Order::C)?, dtype, options.out)
         })
     }
+}
+
+/// The distance between all of two arrays, if they are small, contiguous and of one shape and float type.
+pub(super) fn of_two_runs(a: &NDArray, b: &NDArray, metric: Metric) -> Option<f64> {
+    let are_alike = a.dtype() == b.dtype() && a.shape() == b.shape() && a.is_c_contiguous() && b.is_c_contiguous();
+    are_alike.then(|| small_distance(metric, a.dtype(), a.elements(), b.elements()))?
 }
 
 /// Two arrays that broadcast to `shape`, and how to fold them.

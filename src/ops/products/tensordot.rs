@@ -1,8 +1,10 @@
 //! The products that sum over numbered axes.
 
 use super::contraction::{Contraction, LABELS, Label};
+use super::distance::of_two_runs;
 use crate::array::NDArray;
 use crate::error::{Result, ensure, named};
+use crate::kernels::distance::Metric;
 use crate::layout::{AxisSet, MAX_RANK, Order, resolve_axis};
 use crate::ops::elementwise::{Elementwise, Output};
 use crate::ops::operand::{Operand, common_dtype};
@@ -39,6 +41,11 @@ impl NDArray {
     }
 
     pub(crate) fn dot_operands([a, b]: [Operand; 2]) -> Result<NDArray> {
+        if let (Some(a), Some(b), 1) = (a.as_typed(), b.as_typed(), a.shape().len())
+            && let Some(sum) = of_two_runs(a, b, Metric::Dot)
+        {
+            return named("dot", || NDArray::full(&[], sum, a.dtype(), Order::C));
+        }
         named("dot", || match (a.shape().len(), b.shape().len()) {
             (0, _) | (_, 0) => Elementwise::Multiply.apply(&[a, b], Output::NEW),
             (1, _) | (_, 1 | 2) => Self::matmul_operands([a, b, Operand::NONE], None),

@@ -55,6 +55,41 @@ fn a_column_meets_rows_of_every_length_on_either_side_and_in_place() {
 }
 
 #[test]
+fn small_rows_and_columns_broadcast_with_no_plan() {
+    let mut cases = Cases::new(17);
+    let shapes = [[1, 1, 1], [2, 3, 2], [4, 4, 4], [1, 16, 5], [17, 1, 3], [2, 100, 4], [3, 2, 35]];
+    for ([planes, rows, cols], dtype) in shapes.into_iter().flat_map(|s| [(s, DType::Int16), (s, DType::Float32)]) {
+        let shape = [planes, rows, cols];
+        let parts: [&[usize]; 8] = [
+            &shape,
+            &[],
+            &[cols],
+            &[1, rows, cols],
+            &[planes, 1, 1],
+            &[planes, rows, 1],
+            &[rows, 1],
+            &[planes, 1, cols],
+        ];
+        let [whole, others @ ..] = parts.map(|shape| cases.array(shape, dtype).copy().unwrap());
+        for other in &others {
+            let wanted = expected(&whole, other, &shape, |a, b| a - b);
+            assert!(values(&whole.subtract(other).unwrap()) == wanted, "{whole:?} less {other:?}");
+            assert!(values(&other.subtract(&whole).unwrap()) == expected(other, &whole, &shape, |a, b| a - b));
+            let target = whole.copy().unwrap();
+            target.subi(other).unwrap();
+            assert!(values(&target) == wanted, "{whole:?} less {other:?}, in place");
+            target.assign(other).unwrap();
+            assert!(values(&target) == values_as(other, &shape), "{other:?} to {whole:?}");
+            for bound in &others {
+                let raised = expected(&whole, other, &shape, f64::max).into_iter();
+                let wanted: Vec<f64> = raised.zip(values_as(bound, &shape)).map(|(x, bound)| x.min(bound)).collect();
+                assert!(values(&whole.clip(other, bound).unwrap()) == wanted, "{whole:?} in {other:?} and {bound:?}");
+            }
+        }
+    }
+}
+
+#[test]
 fn cropped_rows_of_every_length_are_read_and_written_where_they_lie() {
     let mut cases = Cases::new(16);
     let lengths = (3..19).chain([37, 255, 256]);

@@ -1,0 +1,99 @@
+//! Runs one kernel straight over small, plain operands, for which planning would cost more than the work.
+
+use super::map::is_same_walk;
+use super::program::{Node, Program, Value};
+use crate::array::NDArray;
+use crate::dtype::DType;
+use crate::kernels::elementwise::logic;
+use crate::kernels::kernel::{Kernel, MAX_ARITY, Rows, SHORT_ROWS};
+use crate::parallel;
+
+/// Above this many elements, a plan for a copy repays itself with the host's own.
+const SMALL_OUTPUT: usize = 4096;
+/// Up to this many rows, a kernel call for each costs less than a plan.
+const FEW_ROWS: usize = 16;
+/// The same for a kernel that loops over short rows itself.
+const FEW_SHORT_ROWS: usize = 256;
+
+/// An operand of [`map_run`].
+#[derive(Clone, Copy)]
+pub(crate) enum RunOperand<'a> {
+    Array(&'a NDArray),
+    Constant(u64, DType),
+}
+
+/// How a contiguous `array` reads as rows of the larger `output`, and their length: as one row for all, or as a column.
+fn stretched(array: &NDArray, output: &NDArray) -> Option<(Rows, usize)> {
+    let (own, shape, is_long) = (array.shape(), output.shape(), |&extent: &usize| extent != 1);
+    let surplus = shape.len().checked_sub(own.len()).filter(|_| output.size() > 0)?;
+    let (Some(first), Some(last)) = (own.iter().position(is_long), own.iter().rposition(is_long)) else {
+        return Some((Rows::repeated(array.origin(), 0), output.size()));
+    };
+    if own[first..].iter().eq(&shape[surplus + first..]) {
+        return Some((Rows::new(array.origin(), 0), array.size()));
+    }
+    let is_column = surplus == 0 && own[..=last].iter().eq(&shape[..=last]);
+    is_column.then(|| (Rows::repeated(array.origin(), array.itemsize() as isize), output.size() / array.size()))
+}
+
+/// Takes operands that are each one run: like the output, like its rows, a value for each row, or one value.
+///
+/// Returns false, having done nothing, where they are otherwise or the work is enough for several threads.
+#[inline]
+pub(crate) fn map_run(kernel: Kernel, operands: &[RunOperand<'_>], output: &NDArray) -> bool {
+    let size = output.size();
+    let (mut inputs, mut sizes, mut whole_sizes, mut cols) =
+        ([Rows::NONE; MAX_ARITY], [0; MAX_ARITY], [0; MAX_ARITY], size);
+    for (index, operand) in operands.iter().enumerate() {
+        (inputs[index], sizes[index]) = match operand {
+            RunOperand::Constant(bits, dtype) => (Rows::repeated(std::ptr::from_ref(bits).cast(), 0), dtype.itemsize()),
+            RunOperand::Array(array) if !array.is_c_contiguous() => return false,
+            RunOperand::Array(array) if array.may_overlap(output) && !is_same_walk(array, output) => return false,
+            RunOperand::Array(array) if array.size() == size => {
+                if !array.layout().broadcasts_to(output.shape()) {
+                    return false;
+                }
+                whole_sizes[index] = array.itemsize();
+                (Rows::new(array.origin(), 0), array.itemsize())
+            }
+            RunOperand::Array(array) => {
+                let Some((rows, len)) = stretched(array, output) else { return false };
+                if len < size && ![size, len].contains(&std::mem::replace(&mut cols, len)) {
+                    return false;
+                }
+                (rows, array.itemsize())
+            }
+        };
+    }
+    let rows = if cols < size { size / cols } else { 1 };
+    let are_few = rows <= FEW_ROWS || rows <= FEW_SHORT_ROWS && kernel.takes_short_rows() && cols >= SHORT_ROWS.start;
+    let is_small = are_few && parallel::threads_for(size as u64 * kernel.cost() as u64) == 1;
+    let applies = is_small && output.is_writable() && output.is_c_contiguous();
+    if applies {
+        assert!(kernel.takes(sizes, output.itemsize()));
+        inputs.iter_mut().zip(whole_sizes).for_each(|(input, size)| input.stride += (cols * size) as isize);
+        let output = Rows::new(output.origin(), (cols * output.itemsize()) as isize);
+        // SAFETY: the operands have the kernel's widths and these rows, and one that overlaps the output is it.
+        unsafe { kernel.run(&inputs[..operands.len()], output, rows, cols) };
+    }
+    applies
+}
+
+/// Stores `value` by [`map_run`], if the output is small and the value is an input, a constant, or one step from those.
+pub(super) fn map_step(program: &Program, value: Value, output: &NDArray) -> bool {
+    let zero = RunOperand::Constant(0, value.dtype);
+    let (kernel, values, arity) = match &program.nodes[value.node] {
+        _ if output.size() > SMALL_OUTPUT => return false,
+        Node::Step(kernel, operands) => (*kernel, operands.as_slice(), operands.len()),
+        _ => (logic::bitwise_or(value.dtype), std::slice::from_ref(&value), 2),
+    };
+    let mut operands = [zero; MAX_ARITY];
+    for (operand, value) in operands.iter_mut().zip(values) {
+        *operand = match &program.nodes[value.node] {
+            Node::Input(array) => RunOperand::Array(array),
+            &Node::Constant(bits) => RunOperand::Constant(bits, value.dtype),
+            Node::Step(..) => return false,
+        };
+    }
+    map_run(kernel, &operands[..arity], output)
+}
