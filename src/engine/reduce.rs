@@ -12,6 +12,7 @@ use smallvec::SmallVec;
 use super::plan::{self, Axis, Plan, Side, Tile};
 use super::program::{Node, Program, Value};
 use super::schedule::{LONG_ROW, Schedule, Workspace};
+use super::unplanned::fold_run;
 use crate::array::NDArray;
 use crate::buffer::Buffer;
 use crate::dtype::DType;
@@ -49,7 +50,7 @@ pub(crate) fn reduce(
     dtype: DType,
 ) -> Result<NDArray> {
     let result = NDArray::unwritten(&axes.reduce_shape(shape, true), dtype, Order::C)?;
-    if result.size() > 0 {
+    if result.size() > 0 && !fold_run(program, value, shape, axes, fold, &result) {
         reduce_into(program, value, shape, axes, fold, &result, dtype.itemsize())?;
     }
     Ok(result)

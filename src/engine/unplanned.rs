@@ -1,19 +1,26 @@
-//! Runs one kernel straight over small, plain operands, for which planning would cost more than the work.
+//! Runs one kernel or fold straight over small, plain operands, for which planning would cost more than the work.
+
+use std::mem::MaybeUninit;
 
 use super::map::is_same_walk;
 use super::program::{Node, Program, Value};
 use crate::array::NDArray;
 use crate::dtype::DType;
 use crate::kernels::elementwise::logic;
-use crate::kernels::kernel::{Kernel, MAX_ARITY, Rows, SHORT_ROWS};
+use crate::kernels::fold::{BAND, Fold, Patch};
+use crate::kernels::kernel::{CHUNK, Kernel, MAX_ARITY, Rows, SHORT_ROWS};
+use crate::kernels::strided::copy_bytes;
+use crate::layout::AxisSet;
 use crate::parallel;
+use crate::simd::u8x16;
 
-/// Above this many elements, a plan for a copy repays itself with the host's own.
-const SMALL_OUTPUT: usize = 4096;
+/// Above this many elements, a plan repays itself with loops that suit them better.
+const SMALL: usize = 4096;
 /// Up to this many rows, a kernel call for each costs less than a plan.
 const FEW_ROWS: usize = 16;
 /// The same for a kernel that loops over short rows itself.
 const FEW_SHORT_ROWS: usize = 256;
+const PARTIAL_BYTES: usize = 4096;
 
 /// An operand of [`map_run`].
 #[derive(Clone, Copy)]
@@ -83,7 +90,7 @@ pub(crate) fn map_run(kernel: Kernel, operands: &[RunOperand<'_>], output: &NDAr
 pub(super) fn map_step(program: &Program, value: Value, output: &NDArray) -> bool {
     let zero = RunOperand::Constant(0, value.dtype);
     let (kernel, values, arity) = match &program.nodes[value.node] {
-        _ if output.size() > SMALL_OUTPUT => return false,
+        _ if output.size() > SMALL => return false,
         Node::Step(kernel, operands) => (*kernel, operands.as_slice(), operands.len()),
         _ => (logic::bitwise_or(value.dtype), std::slice::from_ref(&value), 2),
     };
@@ -96,4 +103,42 @@ pub(super) fn map_step(program: &Program, value: Value, output: &NDArray) -> boo
         };
     }
     map_run(kernel, &operands[..arity], output)
+}
+
+/// Folds `value` over `axes` into `result`, if it is a small run of `shape` and they are its first or its last axes.
+///
+/// It takes only what a plan would fold as one patch too, so the bits are the same.
+pub(super) fn fold_run(
+    program: &Program,
+    value: Value,
+    shape: &[usize],
+    axes: AxisSet,
+    fold: &dyn Fold,
+    result: &NDArray,
+) -> bool {
+    let Node::Input(array) = &program.nodes[value.node] else { return false };
+    let (results, mut partials) = (result.size(), MaybeUninit::<[u8x16; PARTIAL_BYTES / 16]>::uninit());
+    let is_small = array.size() <= SMALL && results * fold.partial_size() <= PARTIAL_BYTES;
+    if !is_small || !array.shape().iter().eq(shape) || !array.is_c_contiguous() {
+        return false;
+    }
+    let (count, is_long) = (array.size() / results, |axis: &usize| shape[*axis] > 1);
+    let are_last = |last: bool| (0..shape.len()).filter(is_long).is_sorted_by_key(|axis| axes.contains(axis) == last);
+    let (along_rows, rows, cols) = if are_last(true) { (true, results, count) } else { (false, count, results) };
+    let applies = if along_rows {
+        cols <= fold.most_cols() && (rows < CHUNK || cols >= fold.least_row())
+    } else {
+        are_last(false) && rows <= if fold.is_plain() { 2 * BAND } else { fold.most_rows(cols) }
+    };
+    if applies {
+        assert!(fold.value_size() == array.itemsize() && result.itemsize() <= fold.partial_size());
+        let (values, partials) =
+            (Rows::new(array.origin(), (cols * array.itemsize()) as isize), partials.as_mut_ptr().cast());
+        // SAFETY: the array has these rows, there is room for the partial results, and `result` is new.
+        unsafe {
+            Patch { values, rows, cols, along_rows }.fold(fold, partials, 0);
+            copy_bytes(result.origin(), partials, results * result.itemsize());
+        }
+    }
+    applies
 }

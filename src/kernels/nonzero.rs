@@ -2,19 +2,10 @@
 
 use bytemuck::cast;
 
-use crate::simd::{i8x16, i32x4};
+use crate::simd::{i8x16, i32x4, table_of_set_lanes};
 
 /// For each four bits, the numbers of those that are set.
-static SET_BITS: [[i32; 4]; 16] = {
-    let mut table = [[0; 4]; 16];
-    let mut entry = 0;
-    while entry < 64 {
-        let (bits, bit) = (entry / 4_usize, entry % 4);
-        table[bits][(bits & ((1 << bit) - 1)).count_ones() as usize] = bit as i32;
-        entry += 1;
-    }
-    table
-};
+static SET_BITS: [[i32; 4]; 16] = table_of_set_lanes(0, 1);
 
 /// Up to this many of 64 flags, finding each in turn beats the table.
 const SPARSE: u32 = 8;

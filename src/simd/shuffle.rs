@@ -79,6 +79,19 @@ pub(crate) fn even_lanes(a: i32x4, b: i32x4) -> i32x4 {
     low.interleave(high)[0]
 }
 
+/// For each four bits of a mask, `first + step * lane` of each lane that is set, and then zeros.
+pub(crate) const fn table_of_set_lanes(first: i32, step: i32) -> [[i32; 4]; 16] {
+    let (mut table, mut entry) = ([[0; 4]; 16], 0_usize);
+    while entry < 64 {
+        let (bits, lane) = (entry / 4, entry % 4);
+        if bits >> lane & 1 == 1 {
+            table[bits][(bits & ((1 << lane) - 1)).count_ones() as usize] = first + step * lane as i32;
+        }
+        entry += 1;
+    }
+    table
+}
+
 /// The bytes of `table` at `indices`, and 0 where an index is past 15.
 #[inline(always)]
 pub(crate) fn swizzle(table: u8x16, indices: u8x16) -> u8x16 {

@@ -1,5 +1,7 @@
 //! Elements to keys and back.
 
+use std::hint::black_box;
+
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 
 use super::{CHUNK, Key};
@@ -138,8 +140,9 @@ impl Coding {
                 return convert(elements, keys, |bits| K::truncate(bits.into()) ^ flip);
             }
         });
-        let (zero, infinity) = (K::truncate(0).splat(), infinity.splat());
-        let (all, flip) = (K::truncate(B::MAX).splat(), K::truncate(-i64::from(self.descending)).splat());
+        // If LLVM knew these, it would choose a shift and an unsigned comparison, which are slow on 64-bit lanes.
+        let (zero, all) = (black_box(K::truncate(0)).splat(), black_box(K::truncate(B::MAX)).splat());
+        let (infinity, flip) = (infinity.splat(), K::truncate(-i64::from(self.descending)).splat());
         let closing = K::truncate((!self.signed_zeros).into()).splat();
         convert_vectors(
             elements,

@@ -67,7 +67,7 @@ impl<'a, K: Key> Sorted<'a, K> {
     }
 }
 
-/// Adds `half` to each place whose key comes before the wanted one. V8 would make a branch of a scalar choice.
+/// Adds `half` to each place whose key comes before the wanted one.
 #[inline(always)]
 fn advance<K: Key>(places: &mut [u32], wanted: &[K], inclusive: bool, half: usize, key_at: impl Fn(usize, u32) -> K) {
     let (half, flip) = (i32x4::splat(half as i32), i32x4::splat(-i32::from(inclusive)));

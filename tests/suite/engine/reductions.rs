@@ -65,6 +65,23 @@ fn any_axes_of_any_layout_reduce_to_the_values_of_a_plain_loop() {
 }
 
 #[test]
+fn a_small_run_reduces_to_the_bits_that_a_plan_gives() {
+    let mut cases = Cases::new(31);
+    for shape in [[1, 16, 3], [3, 1, 17], [2, 8, 2], [15, 4, 5], [16, 2, 2], [64, 8, 8], [300, 1, 8]] {
+        for dtype in [DType::UInt8, DType::Int32, DType::Float32, DType::Float64] {
+            let run = cases.array(&shape, dtype).multiply(1.37).unwrap().astype(dtype).unwrap();
+            // A view that is turned over has the same walk through memory, and is not C-contiguous.
+            let turned = run.t().unwrap();
+            for (axis, (reduction, _)) in (0..3_isize).flat_map(|axis| REDUCTIONS.map(|pair| (axis, pair))) {
+                let direct = reduction.apply(&run, &Reduce::over(axis)).unwrap();
+                let planned = reduction.apply(&turned, &Reduce::over(2 - axis)).unwrap().t().unwrap();
+                assert_eq!(values(&direct), values(&planned), "{reduction:?} of {run:?} over {axis:?}");
+            }
+        }
+    }
+}
+
+#[test]
 fn each_image_of_a_batch_has_its_own_results_for_each_channel() {
     let mut cases = Cases::new(27);
     for (pixels, channels) in [(400, 2), (255, 3), (256, 3), (5000, 3), (701, 5), (90, 17), (1100, 31)] {
