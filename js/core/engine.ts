@@ -2,7 +2,7 @@
 
 import type { NDArray } from '../ndarray.js';
 import { Remote } from '../runtime/remote.js';
-import { reductionShortcut, shortcut } from '../runtime/shortcut.js';
+import { reductionShortcut, shortcut, shortcutInto } from '../runtime/shortcut.js';
 import { operand, optionalOperand } from './operand.js';
 import { method } from './operation.js';
 import { isAbsent, readAxisOptions, readOptions } from './options.js';
@@ -26,6 +26,7 @@ export function unary<Signature>(name: string, extras: readonly string[] = []): 
     const quick = options === undefined && extras.length === 0 && shortcut(remote, a, 0);
     if (quick) return quick;
     const given = readOptions(options, keys);
+    if (extras.length === 0 && given.dtype === undefined && shortcutInto(remote, a, 0, given.out)) return given.out;
     const args = [given.out, given.dtype, operand(a)];
     for (const key of extras) args.push(optionalOperand(given[key]));
     return applyElementwise(remote, args);
@@ -39,6 +40,7 @@ export function binary<Signature>(name: string, remoteName: string = name): Sign
     const quick = options === undefined && shortcut(remote, a, b);
     if (quick) return quick;
     const { out, dtype } = readOptions(options, OUTPUT);
+    if (dtype === undefined && shortcutInto(remote, a, b, out)) return out;
     return applyElementwise(remote, [out, dtype, operand(a), operand(b)]);
   });
 }

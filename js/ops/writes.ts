@@ -3,6 +3,7 @@
 import { operand, target, written } from '../core/operand.js';
 import { method } from '../core/operation.js';
 import { Remote } from '../runtime/remote.js';
+import { shortcutInto } from '../runtime/shortcut.js';
 import type { Writes } from '../signatures.js';
 import type { Operand, Scalar } from '../types.js';
 
@@ -31,7 +32,7 @@ function inPlace(name: string, operation: string): Writes<[other: Operand]> {
   const remote = new Remote(operation);
   return method(name, (a, other) => {
     target(a);
-    return remote.into(a, undefined, a, operand(other));
+    return shortcutInto(remote, a, other, a) ? a : remote.into(a, undefined, a, operand(other));
   });
 }
 

@@ -23,29 +23,48 @@ function isLike(model: Descriptor, other: Descriptor): boolean {
 
 const addressOf = (array: Descriptor): number => (array.use().address + array.offset * ITEMSIZES[array.dtype]) | 0;
 
-/** The result of `remote`, if `a` is a small, plain array and `b` one like it or a number. Else nothing is done. */
-export function shortcut(remote: Remote, a: unknown, b: unknown): NDArray | undefined {
-  const first = descriptorOf(a);
-  if (!first || first.size > MOST_ELEMENTS || !isReady(first)) return undefined;
+/** Rust's answer, or 0 unless `first` is small and plain, `b` like it or a number, and `out` like it if given. */
+function attempt(remote: Remote, first: Descriptor, b: unknown, out: Descriptor | undefined): number {
+  if (first.size > MOST_ELEMENTS || !isReady(first)) return 0;
   const second = descriptorOf(b);
-  if (second ? !isLike(first, second) : typeof b !== 'number') return undefined;
+  if (second ? !isLike(first, second) : typeof b !== 'number') return 0;
+  if (out && !(out.flags & WRITABLE && isLike(first, out))) return 0;
 
-  const { dtype, size } = first;
   const { number } = remote;
   const { exports } = core();
   tick();
   const left = addressOf(first);
   const right = second ? addressOf(second) : 0;
-  let handle: number;
+  const target = out ? addressOf(out) : 0;
+  let answer: number;
   try {
-    handle = exports.shortcut(number, dtype, size, left, right, second ? 0 : (b as number));
+    answer = exports.shortcut(number, first.dtype, first.size, left, right, second ? 0 : (b as number), target);
   } catch (cause) {
     throw trapped(cause);
   }
-  const address = handle === 0 ? 0 : exports.buffer_address(handle) >>> 0;
+  // An allocation that failed may have grown the heap too.
+  if (answer === 0 && !out && heapBytes.length === 0) refreshViews();
+  return answer;
+}
+
+/** Has `remote` write to `out`, if all are small, plain arrays that are alike, or `b` a number. Tells whether it did. */
+export function shortcutInto(remote: Remote, a: unknown, b: unknown, out: unknown): boolean {
+  const first = descriptorOf(a);
+  const target = descriptorOf(out);
+  return first !== undefined && target !== undefined && attempt(remote, first, b, target) !== 0;
+}
+
+/** The result of `remote`, if `a` is a small, plain array and `b` one like it or a number. Else nothing is done. */
+export function shortcut(remote: Remote, a: unknown, b: unknown): NDArray | undefined {
+  const first = descriptorOf(a);
+  if (!first) return undefined;
+  const handle = attempt(remote, first, b, undefined);
+  if (handle === 0) return undefined;
+
+  const { dtype, size } = first;
+  const address = core().exports.buffer_address(handle) >>> 0;
   const bytes = size * ITEMSIZES[dtype];
   if (address + bytes + 4 > heapBytes.length) refreshViews();
-  if (handle === 0) return undefined;
 
   const result = new Descriptor(first.shape, first.strides);
   result.dtype = dtype;

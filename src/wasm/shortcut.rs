@@ -23,26 +23,35 @@ const MOST_SQUARES: usize = 4096;
 
 /// Applies the call of this `number` to `size` elements at the address `a` and, if it takes two operands, at `b`.
 ///
-/// An address of 0 stands for `scalar`. Returns the handle of the result's buffer, or 0 if the call has to take the
-/// frame after all.
+/// An address of 0 stands for `scalar`, or as `out` for a new buffer. Returns the handle of that, or 1 if `out` has the
+/// result, or 0 if the call has to take the frame after all.
 #[wasm_bindgen]
-pub fn shortcut(number: u32, dtype: usize, size: usize, a: usize, b: usize, scalar: f64) -> u32 {
+pub fn shortcut(number: u32, dtype: usize, size: usize, a: usize, b: usize, scalar: f64, out: usize) -> u32 {
     let (operation, dtype) = (elementwise_of(number), DType::ALL[dtype]);
-    let addresses = [a, b];
+    let (addresses, bytes) = ([a, b], size * dtype.itemsize());
     let Some(addresses) = addresses.get(..operation.arity()) else { return 0 };
     let Some(kernel) = operation.kernel_within(dtype) else { return 0 };
     if parallel::threads_for(size as u64 * kernel.cost() as u64) > 1 || (addresses.contains(&0) && !dtype.is_float()) {
         return 0;
     }
-    let Ok(result) = Buffer::unwritten((size * dtype.itemsize()) as u64) else { return 0 };
+    let overlaps_out = |address: usize| address != 0 && (1..bytes).contains(&address.abs_diff(out));
+    let (target, answer) = if out == 0 {
+        let Ok(result) = Buffer::unwritten(bytes as u64).map(ManuallyDrop::new) else { return 0 };
+        (result.start(), result.handle())
+    } else if overlaps_out(a) || overlaps_out(b) {
+        return 0;
+    } else {
+        (with_exposed_provenance_mut(out), 1)
+    };
     let bits = if dtype == DType::Float32 { (scalar as f32).to_bits().into() } else { scalar.to_bits() };
     let operand = |address: usize| match address {
         0 => Rows::repeated(std::ptr::from_ref(&bits).cast(), 0),
         _ => Rows::new(with_exposed_provenance_mut(address), 0),
     };
-    // SAFETY: the host holds arrays of `size` adjacent elements of `dtype` at these addresses, and the result is new.
-    unsafe { kernel.run(&[operand(a), operand(b)][..addresses.len()], Rows::new(result.start(), 0), 1, size) };
-    ManuallyDrop::new(result).handle()
+    // SAFETY: the host holds arrays of `size` adjacent elements of `dtype` at these addresses, and may write `out`. An
+    // operand that overlaps the target is it.
+    unsafe { kernel.run(&[operand(a), operand(b)][..addresses.len()], Rows::new(target, 0), 1, size) };
+    answer
 }
 
 /// The reduction of this `number`, of all `size` floats at `address`, or NaN if the call has to take the frame.

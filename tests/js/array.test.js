@@ -339,3 +339,34 @@ test('a list of typed arrays is a matrix, whether or not they are alike', () => 
   assert.deepEqual(nd.array([new Float32Array(0), new Float32Array(0)]).shape, [2, 0]);
   assert.throws(() => nd.array([room, room.subarray(1)]), { code: 'shape', message: /^array: shapes/ });
 });
+
+test('small arrays are written in place or to out, whatever overlaps', () => {
+  for (const dtype of ['float32', 'float64', 'int16']) {
+    for (const length of [1, 5, 16, 37]) {
+      for (const shifts of [
+        [0, 0],
+        [0, 1],
+        [-1, 0],
+        [length, -length],
+        [length - 1, 1 - length],
+      ]) {
+        const room = nd.arange(3 * length).astype(dtype);
+        const [a, b, out] = [...shifts, 0].map((shift) => room.slice([length + shift, 2 * length + shift]));
+        const expected = room.tolist();
+        expected.splice(length, length, ...a.tolist().map((value, index) => value + b.get(index)));
+        assert.equal(nd.add(a, b, { out }), out);
+        assert.deepEqual(room.tolist(), expected);
+        expected.splice(length, length, ...out.tolist().map((value, index) => 2 * (value - b.get(index))));
+        assert.equal(out.subi(b).muli(2), out);
+        assert.deepEqual(room.tolist(), expected);
+        expected.splice(length, length, ...a.tolist().map(Math.abs));
+        assert.equal(a.abs({ out }), out);
+        assert.deepEqual(room.tolist(), expected);
+      }
+    }
+  }
+  const [ones, whole] = [nd.ones([4]), nd.ones([4], { dtype: 'int32' })];
+  assert.throws(() => ones.broadcastTo([4]).addi(1), { message: /^addi: .*read-only/ });
+  assert.throws(() => whole.divi(whole), { code: 'dtype' });
+  assert.deepEqual([ones.sum(), whole.sum()], [4, 4]);
+});
