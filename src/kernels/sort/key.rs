@@ -22,9 +22,7 @@ pub(crate) trait Key:
     /// `self.above(base) >> shift`, in the key's own width.
     fn shifted(self, base: Self, shift: u32) -> usize;
     fn splat(self) -> Self::Vector;
-    /// −1 in each lane where `a` is below `b`, and 0 in the others.
-    fn below(a: Self::Vector, b: Self::Vector) -> Self::Vector;
-    /// The same for four pairs of keys.
+    /// −1 for each of four pairs in which `a` is below `b`, and 0 for the others.
     fn each_below(a: [Self; 4], b: [Self; 4]) -> i32x4;
     /// `(key − base) >> shift & mask` of each key.
     fn digits(keys: [Self; 4], base: Self, shift: u32, mask: u32) -> [u32; 4];
@@ -68,11 +66,6 @@ macro_rules! keys {
             }
 
             #[inline(always)]
-            fn below(a: $vector, b: $vector) -> $vector {
-                a.simd_lt(b)
-            }
-
-            #[inline(always)]
             fn each_below(a: [Self; 4], b: [Self; 4]) -> i32x4 {
                 let [a, b]: [[$vector; 4 / Self::LANES]; 2] = bytemuck::cast([a, b]);
                 let mask = |part: usize| bytemuck::cast::<_, i32x4>(a[part].simd_lt(b[part]));
@@ -99,7 +92,7 @@ macro_rules! keys {
 
             #[inline(always)]
             fn not_above(keys: &[Self; 16], bound: Self) -> u32 {
-                let above = |at: usize| Self::below(bound.splat(), Self::load(&keys[at..])).to_bitmask() << at;
+                let above = |at: usize| bound.splat().less(Self::load(&keys[at..])).to_bitmask() << at;
                 (0..16 / Self::LANES).fold(0xffff, |bits, vector| bits ^ above(vector * Self::LANES))
             }
         }

@@ -1,10 +1,7 @@
 //! Many short rows at once: each takes a lane, and Batcher's merge exchange sorts all lanes with no branch on the data.
 
-use bytemuck::cast;
-
 use super::Key;
 use crate::kernels::strided::{self, Extent};
-use crate::simd::{Vector, covering_starts, even_lanes, i32x4};
 
 /// The rows that go through the network together.
 const WIDTH: usize = 16;
@@ -42,21 +39,10 @@ pub(crate) fn sort_rows<K: Key>(keys: &mut [K], len: usize, spare: &mut [K]) {
 pub(crate) fn argsort_rows(keys: &[i32], len: usize, packed: &mut [i64], spare: &mut [i64], indices: &mut [i32]) {
     let packed = &mut packed[..keys.len()];
     for (packed, keys) in packed.chunks_mut(len).zip(keys.chunks(len)) {
-        for first in covering_starts(len.max(4), 4) {
-            let places = i32x4::splat(first as i32) + i32x4::from_array([0, 1, 2, 3]);
-            match (packed[first..].first_chunk_mut::<4>(), keys[first..].first_chunk::<4>()) {
-                (Some(packed), Some(&keys)) => *packed = cast(places.interleave(cast(keys))),
-                _ => (0..len).for_each(|index| packed[index] = i64::from(keys[index]) << 32 | index as i64),
-            }
-        }
+        packed.iter_mut().zip(keys).zip(0..).for_each(|((packed, &key), index)| *packed = i64::from(key) << 32 | index);
     }
     sort_rows(packed, len, spare);
-    let ((fours, rest), (indices, last)) = (packed.as_chunks::<4>(), indices[..keys.len()].as_chunks_mut::<4>());
-    for (indices, &four) in indices.iter_mut().zip(fours) {
-        let [low, high] = cast(four);
-        *indices = even_lanes(low, high).to_array();
-    }
-    last.iter_mut().zip(rest).for_each(|(index, &packed)| *index = packed as i32);
+    indices.iter_mut().zip(&*packed).for_each(|(index, &packed)| *index = packed as i32);
 }
 
 fn sort_lanes<K: Key>(columns: &mut [[K; WIDTH]]) {

@@ -1,6 +1,7 @@
 //! Short runs: a key's place is the number of keys below it. Quadratic, but in vectors and free of branches.
 
 use super::Key;
+use crate::simd::Vector;
 
 /// The longest run for which this beats radix passes.
 pub(super) const fn longest<K: Key>() -> usize {
@@ -36,7 +37,7 @@ fn count_below<K: Key>(keys: &[K], ranks: &mut [u8; 128]) {
         let own = starts.map(|start| K::load(&keys[start..]));
         let mut counts = [K::truncate(0).splat(); VECTORS];
         for &rival in keys {
-            counts = std::array::from_fn(|v| counts[v] - K::below(rival.splat(), own[v]));
+            counts = std::array::from_fn(|v| counts[v] - rival.splat().less(own[v]));
         }
         for (start, counts) in starts.into_iter().zip(counts) {
             let counts: [u8; 16] = bytemuck::cast(counts);

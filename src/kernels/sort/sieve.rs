@@ -96,8 +96,7 @@ fn pack_between<K: Key>(keys: &[K], [low, high]: [K; 2], kept: &mut [K]) -> [usi
     for block in blocks {
         for vector in 0..8 / K::LANES {
             let vector = K::load(&block[vector * K::LANES..]);
-            let [is_below, is_above]: [i32x4; 2] =
-                cast([K::below(vector, low.splat()), K::below(high.splat(), vector)]);
+            let [is_below, is_above]: [i32x4; 2] = cast([vector.less(low.splat()), high.splat().less(vector)]);
             let bits = (is_below | is_above).to_bitmask() as usize & 15 ^ 15;
             let packed: u8x16 = swizzle(cast(vector), cast(PACKINGS[bits]));
             // SAFETY: no more words have been kept than came before this vector.

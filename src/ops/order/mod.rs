@@ -46,12 +46,17 @@ impl NDArray {
             {
                 return values.repeat(counts, None);
             }
-            let sorted = NDArray::unwritten(array.shape(), self.dtype(), Order::C)?;
-            if array.size() > 0 {
-                by_key!(self, sort_lines(&array, axis, &sorted))?;
-            }
-            Ok(sorted)
+            array.sort_by_keys(axis)
         })
+    }
+
+    /// Sorts along `axis`, with no attempt to count.
+    fn sort_by_keys(&self, axis: usize) -> Result<NDArray> {
+        let sorted = NDArray::unwritten(self.shape(), self.dtype(), Order::C)?;
+        if self.size() > 0 {
+            by_key!(self, sort_lines(self, axis, &sorted))?;
+        }
+        Ok(sorted)
     }
 
     /// The `int32` indices that sort along `axis`, or over the flattened array. Equal elements keep their order.

@@ -14,7 +14,7 @@ impl NDArray {
             if let Some((values, _)) = self.counted()? {
                 return Ok(values);
             }
-            let mut sorted = self.sort(None)?;
+            let mut sorted = self.along(None)?.0.sort_by_keys(0)?;
             if self.dtype().is_float() {
                 let numbers = sorted.searchsorted(f64::NAN, Side::Left)?.elements::<i32>()[0] as usize;
                 sorted = sorted.section(0, 0..self.size().min(numbers + 1))?;
@@ -29,7 +29,7 @@ impl NDArray {
             if let Some(counted) = self.counted()? {
                 return Ok(counted);
             }
-            let sorted = self.sort(None)?;
+            let sorted = self.along(None)?.0.sort_by_keys(0)?;
             let bounds = sorted.run_bounds()?.flatnonzero()?;
             let counts = bounds.diff(1, 0, Operand::NONE, Operand::NONE)?;
             Ok((sorted.take(bounds.section(0, 0..counts.size())?, None)?, counts))
