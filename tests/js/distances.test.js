@@ -81,6 +81,40 @@ test('the cosine distance stays from 0 to 2', () => {
   }
 });
 
+test('cosines do not depend on the scale, even where squares overflow or underflow', () => {
+  const scales = { float32: [2 ** -149, 1e-25, 1, 1e25, 2 ** 124], float64: [2 ** -1074, 1e-160, 1, 1e200, 2 ** 1020] };
+  for (const [dtype, factors] of Object.entries(scales)) {
+    // Enough rows for tiles and for a matrix product, of which most are ordinary.
+    const column = nd.concatenate([factors, nd.ones([120])]).expandDims(1);
+    const [a, b] = [
+      [3, 0, 4, 0],
+      [0, 3, 4, 0],
+    ].map((row) => column.multiply(nd.tile(row, 5)).astype(dtype));
+    for (const metric of ['cosine', 'cosineSimilarity']) {
+      const results = [nd.cdist(a, b, { metric }), a.expandDims(1).distance(b, { metric, axis: -1 })];
+      for (const i of factors.keys()) {
+        results.push(nd.cdist(a.slice(i), b, { metric }));
+        results.push(nd.array(factors.map((_, j) => a.slice(i).distance(b.slice(j), { metric }))));
+      }
+      const rtol = dtype === 'float32' ? 1e-5 : 1e-12;
+      for (const [way, result] of results.entries()) {
+        assert.ok(result.allclose(OF_TWO_VECTORS[metric], { rtol, atol: 0 }), `${metric} of ${dtype}, way ${way}`);
+      }
+    }
+  }
+});
+
+test('a Jaccard distance is right where its sums overflow float32', () => {
+  const metric = 'jaccard';
+  const [a, b] = [float32([3, 0, 4, 0]), float32([0, 3, 4, 0])].map((row) => row.multiply(2 ** 125.9));
+  const results = [
+    a.distance(b, { metric }),
+    nd.cdist(a, b, { metric }),
+    nd.stack([a, a]).distance(b, { metric, axis: 1 }),
+  ];
+  for (const result of results) assert.ok(nd.allclose(result, OF_TWO_VECTORS.jaccard), `${result}`);
+});
+
 test('axis, keepdims and out choose the shape and the place', () => {
   const a = nd.arange(6).reshape([2, 3]);
   const out = nd.zeros([3, 3], { dtype: 'float32', order: 'F' });

@@ -12,8 +12,6 @@ pub(super) const RUN: usize = 512;
 const MOST_UNPLANNED: usize = 4096;
 
 /// The distance between two runs of `dtype`, if they are floats, and too few for the engine to repay its plans.
-///
-/// A NaN is left to the engine too, which treats squares that overflow `f64` otherwise.
 pub(crate) fn small_distance(metric: Metric, dtype: DType, a: &[u8], b: &[u8]) -> Option<f64> {
     match dtype {
         _ if !(1..=MOST_UNPLANNED * dtype.itemsize()).contains(&a.len()) => None,
@@ -21,7 +19,6 @@ pub(crate) fn small_distance(metric: Metric, dtype: DType, a: &[u8], b: &[u8]) -
         DType::Float64 => Some(distance(metric, cast_slice(a), cast_slice(b))),
         _ => None,
     }
-    .filter(|distance: &f64| !distance.is_nan())
 }
 
 pub(super) fn distance<T: Real>(metric: Metric, a: &[T], b: &[T]) -> T {
@@ -34,30 +31,72 @@ pub(super) fn distance<T: Real>(metric: Metric, a: &[T], b: &[T]) -> T {
         Metric::Dot => total::<T, Dot>(a, b),
         Metric::Jaccard => {
             // 1 − Σmin / Σmax, without the subtraction.
-            let gap = total::<T, Gap>(a, b);
+            let gap = Some(total::<T, Gap>(a, b)).filter(|gap| gap.is_finite());
+            let gap = gap.unwrap_or_else(|| wide_sum(a, b, |a, b| (a - b).abs()));
             if gap == 0.0 { 0.0 } else { gap / wide_sum(a, b, |a, b| if a > b { a } else { b }) }
         }
-        Metric::Cosine => match [a, b].map(inverse_norm) {
-            [Some(to_a), Some(to_b)] => (wide_sum(a, b, |a, b| square(a * to_a - b * to_b)) / 2.0).clamp(0.0, 2.0),
-            [to_a, to_b] => 1.0 - similarity_with_zero(to_a.or(to_b)),
-        },
-        Metric::CosineSimilarity => match [a, b].map(inverse_norm) {
-            [Some(to_a), Some(to_b)] => (wide_sum(a, b, |a, b| a * b) * to_a * to_b).clamp(-1.0, 1.0),
-            [to_a, to_b] => similarity_with_zero(to_a.or(to_b)),
+        Metric::Cosine | Metric::CosineSimilarity => match [a, b].map(ToUnit::of) {
+            [Some(to_a), Some(to_b)] if metric == Metric::Cosine => {
+                let gap = |a: f64, b: f64| to_a.in_range::<T>(a) * to_a.rest - to_b.in_range::<T>(b) * to_b.rest;
+                (wide_sum(a, b, |a, b| square(gap(a, b))) / 2.0).clamp(0.0, 2.0)
+            }
+            [Some(to_a), Some(to_b)] => {
+                let dot = wide_sum(a, b, |a, b| to_a.in_range::<T>(a) * to_b.in_range::<T>(b));
+                (dot * to_a.rest * to_b.rest).clamp(-1.0, 1.0)
+            }
+            // No similarity with a row of zeros, unless the other holds NaN.
+            [to_a, to_b] => f64::from(metric == Metric::Cosine) + to_a.or(to_b).map_or(0.0, |other| other.rest * 0.0),
         },
     })
 }
 
-/// Zero, unless the other row holds NaN.
-fn similarity_with_zero(other_inverse_norm: Option<f64>) -> f64 {
-    other_inverse_norm.unwrap_or(0.0) * 0.0
+/// The power of two that scales a row so that its `squares` neither overflow `f64` nor underflow.
+pub(crate) fn power_for(squares: f64) -> f64 {
+    const LARGE: f64 = f64::from_bits((1023 + 600) << 52);
+    match squares {
+        _ if is_safe::<f64>(squares) => 1.0,
+        ..1.0 => LARGE,
+        _ => 1.0 / LARGE,
+    }
 }
 
-/// `None` for a row of zeros, and NaN for one that is not finite.
-#[inline(never)]
+/// The two factors that take a row to unit length. Their product may be out of range.
+#[derive(Clone, Copy)]
+struct ToUnit {
+    power: f64,
+    rest: f64,
+}
+
+impl ToUnit {
+    /// `None` for a row of zeros, and NaN for one that is not finite.
+    #[inline(never)]
+    fn of<T: Real>(row: &[T]) -> Option<Self> {
+        let mut factors = Self { power: 1.0, rest: f64::NAN };
+        loop {
+            let squares = wide_sum(row, row, |value, _| square(factors.in_range::<T>(value)));
+            if !Self::may_scale::<T>() || factors.power != 1.0 || is_safe::<f64>(squares) {
+                factors.rest = if squares.is_finite() { 1.0 / squares.sqrt() } else { f64::NAN };
+                return (squares != 0.0).then_some(factors);
+            }
+            factors.power = power_for(squares);
+        }
+    }
+
+    /// The squares of `f32` always fit.
+    #[inline(always)]
+    fn may_scale<T>() -> bool {
+        size_of::<T>() == size_of::<f64>()
+    }
+
+    #[inline(always)]
+    fn in_range<T>(self, value: f64) -> f64 {
+        if Self::may_scale::<T>() { value * self.power } else { value }
+    }
+}
+
+/// `None` for a row of zeros, and not finite for one that is not, or is too short.
 pub(super) fn inverse_norm<T: Real>(row: &[T]) -> Option<f64> {
-    let squares = wide_sum(row, row, |value, _| square(value));
-    (squares != 0.0).then(|| if squares.is_finite() { 1.0 / squares.sqrt() } else { f64::NAN })
+    ToUnit::of(row).map(|factors| factors.power * factors.rest)
 }
 
 #[inline]

@@ -5,7 +5,7 @@ use crate::array::NDArray;
 use crate::dtype::DType;
 use crate::engine::{Program, Value};
 use crate::error::{Result, named};
-use crate::kernels::distance::{Metric, Real, small_distance};
+use crate::kernels::distance::{Metric, Real, power_for, small_distance};
 use crate::kernels::elementwise::{arithmetic, float, logic};
 use crate::layout::{AxisSet, Dims, Order, broadcast_shapes, checked_size};
 use crate::ops::destination::{check_out, store};
@@ -89,7 +89,8 @@ impl Pair<'_> {
         let distances = match metric {
             Metric::Euclidean | Metric::SqEuclidean => {
                 let squares = self.program.apply(arithmetic::squared_difference, &[a, b], computed);
-                let total = self.total_of_squares(squares, shape)?;
+                let total = self.sum_within(squares, shape, f32::SAFE_SQUARES)?;
+                let total = self.program.input(total);
                 if metric == Metric::Euclidean { self.program.apply(float::sqrt, &[total], computed) } else { total }
             }
             Metric::Manhattan | Metric::Chebyshev => {
@@ -127,7 +128,9 @@ impl Pair<'_> {
         let gaps = self.program.apply(arithmetic::subtract, &[a, b], self.computed);
         let gaps = self.program.apply(arithmetic::absolute, &[gaps], self.computed);
         let greater = self.program.apply(arithmetic::maximum, &[a, b], self.computed);
-        let (gap, union) = (self.total(gaps)?, self.total(greater)?);
+        let finite = [f64::NEG_INFINITY, f64::INFINITY];
+        let totals = [self.sum_within(gaps, self.shape, finite)?, self.sum_within(greater, self.shape, finite)?];
+        let [gap, union] = totals.map(|total| self.program.input(total));
         let ratio = self.program.apply(float::divide, &[gap, union], self.computed);
         Ok(self.unless_zero(gap, ratio, 0.0))
     }
@@ -136,11 +139,11 @@ impl Pair<'_> {
         let computed = self.computed;
         let [minus_one, zero, half, one, two] =
             [-1.0, 0.0, 0.5, 1.0, 2.0].map(|value| self.program.constant(value, computed));
-        let norms = [self.norm(0, a)?, self.norm(1, b)?];
-        let both_norms = self.program.apply(arithmetic::multiply, &norms, computed);
+        let with_norms @ [[a, a_norm], [b, b_norm]] = [self.with_norm(0, a)?, self.with_norm(1, b)?];
+        let both_norms = self.program.apply(arithmetic::multiply, &[a_norm, b_norm], computed);
         if is_distance && computed == DType::Float64 {
             // Half the squared distance between the unit vectors does not cancel as 1 − similarity does.
-            let units = [[a, norms[0]], [b, norms[1]]].map(|pair| self.program.apply(float::divide, &pair, computed));
+            let units = with_norms.map(|pair| self.program.apply(float::divide, &pair, computed));
             let squares = self.program.apply(arithmetic::squared_difference, &units, computed);
             let total = self.total(squares)?;
             let distance = self.program.apply(arithmetic::multiply, &[total, half], computed);
@@ -159,14 +162,29 @@ impl Pair<'_> {
         })
     }
 
-    /// The norms of one of the arrays. A vector that only broadcasting repeats is measured once.
-    fn norm(&mut self, which: usize, values: Value) -> Result<Value> {
+    /// The vectors of one of the arrays, scaled where their squares would be out of range, and their norms.
+    ///
+    /// A vector that only broadcasting repeats is measured once.
+    fn with_norm(&mut self, which: usize, mut values: Value) -> Result<[Value; 2]> {
         let extent = |(axis, &extent)| if self.axes.contains(axis) { extent } else { 1 };
         let one_vector: Dims<usize> = self.shape.iter().enumerate().map(extent).collect();
         let shape = broadcast_shapes(&one_vector, self.arrays[which].shape())?;
+        let mut total = self.squared_norms(values, &shape)?;
+        if self.computed == DType::Float64 && total.elements().iter().any(|&squares| power_for(squares) != 1.0) {
+            let powers = self.program.input(NDArray::build(total.shape(), DType::Float64, |powers| {
+                powers.iter_mut().zip(total.elements()).for_each(|(power, &squares)| *power = power_for(squares));
+                Ok(())
+            })?);
+            values = self.program.apply(arithmetic::multiply, &[values, powers], self.computed);
+            total = self.squared_norms(values, &shape)?;
+        }
+        let total = self.program.input(total);
+        Ok([values, self.program.apply(float::sqrt, &[total], self.computed)])
+    }
+
+    fn squared_norms(&mut self, values: Value, shape: &[usize]) -> Result<NDArray> {
         let squares = self.program.apply(arithmetic::square, &[values], self.computed);
-        let total = self.total_of_squares(squares, &shape)?;
-        Ok(self.program.apply(float::sqrt, &[total], self.computed))
+        self.sum_within(squares, shape, f32::SAFE_SQUARES)
     }
 
     /// `value`, but `otherwise` where `test` is zero.
@@ -186,10 +204,10 @@ impl Pair<'_> {
         Ok(self.program.input(total))
     }
 
-    fn total_of_squares(&mut self, squares: Value, shape: &[usize]) -> Result<Value> {
-        let total = self.fold(Reduction::Sum, squares, shape, 1.0)?;
-        self.expect_within(&total, f32::SAFE_SQUARES);
-        Ok(self.program.input(total))
+    fn sum_within(&mut self, value: Value, shape: &[usize], bounds: [f64; 2]) -> Result<NDArray> {
+        let total = self.fold(Reduction::Sum, value, shape, 1.0)?;
+        self.expect_within(&total, bounds);
+        Ok(total)
     }
 
     /// Notes `float32` values that are not strictly between the bounds.
