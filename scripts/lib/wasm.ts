@@ -3,10 +3,12 @@
 import { createHash } from 'node:crypto';
 import { appendFileSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { withMatchingLocals } from './locals.ts';
 import { withRankedNames } from './order.ts';
 import { inRoot, run, runPackage, ScriptError } from './shell.ts';
 import { bindgenPath, rustPath, targetFolder, WASM_TARGET } from './toolchain.ts';
 import { uniform } from './uniform.ts';
+import { withoutUnusedParts } from './unused.ts';
 
 export type Variant = 'threaded' | 'unshared';
 
@@ -19,6 +21,8 @@ export interface WasmOptions {
 
 const THREAD_SYMBOLS = ['__wasm_init_tls', '__tls_size', '__tls_align', '__tls_base', '__heap_base'];
 const link = (...args: string[]) => args.map((arg) => `-Clink-arg=${arg}`);
+// The stack comes first. At this size the constants behind it have addresses below 2²⁰, which take a byte less.
+const STACK = link(`-zstack-size=${896 * 1024}`);
 // The host makes the memory, and so chooses its maximum.
 const IMPORTED_MEMORY = link('--import-memory', `--max-memory=${2 ** 32}`);
 
@@ -28,8 +32,8 @@ const THREADS = link('--shared-memory', ...THREAD_SYMBOLS.map((symbol) => `--exp
 export const SIMD = '-Ctarget-feature=+simd128';
 
 const RUSTFLAGS: Record<Variant, string[]> = {
-  threaded: [`${SIMD},+atomics,+bulk-memory`, ...TRAP_ON_PANIC, ...IMPORTED_MEMORY, ...THREADS],
-  unshared: [SIMD, ...TRAP_ON_PANIC, ...IMPORTED_MEMORY],
+  threaded: [`${SIMD},+atomics,+bulk-memory`, ...TRAP_ON_PANIC, ...STACK, ...IMPORTED_MEMORY, ...THREADS],
+  unshared: [SIMD, ...TRAP_ON_PANIC, ...STACK, ...IMPORTED_MEMORY],
 };
 
 /**
@@ -87,15 +91,28 @@ async function shrink(file: string, keepsNames: boolean): Promise<void> {
   const binaryen = (tool: string, input: string, output: string, ...flags: string[]) =>
     runPackage(`binaryen/bin/${tool}`, [input, ...flags, ...features, '-o', output]);
   const wasmOpt = (...flags: string[]) => binaryen('wasm-opt', file, file, ...flags);
+  const rewrite = async (change: (text: string) => string, ...flags: string[]) => {
+    const text = `${file}.wat`;
+    await binaryen('wasm-dis', file, text);
+    writeFileSync(text, change(readFileSync(text, 'utf8')));
+    await binaryen('wasm-as', text, file, ...flags);
+    rmSync(text);
+  };
   const tidying = ['--rse', '--vacuum', '--remove-unused-names', '--merge-blocks'];
-  await wasmOpt(...tidying, '--duplicate-function-elimination', '--remove-unused-module-elements', '--debuginfo');
-  const text = `${file}.wat`;
-  await binaryen('wasm-dis', file, text);
-  writeFileSync(text, uniform(readFileSync(text, 'utf8')));
-  await binaryen('wasm-as', text, file, '--debuginfo');
-  rmSync(text);
+  // The lowest memory is the far end of the stack, so a small constant that is added to an address cannot wrap it.
+  const offsets = ['--low-memory-unused', '--optimize-added-constants'];
+  await wasmOpt(
+    ...offsets,
+    ...tidying,
+    '--duplicate-function-elimination',
+    '--remove-unused-module-elements',
+    '--debuginfo',
+  );
+  await rewrite((text) => uniform(withoutUnusedParts(text)), '--debuginfo');
+  await wasmOpt('--remove-unused-module-elements', '--debuginfo');
   writeFileSync(file, withRankedNames(readFileSync(file)));
-  await wasmOpt('--reorder-functions-by-name', keepsNames ? '--debuginfo' : '--strip-debug');
+  await wasmOpt('--reorder-functions-by-name', '--debuginfo');
+  await rewrite(withMatchingLocals, ...(keepsNames ? ['--debuginfo'] : []));
 }
 
 /** Builds one variant, and skips the steps whose input has not changed. */
@@ -104,7 +121,9 @@ export async function buildWasm(variant: Variant, { quick = false, names = false
   const folder = inRoot('build', variant);
   const stampFile = join(folder, 'stamp');
   const recipe = Buffer.concat(
-    ['wasm.ts', 'order.ts', 'uniform.ts'].map((file) => readFileSync(new URL(file, import.meta.url))),
+    ['wasm.ts', 'locals.ts', 'order.ts', 'uniform.ts', 'unused.ts'].map((file) =>
+      readFileSync(new URL(file, import.meta.url)),
+    ),
   );
   const stamp = createHash('sha256').update(readFileSync(compiled)).update(recipe).update(`${names}`).digest('hex');
   if (existsSync(stampFile) && readFileSync(stampFile, 'utf8') === stamp) return;

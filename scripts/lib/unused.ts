@@ -1,0 +1,19 @@
+/** Empties the functions of dependencies that never run here, which the linker cannot tell. */
+
+const UNUSED = [
+  // ndlane gives rayon work only once the host has built the pool.
+  /^rayon_core\S*::registry::default_global_registry$|::registry::DefaultSpawn\b/,
+  // wasm-bindgen-rayon's one channel is bounded, with room for a worker or more.
+  /crossbeam_channel\S*::flavors::(zero|list)::/,
+  // js-sys brings these, but JavaScript is given no closure to call.
+  /^wasm_bindgen\S*::convert::closures::/,
+];
+
+/** A function's first line, its name, and its body. */
+const FUNCTION = /^( \(func \$"(.*?)" .*\n)(?: {2}.*\n)+/gm;
+
+/** Takes and gives the text that binaryen's `wasm-dis` writes. */
+export const withoutUnusedParts = (text: string): string =>
+  text.replace(FUNCTION, (whole, head: string, name: string) =>
+    UNUSED.some((pattern) => pattern.test(name)) ? `${head}  (unreachable)\n` : whole,
+  );
