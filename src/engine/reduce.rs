@@ -24,7 +24,9 @@ use crate::layout::{AxisSet, MAX_RANK, Order};
 use crate::parallel;
 
 /// The most values in a tile that needs no staging.
-const LARGEST_TILE: usize = 128 * 1024;
+const LARGEST_TILE: usize = 256 * 1024;
+/// The most bytes of partial results in a tile whose rows each give one.
+const PARTIALS_BYTES: usize = 32 * 1024;
 /// A tile of fewer values costs more than staging them with others does.
 const LEAST_TILE: usize = 768;
 /// Many rows of fewer bytes are folded in passes, each of which reads several of them as one.
@@ -149,7 +151,7 @@ fn cut(plan: &mut Plan, lead: usize, limit: usize, along_rows: bool, fold: &dyn 
         (LEAST_TILE / rows.last().map_or(1, |axis| axis.len)).max(if are_adjacent { 0 } else { long_row });
     let col_limit = if along_rows { limit.min(fold.most_cols()) } else { (limit / least_rows).min(MOST_RESULTS) };
     let tile_cols = plan::cut(cols, col_limit, long_enough);
-    let row_limit = if along_rows { MOST_RESULTS } else { fold.most_rows(tile_cols) };
+    let row_limit = if along_rows { PARTIALS_BYTES / fold.partial_size() } else { fold.most_rows(tile_cols) };
     plan::cut(rows, row_limit.min(limit / tile_cols), BAND.max(long_row / tile_cols));
 }
 

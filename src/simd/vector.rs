@@ -31,6 +31,7 @@ pub(crate) trait Vector:
 {
     type Lane: Number;
     const LANES: usize = 16 / size_of::<Self::Lane>();
+    const IS_FLOAT: bool = false;
 
     fn splat(value: Self::Lane) -> Self;
     fn equal(self, other: Self) -> Self;
@@ -231,6 +232,8 @@ macro_rules! sign_methods {
 // NaN and signed zeros otherwise.
 macro_rules! float_methods {
     () => {
+        const IS_FLOAT: bool = true;
+
         comparisons!();
         #[inline(always)]
         fn greater_of(self, other: Self) -> Self {

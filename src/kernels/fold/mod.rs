@@ -2,13 +2,15 @@
 
 mod bytes;
 mod columns;
+mod narrow;
 mod plain;
 mod rows;
 mod walks;
 
 pub(crate) use bytes::{LEAST_BYTES, sum_of_bytes};
+pub(super) use narrow::{MOST_NARROW, across, for_length, narrow_columns};
 pub(crate) use plain::{Combine, Product, Sum, maximum, minimum, product, sum};
-pub(super) use walks::{bands, fold_rows, fold_terms, sum_of_four};
+pub(super) use walks::{Group, bands, fold_rows, fold_terms, sum_of_four};
 
 use super::kernel::Rows;
 

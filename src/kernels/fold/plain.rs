@@ -5,8 +5,7 @@ use std::marker::PhantomData;
 use super::columns::down_columns;
 use super::rows::{PIECE_BYTES, STREAMS, along_rows};
 use super::{BAND, Fold, Patch};
-use crate::dtype::{DType, with_number};
-use crate::kernels::elementwise::with_wrapping;
+use crate::dtype::{DType, with_float, with_number};
 use crate::kernels::kernel::Rows;
 use crate::simd::{Number, Vector};
 
@@ -20,6 +19,23 @@ pub(crate) trait Combine: Sync + 'static {
     fn pick<V: Vector>(_a: V, _b: V) -> Option<V> {
         None
     }
+}
+
+/// For sums and products, which wrap alike whatever the sign. Integers are of 32 bits or more.
+macro_rules! with_total {
+    ($dtype:expr, $T:ident => $body:expr) => {
+        match $dtype {
+            DType::Int32 | DType::UInt32 => {
+                type $T = u32;
+                $body
+            }
+            DType::Int64 | DType::UInt64 => {
+                type $T = u64;
+                $body
+            }
+            _ => with_float!($dtype, $T => $body),
+        }
+    };
 }
 
 macro_rules! folds {
@@ -50,8 +66,8 @@ macro_rules! folds {
 }
 
 folds! {
-    sum, Sum, with_wrapping: T::from_small(0), |a, b| a + b;
-    product, Product, with_wrapping: T::from_small(1), |a, b| a.times(b);
+    sum, Sum, with_total: T::from_small(0), |a, b| a + b;
+    product, Product, with_total: T::from_small(1), |a, b| a.times(b);
     maximum, Maximum, with_number: T::LEAST, |a, b| a.maximum(b), a.greater_of(b);
     minimum, Minimum, with_number: T::GREATEST, |a, b| a.minimum(b), a.lesser_of(b);
 }
@@ -83,7 +99,11 @@ impl<V: Vector, C: Combine> Fold for Plain<V, C> {
     }
 
     fn least_row(&self) -> usize {
-        if V::LANES <= 4 { V::LANES } else { STREAMS * V::LANES }
+        match V::LANES {
+            4 if V::IS_FLOAT => 2,
+            2 | 4 => V::LANES,
+            _ => STREAMS * V::LANES,
+        }
     }
 
     fn most_cols(&self) -> usize {

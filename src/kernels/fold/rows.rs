@@ -3,12 +3,13 @@
 use std::array::from_fn;
 use std::mem::MaybeUninit;
 
+use super::narrow::{across, for_length, narrow_columns};
 use super::plain::is_extreme;
-use super::walks::masked;
+use super::walks::{Group, masked};
 use super::{Combine, Fold, MOST_COLS, SHORT_ROW_BYTES, sum_of_four};
 use crate::kernels::kernel::Rows;
 use crate::kernels::strided::copy_bytes;
-use crate::simd::{Vector, covering_starts, fold_four, fold_lanes, inlined, last_bytes, u8x16, unrolled, write_four};
+use crate::simd::{Vector, fold_four, fold_lanes, inlined, last_bytes, u8x16, unrolled, write_four};
 
 /// A longer row is read as rows of this many bytes.
 pub(super) const PIECE_BYTES: usize = 2048;
@@ -26,6 +27,13 @@ pub(super) unsafe fn along_rows<V: Vector, C: Combine>(
     rows: usize,
     cols: usize,
 ) {
+    if V::LANES == 4 && V::IS_FLOAT && rows >= 4 {
+        let narrow: Option<unsafe fn(*mut u8, Rows, usize)> = for_length!(cols, narrow_rows::<V, C>, [2, 3, 4, 5, 6]);
+        if let Some(narrow) = narrow {
+            // SAFETY: the caller's.
+            return unsafe { narrow(partials, values, rows) };
+        }
+    }
     if V::LANES <= 4 && rows >= 4 && (16..SHORT_ROW_BYTES).contains(&(cols * size_of::<V::Lane>())) {
         // SAFETY: the caller's.
         unsafe {
@@ -60,6 +68,28 @@ pub(super) unsafe fn along_rows<V: Vector, C: Combine>(
             }
         }
     }
+}
+
+/// Folds at least four rows, for vectors of four lanes.
+unsafe fn narrow_rows<V: Vector, C: Combine, const COLS: usize>(results: *mut u8, values: Rows, rows: usize) {
+    let mut group = Group::new(values, rows, 4);
+    loop {
+        let Group { start, first, .. } = group;
+        // SAFETY: the caller's.
+        unsafe {
+            let columns = narrow_columns::<V, COLS>(start, values.stride);
+            finished::<V, C>(across(COLS, |col| columns[col], C::combine)).write(results.add(4 * first));
+        }
+        if !group.advance() {
+            break;
+        }
+    }
+}
+
+/// A sum starts from +0, even if every value is −0.
+#[inline(always)]
+fn finished<V: Vector, C: Combine>(total: V) -> V {
+    if is_extreme::<V, C>() { total } else { C::combine(V::splat(C::identity()), total) }
 }
 
 #[inline(always)]
@@ -106,10 +136,8 @@ fn fold_run<V: Vector, C: Combine>(values: &[V::Lane]) -> V::Lane {
 #[inline(always)]
 unsafe fn write_totals<V: Vector, C: Combine>(target: *mut u8, totals: [V; 4], join: impl Fn(V, V) -> V + Copy) {
     let four = fold_four(totals, join);
-    // A sum starts from +0, even if every value is −0.
-    let finish = |total: V| if is_extreme::<V, C>() { total } else { C::combine(V::splat(C::identity()), total) };
     // SAFETY: the caller's.
-    unsafe { write_four(target, [finish(four[0]), finish(four[1])]) }
+    unsafe { write_four(target, [finished::<V, C>(four[0]), finished::<V, C>(four[1])]) }
 }
 
 /// Folds rows of at least a vector, four at a time. There are at least four, and a vector has at most four lanes.
@@ -132,10 +160,11 @@ unsafe fn fold_short_rows<V: Vector, C: Combine, const PICKS: bool>(
         ),
         V::zeroed(),
     );
-    for first in covering_starts(rows, 4) {
+    let mut group = Group::new(values, rows, 4);
+    loop {
+        let Group { start, first, .. } = group;
         // SAFETY: the caller's.
         unsafe {
-            let start = values.row(first);
             let mut read = inlined(
                 #[inline(always)]
                 |at: usize| {
@@ -154,6 +183,9 @@ unsafe fn fold_short_rows<V: Vector, C: Combine, const PICKS: bool>(
                 at += 16;
             }
             write_totals::<V, C>(results.add(first * size), totals, join);
+        }
+        if !group.advance() {
+            break;
         }
     }
     !PICKS || sum.nan_mask().first_set().is_none()

@@ -4,7 +4,7 @@ use std::array::from_fn;
 
 use super::BAND;
 use crate::kernels::kernel::Rows;
-use crate::simd::{Vector, last_bytes};
+use crate::simd::{Vector, last_bytes, written_out};
 
 /// Cuts `rows` rows into bands, whose rows lie far apart, so that each goes on through memory in the next band.
 pub(crate) fn bands(values: Rows, rows: usize) -> impl Iterator<Item = (Rows, usize)> {
@@ -13,23 +13,57 @@ pub(crate) fn bands(values: Rows, rows: usize) -> impl Iterator<Item = (Rows, us
     (0..apart).map(move |first| (Rows::new(values.row(first), stride), (rows - first).div_ceil(apart)))
 }
 
-/// Folds at least one row, by where each starts. Each row of a band has instructions of its own, as a processor
+/// Folds the rows of one of those bands, by where each starts. Each has instructions of its own, as a processor
 /// prefetches for a load only if that moves by a constant stride.
 #[inline(always)]
-pub(crate) fn fold_rows<A>((values, mut rows): (Rows, usize), mut total: A, take: impl Fn(A, *mut u8) -> A) -> A {
+pub(crate) fn fold_rows<A>((values, rows): (Rows, usize), mut total: A, take: impl Fn(A, *mut u8) -> A) -> A {
     let mut start = values.start;
-    macro_rules! take_rows {
-        ($($row:literal)+) => {$(
-            total = take(total, start);
-            if rows == $row {
-                return total;
-            }
-            start = start.wrapping_offset(values.stride);
-        )+};
+    written_out!(for row in ..BAND - 1 => {
+        total = take(total, start);
+        if rows == row + 1 {
+            return total;
+        }
+        start = start.wrapping_offset(values.stride);
+    });
+    take(total, start)
+}
+
+/// Some adjacent rows, on a walk whose last group steps back to end with the last row.
+///
+/// It is no iterator, as V8 moves nothing out of a loop that has its exit at the top.
+pub(crate) struct Group {
+    pub(crate) start: *mut u8,
+    /// The number of its first row.
+    pub(crate) first: usize,
+    stride: isize,
+    size: usize,
+    last: usize,
+}
+
+impl Group {
+    /// The first `size` of `rows` rows, which are no fewer.
+    #[inline(always)]
+    pub(crate) fn new(values: Rows, rows: usize, size: usize) -> Self {
+        Self { start: values.start, first: 0, stride: values.stride, size, last: rows - size }
     }
-    loop {
-        take_rows!(1 2 3 4 5 6 7 8);
-        rows -= BAND;
+
+    /// Becomes the next group, if there is one.
+    #[inline(always)]
+    pub(crate) fn advance(&mut self) -> bool {
+        self.move_to(self.first + self.size);
+        if self.first > self.last {
+            std::hint::cold_path();
+            let is_partial = self.first - self.last < self.size;
+            self.move_to(self.last);
+            return is_partial;
+        }
+        true
+    }
+
+    #[inline(always)]
+    fn move_to(&mut self, first: usize) {
+        self.start = self.start.wrapping_offset(self.stride.wrapping_mul(first.wrapping_sub(self.first) as isize));
+        self.first = first;
     }
 }
 

@@ -7,6 +7,7 @@ mod deep;
 mod factor;
 mod matrix;
 mod micro;
+mod narrow;
 mod product;
 mod scaled;
 mod scratch;
@@ -75,6 +76,10 @@ fn dispatch<T: Factor>(mut batch: Batch<'_, T>, elements: Elements) -> Result<()
     }
     if a.columns == 0 || is_tiny {
         tiny::run(&batch);
+        return Ok(());
+    }
+    if is_float && narrow::suits(&batch.first) {
+        narrow::run(&batch);
         return Ok(());
     }
     if is_float && scaled::suits(&batch.first) {

@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 
 use bytemuck::cast;
 
-use super::{Locate, Partials, beats, leads_of_four};
+use super::{Locate, Partials, Rank, beats};
 use crate::kernels::fold::sum_of_four;
 use crate::kernels::kernel::Rows;
 use crate::simd::{Vector, inlined, narrow_masks, u8x16, u16x8, u32x4, unrolled, written_out};
@@ -39,14 +39,16 @@ impl<V: Vector> Leaders<V> {
 
     /// Unless it is `CAREFUL`, this overlooks NaN.
     #[inline(always)]
-    fn taking<const CAREFUL: bool>(self, next: [V; ABREAST], row: u8x16) -> Self {
+    fn taking<const CAREFUL: bool, const LEAST: bool>(self, next: [V; ABREAST], row: u8x16) -> Self {
         let Self { values, rows } = self;
         let leads: [V; ABREAST] =
-            unrolled(|n| if CAREFUL { beats(next[n], values[n]) } else { values[n].less(next[n]) });
+            unrolled(
+                |n| if CAREFUL { beats(next[n], values[n]) } else { Rank::<V, LEAST>::trails(values[n], next[n]) },
+            );
         let narrowed = inlined(
             #[inline(always)]
             |part: usize| match V::LANES {
-                2 | 4 if !CAREFUL => leads_of_four(values, next),
+                2 | 4 if !CAREFUL => Rank::<V, LEAST>::leads_of_four(values, next),
                 2 => narrow_masks(
                     #[inline(always)]
                     |n| cast::<V, u32x4>(leads[n]),
@@ -58,7 +60,9 @@ impl<V: Vector> Leaders<V> {
             },
         );
         Self {
-            values: unrolled(|n| if CAREFUL { values[n].maximum(next[n]) } else { values[n].greater_of(next[n]) }),
+            values: unrolled(|n| {
+                if CAREFUL { values[n].maximum(next[n]) } else { Rank::<V, LEAST>::best(values[n], next[n]) }
+            }),
             rows: unrolled(
                 #[inline(always)]
                 |part| if part < Self::ROW_VECTORS { rows[part].greater_of(row & narrowed(part)) } else { rows[part] },
@@ -104,15 +108,16 @@ impl<V: Vector> Locate<V> {
     #[inline(never)]
     unsafe fn many_columns(&self, found: &Partials<V>, values: Rows, rows: usize, cols: usize, first: u32) {
         unsafe {
-            if !self.strips::<false>(found, values, rows, cols, first) {
-                self.strips::<true>(found, values, rows, cols, first);
+            let quick = if self.ranks_least() { Self::strips::<false, true> } else { Self::strips::<false, false> };
+            if !quick(self, found, values, rows, cols, first) {
+                self.strips::<true, false>(found, values, rows, cols, first);
             }
         }
     }
 
     /// The same. Unless it is `CAREFUL` it overlooks NaN, and returns false if there may have been one.
     #[inline(never)]
-    unsafe fn strips<const CAREFUL: bool>(
+    unsafe fn strips<const CAREFUL: bool, const LEAST: bool>(
         &self,
         found: &Partials<V>,
         values: Rows,
@@ -121,14 +126,17 @@ impl<V: Vector> Locate<V> {
         first: u32,
     ) -> bool {
         // V8 would build a constant anew in each round of the loop.
-        let (found, flip, one, mut sum) = (found.from(0), self.flip, black_box(u8x16::splat(1)), V::zeroed());
+        let (found, rank, one, mut sum) =
+            (found.from(0), self.rank::<LEAST>(), black_box(u8x16::splat(1)), V::zeroed());
         for col in (0..cols.div_ceil(ABREAST * V::LANES)).map(|strip| strip * ABREAST * V::LANES) {
             // The last vectors step back to end with the row.
             let firsts: [usize; ABREAST] = unrolled(|n| (col + n * V::LANES).min(cols - V::LANES));
             let read = inlined(
                 #[inline(always)]
                 |start: *mut u8| -> [V; ABREAST] {
-                    unrolled(|n| unsafe { V::read(start.cast::<V::Lane>().add(firsts[n]).cast()) } ^ flip)
+                    let values: [V; ABREAST] =
+                        unrolled(|n| unsafe { V::read(start.cast::<V::Lane>().add(firsts[n]).cast()) });
+                    unrolled(|n| if CAREFUL { values[n] ^ rank.flip } else { rank.of(values[n]) })
                 },
             );
             let (mut start, mut row) = (values.start, u8x16::ZERO);
@@ -137,8 +145,9 @@ impl<V: Vector> Locate<V> {
             for _ in 1..rows {
                 (start, row) = (start.wrapping_offset(values.stride), row + one);
                 let next = read(start);
-                (leaders, sum) = (leaders.taking::<CAREFUL>(next, row), sum + sum_of_four(next));
+                (leaders, sum) = (leaders.taking::<CAREFUL, LEAST>(next, row), sum + sum_of_four(next));
             }
+            leaders.values = unrolled(|n| rank.flipped(leaders.values[n]));
             unsafe { leaders.record(&found, firsts, first) };
         }
         CAREFUL || sum.nan_mask().first_set().is_none()

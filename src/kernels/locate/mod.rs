@@ -83,21 +83,66 @@ fn beats<V: Vector>(later: V, best: V) -> V {
     !(later.less_equal(best) | best.nan_mask())
 }
 
-/// Where four vectors of at most four lanes take the lead from `best` if NaN is overlooked, as 16 mask bytes.
-#[inline(always)]
-fn leads_of_four<V: Vector>(best: [V; 4], next: [V; 4]) -> u8x16 {
-    let bits = cast::<V, u32x4>;
-    if V::LANES == 4 {
-        // Some processors compare floats in the units that add and pick them, and have others to spare for bits.
-        !narrow_masks(
-            #[inline(always)]
-            |n| bits(best[n]).equal(bits(best[n].greater_of(next[n]))),
-        )
-    } else {
-        narrow_masks(
-            #[inline(always)]
-            |n| bits(best[n].less(next[n])),
-        )
+/// How the quick loops, which overlook NaN, compare values.
+///
+/// They flip integers as they read them. For floats each has an instance for the `LEAST`, which saves them that step.
+#[derive(Clone, Copy)]
+struct Rank<V, const LEAST: bool> {
+    flip: V,
+}
+
+impl<V: Vector> Locate<V> {
+    /// Whether the quick loops are to be those for the `LEAST`.
+    #[inline(always)]
+    fn ranks_least(&self) -> bool {
+        V::IS_FLOAT && self.flip.first_set().is_some()
+    }
+
+    #[inline(always)]
+    fn rank<const LEAST: bool>(&self) -> Rank<V, LEAST> {
+        Rank { flip: self.flip }
+    }
+}
+
+impl<V: Vector, const LEAST: bool> Rank<V, LEAST> {
+    /// Values from memory, in the form in which they are compared.
+    #[inline(always)]
+    fn of(self, values: V) -> V {
+        if V::IS_FLOAT { values } else { values ^ self.flip }
+    }
+
+    /// Values that are in that form, as a partial result has them.
+    #[inline(always)]
+    fn flipped(self, values: V) -> V {
+        if LEAST { values ^ self.flip } else { values }
+    }
+
+    #[inline(always)]
+    fn best(early: V, late: V) -> V {
+        if LEAST { early.lesser_of(late) } else { early.greater_of(late) }
+    }
+
+    #[inline(always)]
+    fn trails(values: V, others: V) -> V {
+        if LEAST { others.less(values) } else { values.less(others) }
+    }
+
+    /// Where four vectors of at most four lanes take the lead from `best`, as 16 mask bytes.
+    #[inline(always)]
+    fn leads_of_four(best: [V; 4], next: [V; 4]) -> u8x16 {
+        let bits = cast::<V, u32x4>;
+        if V::LANES == 4 {
+            // Some processors compare floats in the units that add and pick them, and have others to spare for bits.
+            !narrow_masks(
+                #[inline(always)]
+                |n| bits(best[n]).equal(bits(Self::best(best[n], next[n]))),
+            )
+        } else {
+            narrow_masks(
+                #[inline(always)]
+                |n| bits(Self::trails(best[n], next[n])),
+            )
+        }
     }
 }
 

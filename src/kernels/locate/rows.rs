@@ -6,7 +6,7 @@ use std::hint::black_box;
 
 use bytemuck::cast;
 
-use super::{Found, Locate, Partials, beats};
+use super::{Found, Locate, Partials, Rank, beats};
 use crate::kernels::cursor::Cursor;
 use crate::kernels::fold::sum_of_four;
 use crate::kernels::kernel::Rows;
@@ -24,29 +24,30 @@ pub(super) fn most_cols(size: usize) -> usize {
 
 /// The best value of each lane so far, and the first group that had it.
 #[derive(Clone, Copy)]
-struct Leaders<V> {
+struct Leaders<V, const LEAST: bool> {
     values: V,
     groups: u16x8,
 }
 
-impl<V: Vector> Leaders<V> {
+impl<V: Vector, const LEAST: bool> Leaders<V, LEAST> {
     /// Overlooks NaN. Every 16 bits of `group` have its number, or every 8 if lanes have no more.
     #[inline(always)]
     fn taking(self, [a, b, c, d]: [V; 4], group: u16x8) -> Self {
-        let next = a.greater_of(b).greater_of(c.greater_of(d));
-        let leading = group & cast::<_, u16x8>(self.values.less(next));
+        let best = Rank::<V, LEAST>::best;
+        let next = best(best(a, b), best(c, d));
+        let leading = group & cast::<_, u16x8>(Rank::<V, LEAST>::trails(self.values, next));
         let groups = match V::LANES {
             16 => cast(cast::<_, u8x16>(self.groups).greater_of(cast(leading))),
             _ => self.groups.greater_of(leading),
         };
-        Self { values: self.values.greater_of(next), groups }
+        Self { values: best(self.values, next), groups }
     }
 
     /// The best of all lanes, and the first group that had it.
     #[inline(always)]
     fn best(self) -> (V, usize) {
-        let extreme = V::splat(fold_lanes(self.values, V::greater_of));
-        let groups = self.groups | cast::<_, u16x8>(self.values.less(extreme));
+        let extreme = V::splat(fold_lanes(self.values, Rank::<V, LEAST>::best));
+        let groups = self.groups | cast::<_, u16x8>(Rank::<V, LEAST>::trails(self.values, extreme));
         let group = match V::LANES {
             16 => fold_lanes(cast::<_, u8x16>(groups), u8x16::lesser_of).into(),
             8 => fold_lanes(groups, u16x8::lesser_of).into(),
@@ -80,11 +81,12 @@ impl<V: Vector> Locate<V> {
                 return (0..rows).for_each(|row| found.set(row, first, self.one_by_one(values.row(row), cols)));
             }
             // Two rows that lie far apart go together, as memory serves two streams better than one.
-            self.in_pairs(found, values, half, cols, first);
+            let in_pairs = if self.ranks_least() { Self::in_pairs::<true> } else { Self::in_pairs::<false> };
+            in_pairs(self, found, values, half, cols, first);
             if rows % 2 == 1 {
                 let (mut room, len) = ([0_u64; 4], cols.div_ceil(2).max(GROUP / size));
                 let halves = Partials::<V>::new(room.as_mut_ptr().cast(), 2);
-                self.in_pairs(&halves, Rows::new(values.row(rows - 1), ((cols - len) * size) as isize), 1, len, 0);
+                in_pairs(self, &halves, Rows::new(values.row(rows - 1), ((cols - len) * size) as isize), 1, len, 0);
                 let from =
                     |half: usize| (*halves.values.add(half), half * (cols - len) + *halves.places.add(half) as usize);
                 found.set(rows - 1, first, Self::better(from(0), from(1)));
@@ -106,8 +108,15 @@ impl<V: Vector> Locate<V> {
 
     /// Does twice `pairs` rows of at least a group, with no branch on the values unless one is NaN.
     #[inline(never)]
-    unsafe fn in_pairs(&self, found: &Partials<V>, values: Rows, pairs: usize, cols: usize, first: usize) {
-        let (found, size, flip) = (found.from(0), size_of::<V::Lane>(), self.flip);
+    unsafe fn in_pairs<const LEAST: bool>(
+        &self,
+        found: &Partials<V>,
+        values: Rows,
+        pairs: usize,
+        cols: usize,
+        first: usize,
+    ) {
+        let (found, size, rank) = (found.from(0), size_of::<V::Lane>(), self.rank::<LEAST>());
         let (last, steps) = (cols * size - GROUP, black_box(2 * (cols * size).div_ceil(GROUP)));
         // V8 would build a constant anew in each round of the loop.
         let (one, origin) = (black_box(u16x8::splat(if size == 1 { 0x0101 } else { 1 })), Cursor::new());
@@ -116,10 +125,11 @@ impl<V: Vector> Locate<V> {
             let read = inlined(
                 #[inline(always)]
                 |member: usize, at: usize| -> [V; 4] {
-                    unrolled(|n| unsafe { V::read(starts[member].wrapping_add(at).add(16 * n)) } ^ flip)
+                    unrolled(|n| rank.of(unsafe { V::read(starts[member].wrapping_add(at).add(16 * n)) }))
                 },
             );
-            let mut leaders = [Leaders { values: V::splat(Number::LEAST), groups: u16x8::ZERO }; 2];
+            let mut leaders =
+                [Leaders::<V, LEAST> { values: rank.flipped(V::splat(Number::LEAST)), groups: u16x8::ZERO }; 2];
             let (mut sum, mut group, mut cursor, mut left) = (V::zeroed(), u16x8::ZERO, origin, steps);
             'groups: loop {
                 // The last group steps back to end with the row.
@@ -141,7 +151,7 @@ impl<V: Vector> Locate<V> {
                 let at = (group * GROUP).min(last);
                 let values = read(member, at);
                 let lane = first_set::<V>(unrolled(|n| values[n].equal(extreme)));
-                unsafe { found.set(member * pairs + pair, first, (extreme.lane(0), at / size + lane)) };
+                unsafe { found.set(member * pairs + pair, first, (rank.flipped(extreme).lane(0), at / size + lane)) };
             });
             // Opposite infinities make the sum NaN too, so the values have the last word.
             if sum.nan_mask().first_set().is_some() {

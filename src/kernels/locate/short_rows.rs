@@ -2,12 +2,11 @@
 
 use bytemuck::cast;
 
-use super::{Locate, Partials, leads_of_four};
-use crate::kernels::fold::sum_of_four;
+use super::{Locate, Partials, Rank};
+use crate::kernels::fold::{Group, MOST_NARROW, across, for_length, narrow_columns, sum_of_four};
 use crate::kernels::kernel::Rows;
 use crate::simd::{
-    Vector, covering_starts, fold_four, inlined, lane_of_four, narrow_masks, transpose, u8x16, u32x4, unrolled,
-    write_four, written_out,
+    Vector, fold_four, inlined, lane_of_four, narrow_masks, u8x16, u32x4, unrolled, write_four, written_out,
 };
 
 /// The most values in a short row. A place has to fit a byte.
@@ -28,61 +27,14 @@ impl<V: Vector> Locate<V> {
         if V::LANES > 4 || rows < 4 || !(2..=SHORT_ROW).contains(&cols) {
             return false;
         }
-        let search = match cols {
-            _ if V::LANES == 2 => Self::short_rows,
-            2 => Self::narrow_rows::<2>,
-            3 => Self::narrow_rows::<3>,
-            4 => Self::narrow_rows::<4>,
-            5 => Self::narrow_rows::<5>,
-            6 => Self::narrow_rows::<6>,
-            7 => Self::narrow_rows::<7>,
-            8 => Self::narrow_rows::<8>,
-            _ => Self::short_rows,
-        };
+        let search = if self.ranks_least() { Self::search_for::<true>(cols) } else { Self::search_for::<false>(cols) };
         unsafe { search(self, found, values, rows, cols, first) }
     }
 
-    /// As [`short_rows`](Self::short_rows), for rows so short that it pays to give each column of four a vector.
-    unsafe fn narrow_rows<const COLS: usize>(
-        &self,
-        found: &Partials<V>,
-        values: Rows,
-        rows: usize,
-        _: usize,
-        first: u32,
-    ) -> bool {
-        let (found, flip, first, mut sum) = (found.from(0), self.flip, u32x4::splat(first), V::zeroed());
-        for row in covering_starts(rows, 4) {
-            let starts: [usize; 4] = unrolled(|n| n.wrapping_mul(values.stride as usize));
-            let start = values.row(row);
-            let (mut leading, mut total, mut places) = ([V::zeroed(); 8], V::zeroed(), first);
-            let at = |n: usize, col: usize| start.wrapping_add(starts[n]).wrapping_add(4 * col);
-            let mut squares = [[V::zeroed(); 4]; 2];
-            written_out!(for square in ..COLS / 4 => {
-                squares[square] = transpose(unrolled(|n| unsafe { V::read(at(n, 4 * square)) }));
-            });
-            written_out!(for col in ..COLS => {
-                let column = flip ^ if col < COLS - COLS % 4 {
-                    squares[col / 4][col % 4]
-                } else {
-                    cast::<[u32; 4], V>(unrolled(|n| unsafe { *at(n, col).cast() }))
-                };
-                (leading[col], total) = match col.checked_sub(1) {
-                    Some(before) => (leading[before].greater_of(column), total + column),
-                    None => (column, column),
-                };
-            });
-            // The place of the first extreme is the number of columns up to which the best is less.
-            written_out!(for col in ..COLS - 1 => {
-                places -= cast::<_, u32x4>(leading[col].less(leading[COLS - 1]));
-            });
-            sum = sum + total;
-            unsafe {
-                places.write(found.places.add(row).cast());
-                leading[COLS - 1].write(found.values.add(row).cast());
-            }
-        }
-        sum.nan_mask().first_set().is_none()
+    #[inline(always)]
+    fn search_for<const LEAST: bool>(cols: usize) -> unsafe fn(&Self, &Partials<V>, Rows, usize, usize, u32) -> bool {
+        let narrow = for_length!(cols, narrow_rows::<V, LEAST>, [2, 3, 4, 5, 6, 7, 8]);
+        narrow.filter(|_| V::LANES == 4).unwrap_or(Self::short_rows::<LEAST>)
     }
 
     /// Does four rows at a time, in one pass and with no branch on the values. There are at least four rows of a
@@ -90,17 +42,25 @@ impl<V: Vector> Locate<V> {
     ///
     /// It overlooks NaN, and returns false if there may have been one.
     #[inline(never)]
-    unsafe fn short_rows(&self, found: &Partials<V>, values: Rows, rows: usize, cols: usize, first: u32) -> bool {
-        let (last, flip, mut sum) = (cols * size_of::<V::Lane>() - 16, self.flip, V::zeroed());
+    unsafe fn short_rows<const LEAST: bool>(
+        &self,
+        found: &Partials<V>,
+        values: Rows,
+        rows: usize,
+        cols: usize,
+        first: u32,
+    ) -> bool {
+        let (last, rank, mut sum) = (cols * size_of::<V::Lane>() - 16, self.rank::<LEAST>(), V::zeroed());
         let (found, first) = (found.from(0), u32x4::splat(first));
         // A vector of bytes has a place for each lane of each row, twice if it has 64 bits.
         let leading: u8x16 = cast([if V::LANES == 4 { [0_u8, 1, 2, 3] } else { [0, 0, 1, 1] }; 4]);
         let (trailing, step) = (leading + u8x16::splat((cols - V::LANES) as u8), u8x16::splat(V::LANES as u8));
-        for row in covering_starts(rows, 4) {
-            let start = values.row(row);
+        let mut group = Group::new(values, rows, 4);
+        loop {
+            let Group { start, first: row, .. } = group;
             let starts: [usize; 4] = unrolled(|n| n.wrapping_mul(values.stride as usize));
             let read = |at: usize| -> [V; 4] {
-                unrolled(|n| unsafe { V::read(start.wrapping_add(starts[n]).add(at)) } ^ flip)
+                unrolled(|n| rank.of(unsafe { V::read(start.wrapping_add(starts[n]).add(at)) }))
             };
             let (mut best, mut places) = (read(0), leading);
             sum = sum + sum_of_four(best);
@@ -108,8 +68,8 @@ impl<V: Vector> Locate<V> {
                 #[inline(always)]
                 |at: usize, here: u8x16| {
                     let next = read(at);
-                    places = places.greater_of(leads_of_four(best, next) & here);
-                    best = unrolled(|n| best[n].greater_of(next[n]));
+                    places = places.greater_of(Rank::<V, LEAST>::leads_of_four(best, next) & here);
+                    best = unrolled(|n| Rank::<V, LEAST>::best(best[n], next[n]));
                     sum = sum + sum_of_four(next);
                 },
             );
@@ -121,20 +81,58 @@ impl<V: Vector> Locate<V> {
             }
             take(last, trailing);
 
-            let extremes = fold_four(best, V::greater_of);
+            let extremes = fold_four(best, Rank::<V, LEAST>::best);
             let mut places = places
                 | narrow_masks(
                     #[inline(always)]
-                    |n| cast::<_, u32x4>(best[n].less(lane_of_four(extremes, n))),
+                    |n| cast::<_, u32x4>(Rank::<V, LEAST>::trails(best[n], lane_of_four(extremes, n))),
                 );
             for bits in [16_u32, 8] {
                 places = places.lesser_of(cast(cast::<_, u32x4>(places) >> bits));
             }
             unsafe {
                 (cast::<_, u32x4>(places) + first).write(found.places.add(row).cast());
-                write_four(found.values.add(row).cast(), extremes);
+                write_four(found.values.add(row).cast(), [rank.flipped(extremes[0]), rank.flipped(extremes[1])]);
+            }
+            if !group.advance() {
+                break;
             }
         }
         sum.nan_mask().first_set().is_none()
     }
+}
+
+/// As [`Locate::short_rows`], for rows so short that it pays to give each column of four a vector.
+unsafe fn narrow_rows<V: Vector, const LEAST: bool, const COLS: usize>(
+    locate: &Locate<V>,
+    found: &Partials<V>,
+    values: Rows,
+    rows: usize,
+    _: usize,
+    first: u32,
+) -> bool {
+    let (found, rank, first, mut sum) = (found.from(0), locate.rank::<LEAST>(), u32x4::splat(first), V::zeroed());
+    let mut group = Group::new(values, rows, 4);
+    loop {
+        let Group { start, first: row, .. } = group;
+        // SAFETY, here and below: that of `Fold`.
+        let columns = unsafe { narrow_columns::<V, COLS>(start, values.stride) };
+        let (mut leading, mut places) = ([rank.of(columns[0]); MOST_NARROW], first);
+        written_out!(for col in ..COLS - 1 => {
+            leading[col + 1] = Rank::<V, LEAST>::best(leading[col], rank.of(columns[col + 1]));
+        });
+        // The place of the first extreme is the number of columns up to which the best trails it.
+        written_out!(for col in ..COLS - 1 => {
+            places -= cast::<_, u32x4>(Rank::<V, LEAST>::trails(leading[col], leading[COLS - 1]));
+        });
+        sum = sum + across(COLS, |col| columns[col], V::add);
+        unsafe {
+            places.write(found.places.add(row).cast());
+            rank.flipped(leading[COLS - 1]).write(found.values.add(row).cast());
+        }
+        if !group.advance() {
+            break;
+        }
+    }
+    sum.nan_mask().first_set().is_none()
 }

@@ -46,7 +46,7 @@ impl<'a> Reducer<'a> {
         // Narrow integers fill the vectors better in 32 bits, where their sum is exact if it cannot overflow.
         let greatest = if x.dtype == DType::Bool { 1 } else { 1_u64 << (8 * x.dtype.itemsize().min(4)) };
         let is_narrow = !x.dtype.is_float() && greatest * self.count as u64 <= i32::MAX as u64;
-        let total = self.fold(fold::sum, x, if is_narrow { DType::Int32 } else { dtype }, 0)?;
+        let total = self.fold(fold::sum, x, if is_narrow { DType::Int32 } else { at_least_32_bits(dtype) }, 0)?;
         Ok(self.program.cast(total, dtype))
     }
 
@@ -77,7 +77,7 @@ impl<'a> Reducer<'a> {
 
     pub(super) fn product(&mut self, x: Value) -> Result<Value> {
         let (dtype, x) = (self.options.dtype.unwrap_or(x.dtype.of_sum()), self.as_asked(x));
-        let product = self.fold(fold::product, x, dtype.computed_as(), 1)?;
+        let product = self.fold(fold::product, x, at_least_32_bits(dtype.computed_as()), 1)?;
         Ok(self.program.cast(product, dtype))
     }
 
@@ -142,4 +142,9 @@ impl<'a> Reducer<'a> {
             self.program.select(mask, replacement, x)
         })
     }
+}
+
+/// A total of narrower integers is the low bits of one in `int32`, so they need no folds of their own.
+fn at_least_32_bits(dtype: DType) -> DType {
+    if dtype.itemsize() < 4 { DType::Int32 } else { dtype }
 }

@@ -242,6 +242,51 @@ fn a_lone_peak_or_nan_is_found_at_every_place_of_a_short_row() {
 }
 
 #[test]
+fn narrow_rows_reduce_alike_in_any_number_and_at_any_stride() {
+    let mut cases = Cases::new(32);
+    for (cols, rows) in (2..=9).flat_map(|cols| [64, 65, 66, 67, 8193 / cols].map(|rows| (cols, rows))) {
+        for dtype in [DType::Int32, DType::Float32, DType::Float64] {
+            let numbers: Vec<i32> = (0..rows * (cols + 1)).map(|_| 1 + cases.below(9) as i32).collect();
+            let wider = NDArray::from_slice(&numbers, &[rows, cols + 1]).unwrap().astype(dtype).unwrap();
+            for table in [sliced(&wider, ":, 1:").copy().unwrap(), sliced(&wider, "::-1, :-1")] {
+                let product: (_, Reference) = (Reduction::Prod, |values| values.iter().product());
+                for (reduction, reference) in REDUCTIONS.into_iter().chain([product]) {
+                    let found = values(&reduction.apply(&table, &Reduce::over(1)).unwrap());
+                    for (found, wanted) in found.into_iter().zip(values(&table).chunks(cols).map(reference)) {
+                        assert!((found - wanted).abs() <= 1e-6 * wanted, "{reduction:?} of {table:?}");
+                    }
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn narrow_rows_of_one_value_have_no_variance_and_sum_from_positive_zero() {
+    for (cols, dtype) in (2..=8).flat_map(|cols| [(cols, DType::Float32), (cols, DType::Float64)]) {
+        let filled = |value: f64| NDArray::full(&[70, cols], value, dtype, Order::C).unwrap();
+        for found in [filled(0.1).var(1), filled(-0.0).sum(1)] {
+            assert!(values(&found.unwrap()).iter().all(|value| value.to_bits() == 0), "{cols} of {dtype}");
+        }
+    }
+}
+
+#[test]
+fn totals_in_a_narrow_dtype_wrap_in_it() {
+    let threes = NDArray::full(&[41, 41], 3, DType::Int8, Order::C).unwrap();
+    for dtype in [DType::Int8, DType::UInt8, DType::Int16, DType::UInt16] {
+        let wrapped = |total: i32| values(&NDArray::from_slice(&[total], &[1]).unwrap().astype(dtype).unwrap())[0];
+        for axis in [0, 1] {
+            assert_eq!(
+                values(&threes.prod(Reduce::over(axis).dtype(dtype)).unwrap()),
+                [wrapped(3_i32.wrapping_pow(41)); 41]
+            );
+        }
+        assert_eq!(values(&threes.sum(Reduce::ALL.dtype(dtype)).unwrap()), [wrapped(3 * 41 * 41)]);
+    }
+}
+
+#[test]
 fn the_first_of_two_peaks_is_found_anywhere_in_a_long_row() {
     let mut cases = Cases::new(26);
     let shapes = [[1, 64], [1, 65], [1, 129], [2, 97], [3, 1000], [5, 4097], [2, 16_384], [1, 33_000], [2, 66_000]];

@@ -91,6 +91,19 @@ fn a_row_of_weights_meets_short_rows_of_every_length() {
 }
 
 #[test]
+fn narrow_rows_of_every_length_meet_a_column_of_weights() {
+    let mut source = Source::new(12);
+    for (k, m) in (2..=9).flat_map(|k| [130, 131, 132, 133, 4099].map(|m| (k, m))) {
+        for dtype in [DType::Float32, DType::Float64] {
+            let (wider, b) = (source.whole(&[2, m, k + 1], dtype), source.whole(&[2, k, 1], dtype));
+            for a in [sliced(&wider, "..., 1:").copy().unwrap(), sliced(&wider, ":, ::-1, :-1")] {
+                assert!(values(&a.matmul(&b).unwrap()) == plain_product([2, m, k, 1], &a, &b, None), "{a:?}");
+            }
+        }
+    }
+}
+
+#[test]
 fn deep_products_and_long_batches_match_a_plain_loop() {
     check_large(4, &[[1, 5, 4099, 6], [1, 1, 40_001, 1], [200, 4, 4, 4], [131, 3, 3, 3], [40, 9, 9, 9]]);
     check_large(8, &[[1, 5, 2051, 5], [2, 2, 259, 3], [1, 6, 1025, 2], [1, 3, 300, 6], [3, 4, 257, 5]]);

@@ -1,0 +1,61 @@
+//! The product of a few weights and many short lines, such as pixels, written straight to its place.
+
+use bytemuck::Zeroable;
+
+use super::Factor;
+use super::matrix::write;
+use super::product::{Batch, Product};
+use crate::kernels::fold::{Group, MOST_NARROW, across, for_length, narrow_columns};
+use crate::kernels::kernel::Rows;
+use crate::parallel;
+use crate::simd::unrolled;
+
+/// About how many results one task has.
+const TASK_COLUMNS: usize = 4096;
+
+type Weigh<T> = unsafe fn(*mut T, Rows, usize, &[T; MOST_NARROW]);
+
+pub(super) fn suits<T: Factor>(Product { b, bias, c, .. }: &Product<'_, T>) -> bool {
+    let is_one_run = c.rows == 1 && c.column_stride == 1 && c.columns >= T::LANES;
+    is_one_run && bias.is_none() && b.row_stride == 1 && kernel::<T>(b.rows).is_some()
+}
+
+fn kernel<T: Factor>(depth: usize) -> Option<Weigh<T>> {
+    for_length!(depth, weigh::<T>, [2, 3, 4, 5, 6, 7, 8])
+}
+
+/// Computes a batch of floats that this path [`suits`].
+pub(super) fn run<T: Factor>(batch: &Batch<'_, T>) {
+    let (depth, n) = (batch.first.b.rows, batch.first.b.columns);
+    let Some(weigh) = kernel::<T>(depth) else { unreachable!("the batch suits") };
+    let blocks = n.div_ceil(TASK_COLUMNS);
+    let threads = parallel::threads_for((batch.len() * n) as u64 * ((depth + 2) * size_of::<T>()) as u64);
+    parallel::for_each(batch.len() * blocks, threads, |task| {
+        let Product { a, b, c, .. } = batch.get(task / blocks);
+        // Blocks are near equal, so that none is shorter than a vector.
+        let [start, end] = [0, 1].map(|next| (n as u64 * (task % blocks + next) as u64 / blocks as u64) as usize);
+        let lines = Rows::new(b.at(0, start).cast(), b.column_stride.wrapping_mul(size_of::<T>() as isize));
+        let weights = std::array::from_fn(|column| a.get(0, column.min(depth - 1)));
+        // SAFETY: each task has its own block of a `c`, and `Batch::new` lets us write those.
+        unsafe { weigh(c.at(0, start), lines, end - start, &weights) };
+    });
+}
+
+/// # Safety
+/// There are `count` lines of `DEPTH` elements, no fewer than a vector has lanes, and `results` has room for each.
+unsafe fn weigh<T: Factor, const DEPTH: usize>(results: *mut T, lines: Rows, count: usize, weights: &[T; MOST_NARROW]) {
+    let (weights, zero): ([T::Vector; DEPTH], _) = (unrolled(|n| weights[n].splat()), T::Vector::zeroed());
+    let mut group = Group::new(lines, count, T::LANES);
+    loop {
+        let Group { start, first, .. } = group;
+        // SAFETY: the caller's.
+        unsafe {
+            let columns = narrow_columns::<T::Vector, DEPTH>(start, lines.stride);
+            // A sum starts from +0, even if every term is −0.
+            write(results.add(first), across(DEPTH, |n| columns[n] * weights[n], |a, b| a + b) + zero);
+        }
+        if !group.advance() {
+            break;
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! The moments of each row.
+
+use super::{Partials, moments};
+use crate::kernels::fold::{Group, SHORT_ROW_BYTES, across, fold_terms, for_length, narrow_columns};
+use crate::kernels::kernel::Rows;
+use crate::simd::float::Real;
+use crate::simd::{fold_four, fold_lanes, lane_of_four, last_bytes, unrolled, written_out};
+
+/// The vectors of a shorter row all go into its pivot.
+const SAMPLED_FROM: usize = 16;
+
+// SAFETY, for every block below: that of `Fold`.
+impl<V: Real> Partials<V> {
+    /// Sets a result for each row.
+    #[inline(always)]
+    pub(super) unsafe fn set_from_rows(self, values: Rows, rows: usize, cols: usize) {
+        let size = Self::SIZE;
+        let sampled = if cols < SAMPLED_FROM * V::LANES { cols } else { cols / 4 };
+        let total = |lanes: V| V::splat(fold_lanes(lanes, V::add));
+        unsafe {
+            let narrow: Option<unsafe fn(Self, Rows, usize)> =
+                for_length!(cols, narrow_rows::<V>, [2, 3, 4, 5, 6, 7, 8]);
+            if let Some(narrow) = narrow.filter(|_| rows >= V::LANES) {
+                return narrow(self, values, rows);
+            }
+            if rows >= 4 && (16..SHORT_ROW_BYTES).contains(&(cols * size)) {
+                return self.set_from_short_rows(values, rows, cols);
+            }
+            for (row, start) in (0..rows).map(|row| (row, values.row(row))) {
+                if cols < V::LANES {
+                    self.set_from_line(row, Rows::new(start, size as isize), cols);
+                    continue;
+                }
+                let [sum] = fold_terms(sampled * size, V::zeroed(), V::add, |at| [V::read(start.add(at))]);
+                let pivot = total(sum) / V::of(sampled as f64);
+                let [distances, squares] = fold_terms(cols * size, V::zeroed(), V::add, |at| {
+                    let distance = V::read(start.add(at)) - pivot;
+                    [distance, distance * distance]
+                });
+                self.set::<true>(row, moments(pivot, [total(distances), total(squares)], V::of(cols as f64)));
+            }
+        }
+    }
+
+    /// Sets a result for each of at least four rows of a vector or more, four at a time, about their means.
+    #[inline(never)]
+    unsafe fn set_from_short_rows(self, values: Rows, rows: usize, cols: usize) {
+        let (last, count) = (cols * Self::SIZE - 16, V::of(cols as f64));
+        let fresh = last_bytes::<V>(16 - last.wrapping_neg() % 16);
+        let mut group = Group::new(values, rows, 4);
+        loop {
+            let Group { start, first, .. } = group;
+            let read = |row: usize, at: usize| unsafe { V::read(start.offset(row as isize * values.stride).add(at)) };
+            let (mut totals, mut at): ([V; 4], _) = (unrolled(|row| read(row, last) & fresh), 0);
+            while at < last {
+                (totals, at) = (unrolled(|row| totals[row] + read(row, at)), at + 16);
+            }
+            let totals = fold_four(totals, V::add);
+            let pivots = [totals[0] / count, totals[1] / count];
+            // Two rows at a time leave registers to spare.
+            let mut sums = [[V::zeroed(); 4]; 2];
+            written_out!(for pair in ..2 => {
+                let distance = |n: usize, at: usize| read(2 * pair + n, at) - lane_of_four(pivots, 2 * pair + n);
+                let mut distances: [V; 2] = unrolled(#[inline(always)] |n| distance(n, last) & fresh);
+                let (mut squares, mut at): ([V; 2], _) = (unrolled(|n| distances[n] * distances[n]), 0);
+                while at < last {
+                    let next: [V; 2] = unrolled(#[inline(always)] |n| distance(n, at));
+                    distances = unrolled(|n| distances[n] + next[n]);
+                    (squares, at) = (unrolled(|n| squares[n] + next[n] * next[n]), at + 16);
+                }
+                [sums[0][2 * pair], sums[0][2 * pair + 1]] = distances;
+                [sums[1][2 * pair], sums[1][2 * pair + 1]] = squares;
+            });
+            let [distances, squares] = [fold_four(sums[0], V::add), fold_four(sums[1], V::add)];
+            written_out!(for part in ..4 / V::LANES => {
+                let moments = moments(pivots[part], [distances[part], squares[part]], count);
+                unsafe { self.set::<false>(first + part * V::LANES, moments) };
+            });
+            if !group.advance() {
+                break;
+            }
+        }
+    }
+}
+
+/// Sets a result for each of at least a vector of rows. The pivot is the first value, and the squares are about
+/// the mean.
+unsafe fn narrow_rows<V: Real, const COLS: usize>(partials: Partials<V>, values: Rows, rows: usize) {
+    let mut group = Group::new(values, rows, V::LANES);
+    loop {
+        let Group { start, first, .. } = group;
+        let columns = unsafe { narrow_columns::<V, COLS>(start, values.stride) };
+        let distances: [V; COLS] = unrolled(|col| columns[col] - columns[0]);
+        let excess = across(COLS - 1, |col| distances[col + 1], V::add) / V::of(COLS as f64);
+        let gaps: [V; COLS] = unrolled(|col| if col == 0 { excess } else { distances[col] - excess });
+        let squares = across(COLS, |col| gaps[col] * gaps[col], V::add);
+        unsafe { partials.set::<false>(first, [squares, columns[0], excess]) };
+        if !group.advance() {
+            break;
+        }
+    }
+}
