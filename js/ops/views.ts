@@ -5,6 +5,7 @@ import { method } from '../core/operation.js';
 import { readAxisOptions, readOptions } from '../core/options.js';
 import type { DType } from '../dtypes.js';
 import type { NDArray } from '../ndarray.js';
+import { plainReshape, plainSlice, plainTranspose } from '../runtime/plain-views.js';
 import { Remote } from '../runtime/remote.js';
 import type { Derives, Method } from '../signatures.js';
 import type { Axes, DTypeOf, Operand, Order, Shape } from '../types.js';
@@ -39,8 +40,9 @@ export const slice: {
   '~method'<A>(this: A, ...specs: SliceSpec[]): NDArray<DTypeOf<A>>;
 } = method(
   'slice',
-  // An `undefined` is more likely a slip than a wish for a new axis.
   (a, ...specs) =>
+    plainSlice(a, specs) ??
+    // An `undefined` is more likely a slip than a wish for a new axis.
     remoteSlice.call(
       operand(a),
       specs.includes(undefined) ? specs.map((spec) => (spec === undefined ? Number.NaN : spec)) : specs,
@@ -60,6 +62,8 @@ const remoteReshape = new Remote('reshape');
 export const reshape: Derives<[shape: Shape, options?: { order?: Order; copy?: boolean }]> = method(
   'reshape',
   (a, shape, options) => {
+    const quick = options === undefined && plainReshape(a, shape);
+    if (quick) return quick;
     const { order, copy } = readOptions(options, ['order', 'copy']);
     return remoteReshape.call(operand(a), shape, order, copy);
   },
@@ -77,13 +81,18 @@ export const ravel: Derives<[options?: { order?: Order }]> = method('ravel', (a,
   remoteRavel.call(operand(a), readOptions(options, ['order']).order),
 );
 
+const remoteTranspose = new Remote('transpose');
+
 /**
  * The view whose axis `i` is `axes[i]` of the array. By default the axes are reversed.
  *
  * @example
  * nd.zeros([2, 3, 4]).transpose([0, 2, 1]).shape; // [2, 4, 3]
  */
-export const transpose: Derives<[axes?: readonly number[]]> = direct('transpose', 2);
+export const transpose: Derives<[axes?: readonly number[]]> = method(
+  'transpose',
+  (a, axes) => plainTranspose(a, axes) ?? remoteTranspose.call(operand(a), axes),
+);
 
 /**
  * The view with two axes exchanged.

@@ -1,0 +1,92 @@
+import * as nd from 'ndlane';
+import { assert, test } from './harness.js';
+
+/** All that an array knows of its layout, or the error that stands for it. */
+function outcome(make) {
+  try {
+    const view = make();
+    const { shape, strides, size, order, ews, isCContiguous, isFContiguous, writable, dtype } = view;
+    const layout = { shape, strides, size, order, ews, isCContiguous, isFContiguous, writable, dtype };
+    // A small, plain array passes its strides on to a sum.
+    return { ...layout, offset: view.strided().offset, values: view.tolist(), sumStrides: view.add(1).strides };
+  } catch (error) {
+    return error.code;
+  }
+}
+
+const asBigInts = (value) =>
+  Array.isArray(value) ? value.map(asBigInts) : Number.isInteger(value) ? BigInt(value) : value;
+
+// Bigints send a call to Rust.
+test('slices, transposes and reshapes by plain numbers are those that Rust makes', () => {
+  const generator = nd.random.defaultRng(5);
+  const between = (low, high) => Number(generator.integers(low, high + 1));
+  const pick = (choices) => choices[between(0, choices.length - 1)];
+  const several = (count, make) => Array.from({ length: count }, make);
+  const bound = () => pick([null, undefined, between(-6, 6), between(0, 2), between(2, 5)]);
+  const spec = () =>
+    pick([between(-3, 3), ':', ':', [], [bound()], [bound(), bound()], [bound(), bound(), between(-1, 3)]]);
+  let views = 0;
+  for (let round = 0; round < 700; round++) {
+    nd.scope(() => {
+      const shape = several(between(0, 4), () => pick([1, 1, 2, 3, 4, 6]));
+      const dense = nd
+        .arange(
+          shape.reduce((a, b) => a * b, 1),
+          { dtype: 'float32' },
+        )
+        .reshape(shape);
+      let a = pick([dense, dense, dense.copy({ order: 'F' }), dense.flip(), dense.broadcastTo([2, ...shape])]);
+      for (let step = 0; step < 4; step++) {
+        const axes = generator.permutation(a.ndim).tolist().map(Number);
+        const [name, ...args] = pick([
+          ['slice', ...several(between(0, a.ndim), spec)],
+          ['slice', ...several(between(0, a.ndim + 1), spec)],
+          ['transpose', pick([axes, axes, axes.map((axis) => axis - between(0, 1))])],
+          ['reshape', several(between(1, 3), () => pick([-1, -1, 0, 1, 2, 3, a.size]))],
+        ]);
+        const inRust = name === 'slice' ? [...asBigInts(args), '...'] : asBigInts(args);
+        const found = outcome(() => a[name](...args));
+        assert.deepEqual(
+          found,
+          outcome(() => a[name](...inRust)),
+          `${name} ${JSON.stringify([args, a.shape, a.strides])}`,
+        );
+        assert.deepEqual(
+          outcome(() => a.T),
+          outcome(() => a.transpose(axes.map((_, axis) => -1 - axis))),
+        );
+        if (typeof found === 'string') continue;
+        a = a[name](...args);
+        views++;
+      }
+    });
+  }
+  assert.ok(views > 1500, `${views} views`);
+});
+
+test('a view keeps the buffer of its array, and goes with its scope', () => {
+  const a = nd.arange(6);
+  const [row, inner] = [a.reshape([2, 3]), []];
+  a.dispose();
+  nd.scope(() => {
+    inner.push(row.slice(1), row.T, row.reshape([6]));
+    assert.deepEqual(inner[0].tolist(), [3, 4, 5]);
+  });
+  assert.ok(inner.every((view) => view.disposed));
+  const held = nd.memory().buffers;
+  row.dispose();
+  assert.equal(nd.memory().buffers, held - 1);
+});
+
+test('an array that is disposed, even while its arguments are read, gives no view', () => {
+  for (const name of ['slice', 'transpose', 'reshape']) {
+    const a = nd.zeros([1]);
+    const get = () => {
+      a.dispose();
+      return name === 'reshape' ? 1 : 0;
+    };
+    const list = Object.defineProperty([], 0, { get });
+    assert.throws(() => a[name](list), { code: 'disposed', message: new RegExp(`^${name}: `) });
+  }
+});
