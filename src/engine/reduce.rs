@@ -84,10 +84,15 @@ fn reduce_into(
     assert!(fold.value_size() == value.dtype.itemsize() && result_size <= fold.partial_size());
     let lead = (0..operands.len()).rev().max_by_key(|&input| operands[input].size()).unwrap_or(0);
     operands.push(result);
-    let (mut plan, along_rows) = orient(shape, axes, &operands, lead, fold);
+    let (mut plan, along_rows) = orient(shape, axes, &operands, lead, fold, schedule.is_copy());
     drop(operands);
 
-    let long_row = if schedule.is_copy() { 2 * CHUNK } else { LONG_ROW };
+    let long_row = match schedule.is_copy() {
+        // A fold along rows takes them at any stride.
+        true if along_rows && plan.col_axes().len() == 1 => 2,
+        true => 2 * CHUNK,
+        false => LONG_ROW,
+    };
     let values = shape.iter().product::<usize>();
     let repaid = if along_rows { WANTED_TASKS } else { values / (TASK_ROWS * result.size().min(MOST_RESULTS)) };
     let wanted_tasks = 1 << repaid.clamp(FEWEST_TASKS, WANTED_TASKS).ilog2();
@@ -112,8 +117,15 @@ fn reduce_into(
 
 /// Plans the walk, and says whether the reduced axes are a tile's columns, so that each row gives a result.
 ///
-/// The walk follows the memory of operand `lead`.
-fn orient(shape: &[usize], axes: AxisSet, operands: &[&NDArray], lead: usize, fold: &dyn Fold) -> (Plan, bool) {
+/// The walk follows the memory of operand `lead`. If the value `is_copy` of that, no kernel comes before the fold.
+fn orient(
+    shape: &[usize],
+    axes: AxisSet,
+    operands: &[&NDArray],
+    lead: usize,
+    fold: &dyn Fold,
+    is_copy: bool,
+) -> (Plan, bool) {
     let mut origins: SmallVec<_> = operands.iter().map(|operand| operand.origin()).collect();
     let mut kept = plan::axes_of(shape, axes.complement(shape.len()).iter(), operands);
     let mut reduced = plan::axes_of(shape, axes.iter(), operands);
@@ -131,7 +143,12 @@ fn orient(shape: &[usize], axes: AxisSet, operands: &[&NDArray], lead: usize, fo
         // Short rows are staged transposed.
         (Some(kept_axis), Some(reduced_axis)) if reduced_axis < kept_axis => {
             let outer = reduced.iter().rposition(|axis| plan::slowness(axis.strides[lead]) > kept_axis);
-            plan::count(&reduced[outer.map_or(0, |axis| axis + 1)..]) >= fold.least_row() || plan::count(&kept) < CHUNK
+            let least = if are_in_place(&kept, &reduced, operands, is_copy) {
+                fold.least_row_in_place()
+            } else {
+                fold.least_row()
+            };
+            plan::count(&reduced[outer.map_or(0, |axis| axis + 1)..]) >= least || plan::count(&kept) < CHUNK
         }
         _ => false,
     };
@@ -139,6 +156,16 @@ fn orient(shape: &[usize], axes: AxisSet, operands: &[&NDArray], lead: usize, fo
     let split = rows.len();
     rows.extend(cols);
     (Plan { axes: rows, split, origins }, along_rows)
+}
+
+/// Whether the values of each result are one row, which no input has to be staged for. The last operand is the result.
+fn are_in_place(kept: &[Axis], reduced: &[Axis], operands: &[&NDArray], is_copy: bool) -> bool {
+    let ([.., rows], [row], [inputs @ .., _]) = (kept, reduced, operands) else { return false };
+    let all = |holds: &dyn Fn(usize) -> bool| (0..inputs.len()).all(holds);
+    let last_gap = (1..kept.len()).rfind(|&axis| !all(&|input| kept[axis - 1].follows(&kept[axis], input)));
+    last_gap.is_none_or(|axis| plan::count(&kept[axis..]) * row.len >= LEAST_TILE)
+        && all(&|input| row.strides[input] == inputs[input].itemsize() as isize)
+        && (is_copy || all(&|input| rows.follows(row, input)))
 }
 
 fn cut(plan: &mut Plan, lead: usize, limit: usize, along_rows: bool, fold: &dyn Fold, long_row: usize) {
@@ -152,7 +179,8 @@ fn cut(plan: &mut Plan, lead: usize, limit: usize, along_rows: bool, fold: &dyn 
     let col_limit = if along_rows { limit.min(fold.most_cols()) } else { (limit / least_rows).min(MOST_RESULTS) };
     let tile_cols = plan::cut(cols, col_limit, long_enough);
     let row_limit = if along_rows { PARTIALS_BYTES / fold.partial_size() } else { fold.most_rows(tile_cols) };
-    plan::cut(rows, row_limit.min(limit / tile_cols), BAND.max(long_row / tile_cols));
+    let enough_rows = if along_rows { LEAST_TILE } else { long_row } / tile_cols;
+    plan::cut(rows, row_limit.min(limit / tile_cols), BAND.max(enough_rows));
 }
 
 struct Job<'a> {

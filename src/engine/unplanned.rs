@@ -126,7 +126,7 @@ pub(super) fn fold_run(
     let are_last = |last: bool| (0..shape.len()).filter(is_long).is_sorted_by_key(|axis| axes.contains(axis) == last);
     let (along_rows, rows, cols) = if are_last(true) { (true, results, count) } else { (false, count, results) };
     let applies = if along_rows {
-        cols <= fold.most_cols() && (rows < CHUNK || cols >= fold.least_row())
+        cols <= fold.most_cols() && (rows < CHUNK || cols >= fold.least_row_in_place())
     } else {
         are_last(false) && rows <= if fold.is_plain() { 2 * BAND } else { fold.most_rows(cols) }
     };

@@ -77,6 +77,11 @@ pub(crate) trait Fold: Sync {
         0
     }
 
+    /// The same for rows that need no staging, and that each have all the values of a result.
+    fn least_row_in_place(&self) -> usize {
+        self.least_row()
+    }
+
     /// The most columns of [`along_rows`](Self::along_rows).
     fn most_cols(&self) -> usize {
         MOST_COLS

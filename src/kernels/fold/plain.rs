@@ -99,11 +99,11 @@ impl<V: Vector, C: Combine> Fold for Plain<V, C> {
     }
 
     fn least_row(&self) -> usize {
-        match V::LANES {
-            4 if V::IS_FLOAT => 2,
-            2 | 4 => V::LANES,
-            _ => STREAMS * V::LANES,
-        }
+        if V::LANES <= 4 { V::LANES } else { STREAMS * V::LANES }
+    }
+
+    fn least_row_in_place(&self) -> usize {
+        if V::IS_FLOAT { 2 } else { self.least_row() }
     }
 
     fn most_cols(&self) -> usize {

@@ -115,6 +115,10 @@ impl<V: Real> Fold for Spread<V> {
     }
 
     fn least_row(&self) -> usize {
+        3 * V::LANES / 2
+    }
+
+    fn least_row_in_place(&self) -> usize {
         2
     }
 
