@@ -4,8 +4,7 @@ use bytemuck::Zeroable;
 
 use super::matrix::{read, write};
 use super::product::{Batch, Product};
-use super::tiny::STEP_WORK;
-use super::{Factor, Matrix, Scratch};
+use super::{CYCLE_WORK, Factor, Matrix, Scratch};
 use crate::error::Result;
 use crate::kernels::strided::{self, Extent};
 use crate::parallel;
@@ -22,28 +21,22 @@ fn elements<T: Factor>(product: &Product<'_, T>) -> [usize; 3] {
     [a.rows * a.columns, b.rows * b.columns, a.rows * b.columns]
 }
 
-/// The time of a member, in the steps of [`super::tiny`]. Moving a vector costs about four multiplications.
-fn steps<T: Factor>(product: &Product<'_, T>) -> u64 {
-    let [a, b, c] = elements(product).map(|len| len as u64);
-    (4 * (a + b + c) + a * product.b.columns as u64) / T::LANES as u64 * 9 / 16
-}
-
-/// Whether this path is quicker than one that takes `other_steps` for each member.
-pub(super) fn beats<T: Factor>(batch: &Batch<'_, T>, other_steps: u64) -> bool {
+/// About the cycles that a member of `batch` takes here. Moving a vector costs about five multiplications.
+pub(super) fn cycles<T: Factor>(batch: &Batch<'_, T>) -> f32 {
     let Product { a, c, .. } = batch.first;
-    batch.inner().len >= VECTORS * T::LANES
-        && [a.rows, a.columns, c.columns].iter().all(|&len| (1..=other_steps).contains(&(len as u64)))
-        && steps(&batch.first) < other_steps
+    let [m, depth, n] = [a.rows, a.columns, c.columns].map(|len| len as f32);
+    let applies = batch.inner().len >= VECTORS * T::LANES && a.columns > 0;
+    if applies { (5.0 * (m * depth + depth * n + m * n) + m * depth * n) / T::LANES as f32 } else { f32::INFINITY }
 }
 
-/// Computes a batch for which this path [`beats`] another.
+/// Computes a batch for which this path takes the fewest [`cycles`].
 pub(super) fn run<T: Factor>(batch: &Batch<'_, T>) -> Result<()> {
     let [a_len, b_len, c_len] = elements(&batch.first);
     let len = a_len + b_len + c_len * (1 + usize::from(batch.first.bias.is_some()));
     let most_members = (TASK_BYTES / size_of::<T>() / len).max(1);
     let width = most_members.min(batch.inner().len).next_multiple_of(VECTORS * T::LANES);
     let (tasks, group) = batch.groups(width);
-    let threads = parallel::threads_for(batch.len() as u64 * steps(&batch.first) * STEP_WORK).min(tasks);
+    let threads = parallel::threads_for(batch.len() as u64 * cycles(batch) as u64 * CYCLE_WORK).min(tasks);
     let mut scratch = Scratch::<T>::for_threads(threads, len * width)?;
     parallel::for_each_with(&mut scratch.parts(threads), tasks, |room, task| {
         let (Product { a, b, bias, c }, members) = group(task);

@@ -28,10 +28,12 @@ pub(crate) use tiled::PASS_DEPTH;
 
 use crate::error::Result;
 
-/// The most multiplications for which plain loops beat the set-up of another path, in a batch and alone.
-const TINY_STEPS: [u64; 2] = [64, 256];
-/// The least that a member of a batch takes on the paths that set each one up, in the same steps.
-const SET_UP_STEPS: u64 = 150;
+/// About the cycles that the paths which pack or stage take to set up a member of a batch, and half as many to start.
+const SET_UP_CYCLES: f32 = 450.0;
+/// A member that takes longer may have sums that need passes, or be worth sharing between threads.
+const MOST_TINY_CYCLES: f32 = 5000.0;
+/// The work of a cycle, in the units of [`crate::parallel::threads_for`].
+const CYCLE_WORK: u64 = 12;
 
 /// What the bits of the elements are.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -69,17 +71,17 @@ pub(crate) fn multiply<T: Factor>(mut batch: Batch<'_, T>, elements: Elements) -
 
 fn dispatch<T: Factor>(mut batch: Batch<'_, T>, elements: Elements) -> Result<()> {
     let (Product { a, c, .. }, is_float) = (batch.first, elements == Elements::Floats);
-    let tiny_steps = tiny::steps(&batch.first);
-    let is_tiny = is_float && tiny_steps <= TINY_STEPS[usize::from(batch.axes.is_empty())];
-    if is_float && abreast::beats(&batch, if is_tiny { tiny_steps } else { SET_UP_STEPS }) {
-        return abreast::run(&batch);
-    }
-    if a.columns == 0 || is_tiny {
-        tiny::run(&batch);
-        return Ok(());
-    }
     if is_float && narrow::suits(&batch.first) {
         narrow::run(&batch);
+        return Ok(());
+    }
+    let (in_place, in_lanes) = (tiny::cycles(&batch), abreast::cycles(&batch));
+    let quickest = in_place.min(in_lanes);
+    if a.columns == 0 || is_float && (quickest < SET_UP_CYCLES || quickest < cycles_with_set_up(&batch)) {
+        if in_lanes < in_place {
+            return abreast::run(&batch);
+        }
+        tiny::run(&batch);
         return Ok(());
     }
     if is_float && scaled::suits(&batch.first) {
@@ -92,6 +94,19 @@ fn dispatch<T: Factor>(mut batch: Batch<'_, T>, elements: Elements) -> Result<()
         batch.transpose();
     }
     tiled::run(&batch, elements.kernels(), None)
+}
+
+/// About the cycles that a member takes on the paths that pack or stage it, up to [`MOST_TINY_CYCLES`].
+fn cycles_with_set_up<T: Factor>(batch: &Batch<'_, T>) -> f32 {
+    let Product { a, c, .. } = batch.first;
+    let work = if c.rows == 1 {
+        0.6 * a.columns as f32 * c.columns as f32 / T::LANES as f32
+    } else {
+        // A panel that ends within a vector goes to `c` by way of a copy.
+        let copying = if c.columns.is_multiple_of(T::LANES) { 0.0 } else { 200.0 + 8.0 * c.rows as f32 };
+        (tiled::cost(&batch.first) + copying).min(tiled::cost(&batch.first.transposed()))
+    };
+    (SET_UP_CYCLES * (1.0 + 0.5 / batch.len() as f32) + work).min(MOST_TINY_CYCLES)
 }
 
 /// Whether [`fold`] is quicker on the transpose of `product`.

@@ -12,11 +12,13 @@ use crate::simd::unrolled;
 
 /// About how many results one task has.
 const TASK_COLUMNS: usize = 4096;
+/// Fewer results do not repay a task. They are no fewer than a vector has lanes.
+const LEAST_COLUMNS: usize = 12;
 
 type Weigh<T> = unsafe fn(*mut T, Rows, usize, &[T; MOST_NARROW]);
 
 pub(super) fn suits<T: Factor>(Product { b, bias, c, .. }: &Product<'_, T>) -> bool {
-    let is_one_run = c.rows == 1 && c.column_stride == 1 && c.columns >= T::LANES;
+    let is_one_run = c.rows == 1 && c.column_stride == 1 && c.columns >= LEAST_COLUMNS;
     is_one_run && bias.is_none() && b.row_stride == 1 && kernel::<T>(b.rows).is_some()
 }
 

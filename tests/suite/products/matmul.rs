@@ -122,6 +122,41 @@ fn long_batches_of_small_products_match_a_plain_loop_in_any_layout() {
 }
 
 #[test]
+fn batches_of_small_products_of_every_width_write_only_their_out() {
+    let mut source = Source::new(13);
+    for round in 0..480 {
+        let [m, k, n] = [1 + source.below([4, 13][round % 2]), 1 + source.below(19), 1 + round / 24];
+        let (batch, dtype, margin) = ([2, 4, 7, 38][source.below(4)], COMPUTED[source.below(2)], source.below(3) / 2);
+        let (a, bias) = (source.whole(&[batch, m, k], dtype), source.whole(&[batch, 1, n], dtype));
+        let b = match source.below(2) {
+            0 => source.whole(&[batch, k, n], dtype),
+            _ => source.whole(&[batch, n, k], dtype).swapaxes(1, 2).unwrap(),
+        };
+        let bias = (source.below(3) == 0).then_some(&bias);
+        let frame = NDArray::full(&[batch + 1, m, n + margin], 0.5, dtype, Order::C).unwrap();
+        let out = sliced(&frame, &format!(":{batch}, :, :{n}"));
+        a.matmul_with(&b, bias.map_or(Operand::NONE, Operand::from), Some(&out)).unwrap();
+        assert!(values(&out) == plain_product([batch, m, k, n], &a, &b, bias), "{a:?} · {b:?} + {bias:?}");
+        assert_eq!(values(&frame).iter().filter(|&&value| value == 0.5).count(), frame.size() - out.size());
+    }
+    check_large(14, &[[1301, 3, 3, 3], [1300, 2, 5, 2], [701, 4, 1, 3], [1203, 1, 9, 1], [203, 9, 9, 1]]);
+}
+
+#[test]
+fn an_infinity_stays_in_its_own_member_and_row() {
+    for (n, dtype) in (2..=9).flat_map(|n| [(n, DType::Float32), (n, DType::Float64)]) {
+        let (a, ones) = [(); 2].map(|()| NDArray::full(&[9, n, n], 1, dtype, Order::C).unwrap()).into();
+        a.set(&[4, 1, n as isize / 2], f64::INFINITY).unwrap();
+        let columns = sliced(&ones, ":, :1").swapaxes(1, 2).unwrap();
+        for product in [a.matmul(&ones), ones.matmul(&a), a.matmul(&columns)].map(|found| values(&found.unwrap())) {
+            let infinite = product.iter().filter(|&&value| value == f64::INFINITY).count();
+            assert_eq!(infinite, product.len() / (9 * n), "{n} of {dtype}");
+            assert_eq!(product.iter().filter(|&&value| value == n as f64).count(), product.len() - infinite);
+        }
+    }
+}
+
+#[test]
 fn the_bits_do_not_depend_on_the_threads() {
     let mut source = Source::new(5);
     for [m, k, n] in [[70, 400, 40], [1, 1100, 130], [130, 1100, 1], [4, 9000, 5], [3, 300, 333]] {
