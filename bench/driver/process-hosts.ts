@@ -12,6 +12,7 @@ export async function next<T>(child: ChildProcess, source: EventEmitter, event: 
   const ended = new AbortController();
   const abort = () => ended.abort();
   child.once('exit', abort);
+  if (child.exitCode !== null || child.signalCode !== null) abort();
   try {
     return (await once(source, event, { signal: ended.signal }))[0];
   } catch {
@@ -22,6 +23,8 @@ export async function next<T>(child: ChildProcess, source: EventEmitter, event: 
 }
 
 function channelTo(child: ChildProcess, send: Channel['send']): Channel {
+  // Writing to a child that has ended fails, and `next` says why.
+  for (const sink of [child, child.stdin]) sink?.on('error', () => {});
   return { pid: child.pid, send, close: () => child.kill('SIGKILL') };
 }
 

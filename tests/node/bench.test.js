@@ -1,8 +1,11 @@
 import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { test } from 'node:test';
 import { define } from '../../bench/cases/case.ts';
 import { findMismatch } from '../../bench/contestant/check.ts';
 import { parseOptions } from '../../bench/driver/options.ts';
+import { next } from '../../bench/driver/process-hosts.ts';
 import { toChart } from '../../bench/report/chart.ts';
 import { standingOf } from '../../bench/report/results.ts';
 import { summarise } from '../../bench/report/summary.ts';
@@ -77,4 +80,12 @@ test('the size sweep takes short turns, and flags override any pace', () => {
   assert.deepEqual(paces(), ['7×20', '70×4']);
   assert.deepEqual(paces('--rounds', '5'), ['5×20', '5×4']);
   assert.deepEqual(paces('-q', '--slice', '2'), ['3×2', '3×2']);
+});
+
+test('a contestant that ends fails its request, whether before it or during it', async () => {
+  const child = spawn(process.execPath, ['-e', 'process.exit(3)']);
+  const during = assert.rejects(next(child, child, 'message'), /ended with 3/);
+  await once(child, 'exit');
+  await during;
+  await assert.rejects(next(child, child, 'message'), /ended with 3/);
 });
