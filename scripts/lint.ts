@@ -19,7 +19,7 @@ async function lintRust(): Promise<void> {
   const strictly = ['--', '-D', 'warnings'];
   await run('cargo', ['fmt', '--check'], { env: await nativeEnv() });
   await run('cargo', [...clippy, ...strictly], { env: await nativeEnv() });
-  const wasm = ['--features=bindings', `--target=${WASM_TARGET}`, `--target-dir=${targetFolder('wasm-lint')}`];
+  const wasm = ['--features=bindings', `--target=${WASM_TARGET}`, `--target-dir=${targetFolder('wasm-dev')}`];
   await run('cargo', [...clippy, ...wasm, ...strictly], {
     env: { RUSTFLAGS: SIMD, PATH: await rustPath() },
   });

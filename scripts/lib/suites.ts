@@ -22,9 +22,9 @@ async function nodeTest(title: string, files: string[], env?: NodeJS.ProcessEnv)
   await run(process.execPath, ['--expose-gc', '--import=tsx', '--test', '--test-reporter=spec', ...files], { env });
 }
 
-/** The Rust tests, natively. */
-export async function native(filters: string[]): Promise<void> {
-  await run('cargo', ['test', '--quiet', '--', ...filters], { env: await nativeEnv() });
+/** The Rust tests, natively. With `capture`, it returns what it would print. */
+export async function native(filters: string[], capture: boolean): Promise<string> {
+  return run('cargo', ['test', '--quiet', '--', ...filters], { env: await nativeEnv(), capture });
 }
 
 export function findChromedriver(): string {
@@ -37,17 +37,18 @@ export function findChromedriver(): string {
 
 const WASM_TEST_SECONDS = 600;
 
-/** The Rust tests, as wasm with SIMD in Chromium. */
-export async function wasm(filters: string[]): Promise<void> {
+/** The Rust tests, as wasm with SIMD in Chromium. With `capture`, it returns what it would print. */
+export async function wasm(filters: string[], capture: boolean): Promise<string> {
   // The tests hold the page until they end, and the driver would wait only 30 s for it to answer.
   const timeouts = { script: 1000 * WASM_TEST_SECONDS, pageLoad: 1000 * WASM_TEST_SECONDS };
   const capabilities = { 'goog:chromeOptions': { binary: findBrowser(), args: CHROMIUM_FLAGS }, timeouts };
   writeFileSync(inRoot('webdriver.json'), JSON.stringify(capabilities));
   const browser = ['--headless', '--chrome', '--chromedriver', findChromedriver()];
-  await run('wasm-pack', ['test', '--mode', 'no-install', ...browser, '--', '--', ...filters], {
+  return run('wasm-pack', ['test', '--mode', 'no-install', ...browser, '--', '--', ...filters], {
+    capture,
     env: {
       PATH: await wasmPackPath(),
-      CARGO_TARGET_DIR: targetFolder('wasm-test'),
+      CARGO_TARGET_DIR: targetFolder('wasm-dev'),
       CARGO_PROFILE_DEV_DEBUG: 'false',
       RUSTFLAGS: '-Ctarget-feature=+simd128',
       WASM_BINDGEN_TEST_TIMEOUT: `${WASM_TEST_SECONDS}`,

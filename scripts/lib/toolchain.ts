@@ -59,7 +59,8 @@ async function withCargoTool(path: string, program: string, crate: string, versi
   if (!which([program], join(prefix, 'bin'))) {
     console.error(`Installing ${crate} ${version} in ${prefix}`);
     const env = { PATH: path, CARGO_PROFILE_DEV_DEBUG: 'false' };
-    await run('cargo', ['install', crate, '--quiet', '--debug', '--version', version, '--root', prefix], { env });
+    const quickly = ['--debug', '--no-default-features'];
+    await run('cargo', ['install', crate, '--quiet', ...quickly, '--version', version, '--root', prefix], { env });
   }
   return join(prefix, 'bin') + delimiter + path;
 }

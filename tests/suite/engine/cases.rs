@@ -1,6 +1,6 @@
 //! Seeded arrays of any layout, and a walk over their elements that owes the engine nothing.
 
-use ndlane::{DType, NDArray, Order, Scalar};
+use ndlane::{DType, NDArray, Order, Scalar, bf16, f16};
 use rand_core::{RngCore, SeedableRng};
 
 pub struct Cases(rand_pcg::Pcg32);
@@ -91,8 +91,50 @@ pub fn scalars(array: &NDArray) -> Vec<Scalar> {
     (0..array.size()).map(|index| array.item_at(index as isize).unwrap()).collect()
 }
 
+/// The same as numbers, picked from the bytes that the array spans, which is much quicker without optimisation.
 pub fn values(array: &NDArray) -> Vec<f64> {
-    scalars(array).into_iter().map(Scalar::to_f64).collect()
+    if array.size() == 0 {
+        return Vec::new();
+    }
+    let reaches = array.shape().iter().zip(array.strides()).map(|(&extent, stride)| (extent as isize - 1) * stride);
+    let (below, above) = reaches.fold((0, 0), |(below, above), reach| (below + reach.min(0), above + reach.max(0)));
+    let span = array.as_strided(&[(above - below + 1) as usize], &[1], below).unwrap().tobytes(Order::C).unwrap();
+    let (mut values, read) = (Vec::with_capacity(array.size()), reader(array.dtype()));
+    walk(array.shape(), array.strides(), -below, &mut |index| values.push(read(&span, index)));
+    values
+}
+
+fn walk(shape: &[usize], strides: &[isize], first: isize, visit: &mut dyn FnMut(usize)) {
+    let [extent, inner @ ..] = shape else { return visit(first as usize) };
+    let inner_strides = &strides[1..];
+    for step in 0..*extent as isize {
+        walk(inner, inner_strides, first + step * strides[0], visit);
+    }
+}
+
+/// Reads the element with an index from bytes of `dtype`.
+fn reader(dtype: DType) -> fn(&[u8], usize) -> f64 {
+    fn element<T: bytemuck::Pod>(bytes: &[u8], index: usize) -> T {
+        assert!((index + 1) * size_of::<T>() <= bytes.len());
+        // SAFETY: it is in bounds, and any bits are a `T`.
+        unsafe { bytes.as_ptr().cast::<T>().add(index).read_unaligned() }
+    }
+    match dtype {
+        DType::Bool => |bytes, index| f64::from(bytes[index] != 0),
+        DType::Int8 => |bytes, index| f64::from(bytes[index] as i8),
+        DType::Int16 => |bytes, index| element::<i16>(bytes, index).into(),
+        DType::Int32 => |bytes, index| element::<i32>(bytes, index).into(),
+        DType::Int64 => |bytes, index| element::<i64>(bytes, index) as f64,
+        DType::UInt8 => |bytes, index| bytes[index].into(),
+        DType::UInt16 => |bytes, index| element::<u16>(bytes, index).into(),
+        DType::UInt32 => |bytes, index| element::<u32>(bytes, index).into(),
+        DType::UInt64 => |bytes, index| element::<u64>(bytes, index) as f64,
+        DType::Float16 => |bytes, index| element::<f16>(bytes, index).into(),
+        DType::BFloat16 => |bytes, index| element::<bf16>(bytes, index).into(),
+        DType::Float32 => |bytes, index| element::<f32>(bytes, index).into(),
+        DType::Float64 => element::<f64>,
+        other => panic!("no reader for {other}"),
+    }
 }
 
 pub fn values_as(array: &NDArray, shape: &[usize]) -> Vec<f64> {
