@@ -30,9 +30,11 @@ const PATIENCE: usize = if cfg!(target_arch = "wasm32") { 400_000 } else { 8_000
 struct Padded<T>(T);
 
 static LIMIT: AtomicUsize = AtomicUsize::new(MAX_THREADS);
-/// The pool's threads, which the host starts in wasm.
+/// The pool's threads, which the host starts in wasm. Those on their way count, as they may join a job late.
 #[cfg(target_arch = "wasm32")]
 static WORKERS: AtomicUsize = AtomicUsize::new(0);
+/// Whether rayon has its pool, and so can wake a thread.
+static CAN_WAKE: AtomicBool = AtomicBool::new(!cfg!(target_arch = "wasm32"));
 /// Non-zero once a pool thread has died in a job. In wasm the host sets it, as a trap unwinds nothing.
 pub(crate) static WORKER_FAILED: AtomicU32 = AtomicU32::new(0);
 
@@ -59,10 +61,25 @@ pub fn threads() -> usize {
     available.min(LIMIT.load(Relaxed))
 }
 
-/// Tells the scheduler that rayon's global pool is up with `count` threads.
+/// Tells the scheduler to cut jobs for `count` threads beside the caller.
 #[cfg(all(target_arch = "wasm32", feature = "bindings"))]
 pub(crate) fn set_workers(count: usize) {
     WORKERS.store(count, Relaxed);
+}
+
+/// Tells the scheduler that rayon's global pool is up.
+#[cfg(all(target_arch = "wasm32", feature = "bindings"))]
+pub(crate) fn allow_waking() {
+    CAN_WAKE.store(true, Release);
+}
+
+/// Has a thread that is not yet in rayon's pool join the open job, if there is one.
+#[cfg(all(target_arch = "wasm32", feature = "bindings"))]
+pub(crate) fn attend_unasked() {
+    if !OPEN_JOB.load(SeqCst).is_null() {
+        ATTENDING.fetch_add(1, SeqCst);
+        attend();
+    }
 }
 
 /// How many threads `work` repays just now. Its unit is the time to stream one byte through cache, about 25 ps.
@@ -142,7 +159,8 @@ impl Posting {
     fn open(job: &Job<'_>) -> Self {
         OPEN_JOB.store(std::ptr::from_ref(job).cast_mut().cast(), SeqCst);
         JOBS_POSTED.0.fetch_add(1, SeqCst);
-        for _ in ATTENDING.load(SeqCst)..job.threads - 1 {
+        let wanted = if CAN_WAKE.load(Acquire) { job.threads - 1 } else { 0 };
+        for _ in ATTENDING.load(SeqCst)..wanted {
             ATTENDING.fetch_add(1, SeqCst);
             WORK_SINCE_WAKE.0.store(0, Relaxed);
             keep_apart(|| rayon::spawn(attend));
@@ -184,6 +202,7 @@ pub(crate) fn abandon_job() {
 }
 
 /// Joins each job that is posted, until none has come for a while.
+#[inline(never)]
 fn attend() {
     loop {
         let seen = JOBS_POSTED.0.load(SeqCst);

@@ -83,8 +83,9 @@ export const init: (options?: InitOptions) => Promise<Info> = asyncOperation('in
  */
 export const info: () => Info = operation('info', (): Info => {
   const { loaded, pool } = runtime();
+  pool.start();
   pool.poll();
-  const threads = loaded.exports.pool_threads();
+  const threads = Math.min(pool.size, loaded.exports.pool_threads());
   return { version: VERSION, simd: true, threads, sharedMemory: loaded.shared, reason: shortfall(threads) };
 });
 

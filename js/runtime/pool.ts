@@ -12,6 +12,8 @@ const STACK_BYTES = 2 ** 20;
 const STACK_SHARE = 1 / 8;
 /** How long `init` waits for the workers. They may still join later. */
 const PATIENCE_MS = 5000;
+/** A program whose heap has grown by less than this, in fewer calls than that, has had no use for threads. */
+const SMALL_PROGRAM = { bytes: 2 ** 19, calls: 200 };
 
 /** Why no worker can run here, if that is known without trying. */
 function obstacle({ shared }: Loaded): string | undefined {
@@ -44,12 +46,15 @@ export class Pool {
   reason: string | undefined;
   readonly #loaded: Loaded;
   readonly #allowed: ReturnType<typeof allowance>;
+  /** Present until the workers are sent for: the heap's size and the calls left at which that happens. */
+  #dormant: { heapBytes: number; calls: number } | undefined;
   /** Kept for good, as the workers read a channel inside it. */
   readonly #builder: PoolBuilder | undefined;
   /** Present while the workers are on their way. */
   #invitation: Invitation | undefined;
   #onSettled: (() => void) | undefined;
 
+  /** Each worker costs the caller milliseconds to start, so they wait for a sign of use, or an idle moment. */
   constructor(loaded: Loaded, threads: number) {
     this.#loaded = loaded;
     this.#allowed = allowance(loaded, threads);
@@ -63,6 +68,15 @@ export class Pool {
     const { module, memory } = loaded;
     const arrivals = new Int32Array(new SharedArrayBuffer(4));
     this.#invitation = { module, memory, stackBytes: STACK_BYTES, receiver: this.#builder.receiver(), arrivals };
+    this.#dormant = { heapBytes: memory.buffer.byteLength + SMALL_PROGRAM.bytes, calls: SMALL_PROGRAM.calls };
+    setTimeout(() => this.start()).unref?.();
+  }
+
+  /** Starts the workers, unless that has been done. */
+  start(): void {
+    if (!this.#dormant || !this.#invitation) return;
+    this.#dormant = undefined;
+    this.#loaded.exports.pool_expect(this.#allowed.threads - 1);
     this.#invite(this.#invitation, spawners());
   }
 
@@ -72,11 +86,13 @@ export class Pool {
    */
   poll(): boolean {
     if (!this.#invitation) return true;
+    const dormant = this.#dormant;
+    if (dormant && (--dormant.calls === 0 || this.#loaded.memory.buffer.byteLength > dormant.heapBytes)) this.start();
     const workers = this.#allowed.threads - 1;
     if (Atomics.load(this.#invitation.arrivals, 0) < workers) return false;
     try {
       this.#builder?.build();
-      this.#loaded.exports.pool_open(workers);
+      this.#loaded.exports.pool_open();
       this.size = workers + 1;
       this.#settle(this.#allowed.reason);
     } catch (error) {
@@ -87,6 +103,7 @@ export class Pool {
 
   /** Waits until the start is over, or has taken too long. For one caller only. */
   async started(): Promise<void> {
+    this.start();
     if (this.poll()) return;
     await new Promise<void>((resolve) => {
       const timer = setTimeout(() => {
@@ -120,6 +137,7 @@ export class Pool {
 
   #settle(reason: string | undefined): void {
     this.#invitation = undefined;
+    if (this.size === 1) this.#loaded.exports.pool_expect(0);
     this.reason = reason;
     this.#onSettled?.();
   }

@@ -15,12 +15,15 @@ function serve({ module, memory, stackBytes, receiver, arrivals }: Invitation, a
   const failureFlag = new Int32Array(memory.buffer, exports.pool_failure_flag() >>> 0, 1);
   Atomics.add(arrivals, 0, 1);
   answer(null);
-  try {
-    exports.wbg_rayon_start_worker(receiver);
-  } catch {
-    // A trap unwinds nothing, so the caller would wait for ever, in this job and in each later one.
-    exports.pool_open(0);
-    Atomics.store(failureFlag, 0, 1);
+  // The pool is built between operations, so a long one that is under way gets help first.
+  for (const work of [exports.pool_help, () => exports.wbg_rayon_start_worker(receiver)]) {
+    try {
+      work();
+    } catch {
+      // A trap unwinds nothing, so the caller would wait for ever, in this job and in each later one.
+      exports.pool_expect(0);
+      Atomics.store(failureFlag, 0, 1);
+    }
   }
 }
 

@@ -7,10 +7,22 @@ use wasm_bindgen_rayon as _;
 
 use crate::parallel;
 
-/// Lets operations use the pool, which has been built with `workers` threads.
+/// Has operations count on `workers` threads, which may still be starting.
 #[wasm_bindgen]
-pub fn pool_open(workers: usize) {
+pub fn pool_expect(workers: usize) {
     parallel::set_workers(workers);
+}
+
+/// Lets a worker that has just started help with the operation that is under way.
+#[wasm_bindgen]
+pub fn pool_help() {
+    parallel::attend_unasked();
+}
+
+/// Lets operations wake the workers, as the pool has been built.
+#[wasm_bindgen]
+pub fn pool_open() {
+    parallel::allow_waking();
 }
 
 /// Uses at most `threads` threads, the caller included.
@@ -19,7 +31,7 @@ pub fn pool_limit(threads: usize) {
     parallel::set_threads(threads);
 }
 
-/// How many threads a large operation runs on, the caller included.
+/// How many threads a large operation is cut for, the caller included.
 #[wasm_bindgen]
 pub fn pool_threads() -> usize {
     parallel::threads()

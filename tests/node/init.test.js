@@ -26,6 +26,27 @@ test('first use loads the module, and the pool joins a program that never yields
   assert.deepEqual({ first, later }, { first: 6, later: Math.min(availableParallelism(), 64) });
 });
 
+const FIRST_USES = {
+  'a few small calls': [(nd) => nd.add([1, 2, 3], 1).sum(), false],
+  'many small calls': [(nd) => Array.from({ length: 300 }, () => nd.arange(4).sum()), true],
+  'a large array': [(nd) => nd.ones([1 << 18]).sum(), true],
+  'a small call and a pause': [(nd) => nd.arange(4) && new Promise((resolve) => setTimeout(resolve, 20)), true],
+};
+
+for (const [use, [body, starts]] of Object.entries(FIRST_USES)) {
+  test(`without init, the workers ${starts ? 'start' : 'do not start'} on ${use}`, async () => {
+    const made = await inFreshNode(`async (nd) => {
+      const threads = process.getBuiltinModule('node:worker_threads');
+      process.getBuiltinModule('node:os').availableParallelism = () => 3;
+      let made = 0;
+      threads.Worker = new Proxy(threads.Worker, { construct: (Worker, args) => ++made && new Worker(...args) });
+      await (${body})(nd);
+      return made;
+    }`);
+    assert.equal(made, starts ? 2 : 0);
+  });
+}
+
 test('concurrent calls share one start, with the first options', async () => {
   const infos = await inFreshNode((nd) => Promise.all([nd.init({ threads: 3 }), nd.init({ threads: 5 }), nd.init()]));
   assert.deepEqual(
@@ -194,25 +215,32 @@ test("the library runs, with its pool, inside the user's worker thread", async (
   assert.deepEqual(result, [2, 1 << 20]);
 });
 
+/** Gives the workers a module in which `unreachable` and two `nop`s take the place of each `f32x4.sqrt`. */
+function withTrappingWorkers() {
+  const sound = process.getBuiltinModule('node:fs').readFileSync('dist/ndlane.wasm', 'latin1');
+  const trapping = new WebAssembly.Module(Buffer.from(sound.replaceAll('\xfd\xe3\x01', '\0\x01\x01'), 'latin1'));
+  const { prototype } = process.getBuiltinModule('node:worker_threads').Worker;
+  prototype.postMessage = new Proxy(prototype.postMessage, {
+    apply: (post, worker, [invitation]) => post.call(worker, { ...invitation, module: trapping }),
+  });
+  const attempt = (call) => {
+    try {
+      call();
+    } catch (error) {
+      return error.code ?? String(error);
+    }
+  };
+  return { trapping, attempt };
+}
+
+const inNodeWithTraps = (body, argument) =>
+  inFreshNode(`(nd, argument) => (${body})(nd, argument, (${withTrappingWorkers})())`, argument);
+
 for (const where of ['caller', 'worker']) {
   test(`a trap in the ${where} throws code internal, and later calls work`, async () => {
-    const codes = await inFreshNode(async (nd, where) => {
-      // `unreachable` and two `nop`s take the place of each `f32x4.sqrt`.
-      const sound = (await import('node:fs')).readFileSync('dist/ndlane.wasm', 'latin1');
-      const trapping = new WebAssembly.Module(Buffer.from(sound.replaceAll('\xfd\xe3\x01', '\0\x01\x01'), 'latin1'));
-      const { prototype } = process.getBuiltinModule('node:worker_threads').Worker;
-      prototype.postMessage = new Proxy(prototype.postMessage, {
-        apply: (post, worker, [invitation]) => post.call(worker, { ...invitation, module: trapping }),
-      });
+    const codes = await inNodeWithTraps(async (nd, where, { trapping, attempt }) => {
       await nd.init(where === 'caller' ? { wasm: trapping, threads: 1 } : { threads: 2 });
       const x = nd.ones([1 << 22], { dtype: 'float32' });
-      const attempt = (call) => {
-        try {
-          call();
-        } catch (error) {
-          return error.code ?? String(error);
-        }
-      };
       let code;
       while (!code) code = attempt(() => x.sqrt({ out: x }));
       return [code, x.add(x).max()];
@@ -220,3 +248,16 @@ for (const where of ['caller', 'worker']) {
     assert.deepEqual(codes, ['internal', 2]);
   });
 }
+
+test('a worker that comes up during a call takes part in it, and its trap there leaves one thread', async () => {
+  const firstLongCall = (nd, depth, { attempt }) => {
+    process.getBuiltinModule('node:os').availableParallelism = () => 2;
+    const x = nd.ones([2000, depth], { dtype: 'float32' });
+    return [attempt(() => nd.cdist(x, x)), x.add(x).max(), nd.info().reason];
+  };
+  let outcome = [];
+  // On a busy machine, a shorter call may be over first.
+  for (let depth = 256; !outcome[0] && depth <= 16384; depth *= 4)
+    outcome = await inNodeWithTraps(firstLongCall, depth);
+  assert.deepEqual(outcome, ['internal', 2, 'a worker has failed']);
+});
