@@ -9,6 +9,7 @@ import { inRoot, run, runPackage, ScriptError } from './shell.ts';
 import { bindgenPath, rustPath, targetFolder, WASM_TARGET } from './toolchain.ts';
 import { uniform } from './uniform.ts';
 import { withoutUnusedParts } from './unused.ts';
+import { withWaitsApart } from './waits.ts';
 
 export type Variant = 'threaded' | 'unshared';
 
@@ -85,7 +86,7 @@ function exportInitialPages(folder: string): void {
   appendFileSync(join(folder, 'ndlane.d.ts'), '\nexport const initialPages: number;\n');
 }
 
-/** wasm-opt's -O levels make the gzipped file larger, and with them a pool's start can hang in Node 20. */
+/** wasm-opt's -O levels make the gzipped file larger. */
 async function shrink(file: string, keepsNames: boolean): Promise<void> {
   const features = WASM_FEATURES.map((name) => `--enable-${name}`);
   const binaryen = (tool: string, input: string, output: string, ...flags: string[]) =>
@@ -108,7 +109,7 @@ async function shrink(file: string, keepsNames: boolean): Promise<void> {
     '--remove-unused-module-elements',
     '--debuginfo',
   );
-  await rewrite((text) => uniform(withoutUnusedParts(text)), '--debuginfo');
+  await rewrite((text) => withWaitsApart(uniform(withoutUnusedParts(text))), '--debuginfo');
   await wasmOpt('--remove-unused-module-elements', '--debuginfo');
   writeFileSync(file, withRankedNames(readFileSync(file)));
   await wasmOpt('--reorder-functions-by-name', '--debuginfo');
@@ -121,7 +122,7 @@ export async function buildWasm(variant: Variant, { quick = false, names = false
   const folder = inRoot('build', variant);
   const stampFile = join(folder, 'stamp');
   const recipe = Buffer.concat(
-    ['wasm.ts', 'locals.ts', 'order.ts', 'uniform.ts', 'unused.ts'].map((file) =>
+    ['wasm.ts', 'locals.ts', 'order.ts', 'uniform.ts', 'unused.ts', 'waits.ts'].map((file) =>
       readFileSync(new URL(file, import.meta.url)),
     ),
   );

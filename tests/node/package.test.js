@@ -77,3 +77,13 @@ for (const [name, [file, specifier, settings]] of Object.entries(TYPE_SETTINGS))
     assert.equal(await runPackage('typescript/bin/tsc', ['--project', project], { capture: true }), '');
   });
 }
+
+test("each of the wasm's waits is alone in a function with a spare local, which Node 20 overwrites", async () => {
+  const text = await runPackage('binaryen/bin/wasm-dis', ['dist/ndlane.wasm', '--all-features'], { capture: true });
+  const waiting = text.split('\n (func ').filter((source) => source.includes('memory.atomic.wait'));
+  assert.ok(waiting.length > 0);
+  for (const source of waiting) {
+    const body = source.slice(source.indexOf('\n')).replace(/\s|offset=\d+/g, '');
+    assert.match(body, /^\(local\$\d+i64\)\(memory\.atomic\.wait32(\(local\.get\$\d+\)){3}\)\)/);
+  }
+});
