@@ -14,6 +14,7 @@ mod scratch;
 mod shallow;
 mod tiled;
 mod tiny;
+mod unpacked;
 mod vector;
 
 use std::ops::Range;
@@ -82,6 +83,10 @@ fn dispatch<T: Factor>(mut batch: Batch<'_, T>, elements: Elements) -> Result<()
             return abreast::run(&batch);
         }
         tiny::run(&batch);
+        return Ok(());
+    }
+    if is_float && c.rows > 1 && unpacked::suits(&batch.first) {
+        unpacked::run(&batch);
         return Ok(());
     }
     if is_float && scaled::suits(&batch.first) {

@@ -1,35 +1,45 @@
 //! The product of a few rows and a matrix, whose rows are scaled and added up where they lie.
 
 use std::array::from_fn;
+use std::ops::Range;
 
 use bytemuck::Zeroable;
 
 use super::matrix::{read, write};
 use super::product::{Batch, Product, Sums};
-use super::{Factor, Matrix, Scratch, piece};
+use super::tiled::panel_width;
+use super::unpacked::{self, Start};
+use super::{Factor, Matrix, Scratch, piece, shallow};
 use crate::error::Result;
 use crate::kernels::cursor::Cursor;
 use crate::parallel;
 use crate::simd::{Vector, unrolled, update, written_out};
 
 /// With more rows in `a`, packing `b` pays.
-const MOST_ROWS: usize = 8;
+const MOST_ROWS: usize = 20;
+/// The same, if `b` has so few rows that writing `c` counts for more than reading it.
+const MOST_SHALLOW_ROWS: usize = 8;
 /// The most rows of `b` in one pass. Sums start afresh in each, which bounds their rounding error.
 const PASS_DEPTH: usize = 1024;
-/// The most bytes of results in one task. They stay in the first-level cache.
-const TASK_BYTES: usize = 12 * 1024;
+/// The most bytes of a row of `b` in one task. Runs of less than a page are not fetched ahead as well.
+const RUN_BYTES: usize = 6 * 1024;
 const UNROLL: usize = 4;
 /// Rows of `b` of up to this many elements are summed in registers. No task has fewer, unless it has them all.
 const SHORT_ROW: usize = 64;
 /// The short rows that are summed before the sums are set aside. They stay in the first-level cache.
 const BAND: usize = 64;
+/// The long rows that several rows of `a` meet at once. Each is a stream that the processor must follow.
+const STREAMS: usize = 16;
 
 pub(super) fn suits<T: Factor>(product: &Product<'_, T>) -> bool {
     let Product { a, b, .. } = product;
     let has_long_rows = |least| b.column_stride == 1 && b.row_stride != 1 && b.columns >= least;
     match a.rows {
         1 => has_long_rows(T::LANES) || b.rows < T::LANES,
-        rows => rows <= MOST_ROWS && has_long_rows(32 * T::LANES),
+        rows => {
+            let most = if b.rows > shallow::MOST_DEPTH { MOST_ROWS } else { MOST_SHALLOW_ROWS };
+            rows <= most && has_long_rows(3 * T::LANES * rows)
+        }
     }
 }
 
@@ -39,27 +49,32 @@ pub(super) fn run<T: Factor>(batch: &Batch<'_, T>) -> Result<()> {
     let (m, depth, n) = (a.rows, b.rows, b.columns);
     let work = batch.len() as u64 * ((depth + 8) as u64 * (n + 1) as u64).min(1 << 30) * (m as u64 + 3);
     let threads = parallel::threads_for(work * size_of::<T>() as u64 / 2);
-    let most_columns =
-        n.div_ceil(threads.div_ceil(batch.len())).clamp(SHORT_ROW, TASK_BYTES / size_of::<T>() / m.max(2));
-    let columns = n.div_ceil(n.div_ceil(most_columns)).next_multiple_of(T::LANES);
+    let most_columns = n.div_ceil(threads.div_ceil(batch.len())).clamp(SHORT_ROW, RUN_BYTES / size_of::<T>());
+    let columns =
+        n.div_ceil(n.div_ceil(most_columns)).next_multiple_of(if m == 1 { T::LANES } else { panel_width::<T>() });
     let blocks = n.div_ceil(columns);
     let threads = threads.min(batch.len() * blocks);
 
     let later_len = if depth > PASS_DEPTH { m * columns } else { 0 };
-    let staged_len = if b.column_stride == 1 { 0 } else { depth * columns };
+    // One row of `a` needs the rows of `b` contiguous. Several have that, and need their own so.
+    let staged_len = match m {
+        1 if b.column_stride != 1 => depth * columns,
+        2.. if a.column_stride != 1 => m * depth.min(PASS_DEPTH),
+        _ => 0,
+    };
     let mut scratch = Scratch::<T>::for_threads(threads, m * columns + later_len + staged_len)?;
     parallel::for_each_with(&mut scratch.parts(threads), batch.len() * blocks, |room, task| {
         let (product, block) = (batch.get(task / blocks), piece(task % blocks, columns, n));
         let (values, room) = room.split_at_mut(m * columns);
         let (later, staged) = room.split_at_mut(later_len);
-        let b = product.b.block(0..depth, block.clone()).with_contiguous_rows(staged);
         for pass in (0..depth.div_ceil(PASS_DEPTH)).map(|pass| piece(pass, PASS_DEPTH, depth)) {
             let sums = if pass.start == 0 { &mut *values } else { &mut *later };
-            let (a, b) = (product.a.block(0..m, pass.clone()), b.block(pass.clone(), 0..b.columns));
-            if m == 1 && (T::LANES..=SHORT_ROW).contains(&n) {
-                sum_short_rows(a, b, sums)
+            let a = product.a.block(0..m, pass.clone());
+            if m > 1 {
+                sum_in_tiles(a.with_contiguous_rows(staged), product.b.block(pass.clone(), 0..n), block.clone(), sums);
             } else {
-                sum_scaled_rows(a, b, sums, columns)
+                let b = product.b.block(pass.clone(), block.clone()).with_contiguous_rows(staged);
+                if (T::LANES..=SHORT_ROW).contains(&n) { sum_short_rows(a, b, sums) } else { sum_long_rows(a, b, sums) }
             }
             if pass.start > 0 {
                 update(values, later, |sum, more| sum + more);
@@ -104,45 +119,58 @@ fn sum_short_rows<T: Factor>(a: Matrix<'_, T>, b: Matrix<'_, T>, sums: &mut [T])
     }
 }
 
-/// Sets `sums`, whose rows are `stride` apart, to `a · b`. Rows of `b` go four at a time, one from each
-/// quarter, as memory serves a few long streams best.
+/// Sets the rows of `sums` to these `columns` of `a · b`. They have room for whole panels, and `b` has one at least.
 #[inline(never)]
-fn sum_scaled_rows<T: Factor>(a: Matrix<'_, T>, b: Matrix<'_, T>, sums: &mut [T], stride: usize) {
+fn sum_in_tiles<T: Factor>(a: Matrix<'_, T>, b: Matrix<'_, T>, columns: Range<usize>, sums: &mut [T]) {
+    assert!(a.columns == b.rows && a.column_stride == 1 && b.column_stride == 1);
+    let (width, stride) = (panel_width::<T>(), sums.len() / a.rows);
+    let (whole, rest) = (columns.len() - columns.len() % width, columns.len() % width);
+    // The last panel steps back to end with the columns.
+    let parts = [(columns.start..columns.start + whole, 0), (columns.end - width..columns.end, whole)];
+    let all = Matrix::of_mut(sums, [a.rows, stride], stride);
+    for band in (0..b.rows.div_ceil(STREAMS)).map(|band| piece(band, STREAMS, b.rows)) {
+        let a = a.block(0..a.rows, band.clone());
+        let start = if band.start == 0 { Start::Zero } else { Start::Earlier };
+        for (columns, place) in &parts[..1 + usize::from(rest > 0)] {
+            let (b, c) = (b.block(band.clone(), columns.clone()), all.block(0..a.rows, *place..place + columns.len()));
+            // SAFETY: these are whole panels of contiguous rows, and `sums` is ours.
+            unsafe { unpacked::compute(&Product { a, b, bias: None, c }, start) };
+        }
+    }
+    if rest > 0 {
+        sums.chunks_exact_mut(stride).for_each(|row| row.copy_within(whole + width - rest..whole + width, whole));
+    }
+}
+
+/// Sets `sums` to `a · b`, where `a` is one row. Those of `b` go four at a time, one from each quarter, as memory
+/// serves a few long streams best.
+#[inline(never)]
+fn sum_long_rows<T: Factor>(a: Matrix<'_, T>, b: Matrix<'_, T>, sums: &mut [T]) {
     sums.fill(T::zeroed());
     let (whole, quarter) = (b.columns - b.columns % T::LANES, b.rows / 4);
     for first in 0..quarter {
         let lines: [&[T]; 4] = from_fn(|step| b.row(first + step * quarter));
-        let scales = |row: usize| -> [T; 4] { from_fn(|step| a.get(row, first + step * quarter)) };
-        for (pair, sums) in sums.chunks_mut(2 * stride).enumerate() {
-            match sums.split_at_mut(stride) {
-                (only, []) => add_four(&lines, [scales(2 * pair)], [only]),
-                (upper, lower) => add_four(&lines, [scales(2 * pair), scales(2 * pair + 1)], [upper, lower]),
-            }
-        }
+        let scales: [T; 4] = from_fn(|step| a.get(0, first + step * quarter));
+        add_four(&lines, scales, sums);
         // The last columns are rounded as the others, so that it does not matter where a block ends.
         for column in whole..b.columns {
-            for (row, sums) in sums.chunks_exact_mut(stride).enumerate() {
-                let [p, q, r, s] = from_fn(|step| a.get(row, first + step * quarter) * lines[step][column]);
-                sums[column] = sums[column] + ((p + q) + (r + s));
-            }
+            let [p, q, r, s] = from_fn(|step| scales[step] * lines[step][column]);
+            sums[column] = sums[column] + ((p + q) + (r + s));
         }
     }
     for step in 4 * quarter..b.rows {
-        for (row, sums) in sums.chunks_exact_mut(stride).enumerate() {
-            let scale = a.get(row, step).splat();
-            update(sums, b.row(step), |sum, b| sum + scale * b);
-        }
+        let scale = a.get(0, step).splat();
+        update(sums, b.row(step), |sum, b| sum + scale * b);
     }
 }
 
-/// Adds the whole vectors of four `lines` of one length, times their `scales`, to each row of `sums`.
+/// Adds the whole vectors of four `lines` of one length, times their `scales`, to `sums`.
 #[inline(never)]
-fn add_four<T: Factor, const ROWS: usize>(lines: &[&[T]; 4], scales: [[T; 4]; ROWS], mut sums: [&mut [T]; ROWS]) {
+fn add_four<T: Factor>(lines: &[&[T]; 4], scales: [T; 4], sums: &mut [T]) {
     let len = lines[0].len();
-    assert!(lines.iter().all(|line| line.len() == len) && sums.iter().all(|sums| sums.len() >= len));
-    let scales: [[T::Vector; 4]; ROWS] = from_fn(|row| from_fn(|step| scales[row][step].splat()));
-    let (lines, sums): ([_; 4], [_; ROWS]) =
-        (from_fn(|step| lines[step].as_ptr()), from_fn(|row| sums[row].as_mut_ptr()));
+    assert!(lines.iter().all(|line| line.len() == len) && sums.len() >= len);
+    let a: [T::Vector; 4] = from_fn(|step| scales[step].splat());
+    let (lines, sums): ([_; 4], _) = (from_fn(|step| lines[step].as_ptr()), sums.as_mut_ptr());
     let (mut cursor, mut left) = (Cursor::new(), len / T::LANES);
     loop {
         written_out!(for vector in ..UNROLL => {
@@ -152,10 +180,8 @@ fn add_four<T: Factor, const ROWS: usize>(lines: &[&[T]; 4], scales: [[T; 4]; RO
             // SAFETY: `vector` is below the number of whole vectors that every slice has left.
             unsafe {
                 let b: [_; 4] = from_fn(|step| read(lines[step].wrapping_byte_add(cursor.bytes).add(vector * T::LANES)));
-                for row in 0..ROWS {
-                    let (a, sum) = (scales[row], sums[row].wrapping_byte_add(cursor.bytes).add(vector * T::LANES));
-                    write(sum, read(sum) + ((a[0] * b[0] + a[1] * b[1]) + (a[2] * b[2] + a[3] * b[3])));
-                }
+                let sum = sums.wrapping_byte_add(cursor.bytes).add(vector * T::LANES);
+                write(sum, read(sum) + ((a[0] * b[0] + a[1] * b[1]) + (a[2] * b[2] + a[3] * b[3])));
             }
         });
         cursor.advance(16 * UNROLL);

@@ -73,7 +73,7 @@ impl Blocking {
     }
 }
 
-const fn panel_width<T: Factor>() -> usize {
+pub(super) const fn panel_width<T: Factor>() -> usize {
     PANEL_VECTORS * T::LANES
 }
 
@@ -94,13 +94,20 @@ pub(super) fn cost<T: Factor>(product: &Product<'_, T>) -> f32 {
     c.rows.next_multiple_of(2) as f32 * depth * per_step + copy(b) * depth * n + staging + writing
 }
 
-/// Computes a batch whose matrices are not empty.
-pub(super) fn run<T: Factor>(batch: &Batch<'_, T>, kernels: &Kernels<T>, finish: Option<Finish<'_, T>>) -> Result<()> {
+/// How many threads the tiles of `batch` repay.
+#[inline(never)]
+pub(super) fn threads_for<T: Factor>(batch: &Batch<'_, T>) -> usize {
     let Product { a, c, .. } = batch.first;
     // Packing and writing cost about as much as a few more rows, columns and steps.
     let [m, depth, n] = [c.rows, a.columns, c.columns].map(|len| len as u64);
     let work = batch.len() as u64 * ((m + 4) * (n + 4)).saturating_mul(depth + 8).min(1 << 30);
-    let threads = parallel::threads_for(work * size_of::<T>() as u64 * 5 / 8);
+    parallel::threads_for(work * size_of::<T>() as u64 * 5 / 8)
+}
+
+/// Computes a batch whose matrices are not empty.
+pub(super) fn run<T: Factor>(batch: &Batch<'_, T>, kernels: &Kernels<T>, finish: Option<Finish<'_, T>>) -> Result<()> {
+    let Product { a, c, .. } = batch.first;
+    let threads = threads_for(batch);
     let blocking = Blocking::new(&batch.first, batch.len(), threads, finish.is_none());
     let Blocking { rows, columns, pass_depth, packed_depth } = blocking;
     let (row_blocks, column_blocks) = (c.rows.div_ceil(rows), c.columns.div_ceil(columns));

@@ -85,6 +85,30 @@ fn long_vector_products_match_a_plain_loop() {
 }
 
 #[test]
+fn a_few_rows_meet_long_rows_that_end_anywhere_in_a_panel() {
+    let sizes = (2..=21).zip([17, 32, 33, 47, 5].into_iter().cycle()).map(|(m, k)| [1 + m % 2, m, k, 13 * m]);
+    check_large(15, &sizes.chain([[1, 2, 1100, 25], [1, 3, 20, 3077], [1, 2, 600, 257]]).collect::<Vec<_>>());
+}
+
+#[test]
+fn small_products_of_whole_panels_write_only_their_out() {
+    let mut source = Source::new(16);
+    for round in 0..48 {
+        let [batch, m, k, n] = [[1, 1, 3, 9][round % 4], 2 + source.below(40), 17 + round / 2, 16 * (1 + round % 3)];
+        let dtype = COMPUTED[source.below(2)];
+        let (a, b) = (source.whole(&[batch, m, k], dtype), source.whole(&[batch, k, n + 3], dtype));
+        let b = sliced(&b, [":, :, 3:", ":, ::-1, :-3"][source.below(2)]);
+        let bias = source.whole(&[[1, m][round / 4 % 2], n], dtype);
+        let bias = (source.below(2) == 0).then_some(&bias);
+        let frame = NDArray::full(&[batch, m + 1, n + 1], 0.5, dtype, Order::C).unwrap();
+        let out = sliced(&frame, ":, :-1, :-1");
+        a.matmul_with(&b, bias.map_or(Operand::NONE, Operand::from), Some(&out)).unwrap();
+        assert!(values(&out) == plain_product([batch, m, k, n], &a, &b, bias), "{a:?} · {b:?} + {bias:?}");
+        assert_eq!(values(&frame).iter().filter(|&&value| value == 0.5).count(), frame.size() - out.size());
+    }
+}
+
+#[test]
 fn a_row_of_weights_meets_short_rows_of_every_length() {
     let sizes = (2..=18).chain([37, 64, 65]).zip([1, 2, 3, 63, 66, 131, 1029].into_iter().cycle());
     check_large(11, &sizes.map(|(n, k)| [1 + n % 2, 1, k, n]).chain([[1, 1, 9001, 5]]).collect::<Vec<_>>());
@@ -159,7 +183,9 @@ fn an_infinity_stays_in_its_own_member_and_row() {
 #[test]
 fn the_bits_do_not_depend_on_the_threads() {
     let mut source = Source::new(5);
-    for [m, k, n] in [[70, 400, 40], [1, 1100, 130], [130, 1100, 1], [4, 9000, 5], [3, 300, 333]] {
+    for [m, k, n] in
+        [[70, 400, 40], [1, 1100, 130], [130, 1100, 1], [4, 9000, 5], [3, 300, 333], [11, 90, 333], [77, 64, 64]]
+    {
         let (a, b) = (source.fractions(&[m, k], DType::Float32), source.fractions(&[k, n], DType::Float32));
         let [one, all] = on_one_thread_and_all(|| a.matmul(&b).unwrap());
         assert!(one == all, "{a:?} · {b:?}");
