@@ -23,6 +23,9 @@ const MOST_SHALLOW_ROWS: usize = 8;
 const PASS_DEPTH: usize = 1024;
 /// The most bytes of a row of `b` in one task. Runs of less than a page are not fetched ahead as well.
 const RUN_BYTES: usize = 6 * 1024;
+/// Several rows of `a` take shorter runs, down to this, so that each thread has some tasks and a slow one delays little.
+const LEAST_RUN_BYTES: usize = 2048;
+const TASKS_PER_THREAD: usize = 4;
 const UNROLL: usize = 4;
 /// Rows of `b` of up to this many elements are summed in registers. No task has fewer, unless it has them all.
 const SHORT_ROW: usize = 64;
@@ -49,7 +52,10 @@ pub(super) fn run<T: Factor>(batch: &Batch<'_, T>) -> Result<()> {
     let (m, depth, n) = (a.rows, b.rows, b.columns);
     let work = batch.len() as u64 * ((depth + 8) as u64 * (n + 1) as u64).min(1 << 30) * (m as u64 + 3);
     let threads = parallel::threads_for(work * size_of::<T>() as u64 / 2);
-    let most_columns = n.div_ceil(threads.div_ceil(batch.len())).clamp(SHORT_ROW, RUN_BYTES / size_of::<T>());
+    let share = |tasks: usize| n.div_ceil(tasks.div_ceil(batch.len()));
+    let run = if m > 1 && threads > 1 { share(TASKS_PER_THREAD * threads) } else { n };
+    let run = run.clamp(LEAST_RUN_BYTES / size_of::<T>(), RUN_BYTES / size_of::<T>());
+    let most_columns = share(threads).clamp(SHORT_ROW, run);
     let columns =
         n.div_ceil(n.div_ceil(most_columns)).next_multiple_of(if m == 1 { T::LANES } else { panel_width::<T>() });
     let blocks = n.div_ceil(columns);
