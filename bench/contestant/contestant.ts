@@ -3,6 +3,7 @@ import { ARRAY_TYPES } from '../cases/case.ts';
 import { type Library, type Prepared, Unsupported } from '../libraries/library.ts';
 import { findMismatch } from './check.ts';
 import type { Reply, Request, Requests } from './protocol.ts';
+import { scalingOf } from './scaling.ts';
 import { Stopwatch } from './stopwatch.ts';
 
 const ADAPTERS: Record<string, () => Promise<{ start(threads: number): Promise<Library> }>> = {
@@ -56,6 +57,8 @@ export function contestant(readFile: (file: string) => Promise<ArrayBuffer>): (r
     },
 
     time: ({ sliceMs }) => fastest.sample(sliceMs),
+
+    scale: (pace) => scalingOf(library, fastest, pace),
 
     async release() {
       await prepared?.release();

@@ -1,4 +1,4 @@
-/** What the driver asks of a contestant. `libraries/native_numpy.py` answers the same requests. */
+/** What the driver asks of a contestant. `libraries/native_numpy.py` answers all but `scale` too. */
 import type { Case } from '../cases/case.ts';
 
 /** A case, with its inputs and right answer in files of raw little-endian values. */
@@ -23,6 +23,8 @@ export interface Requests {
   prepare(options: { task: Task; warmMs: number }): Promise<{ status: 'ready' } | Absence>;
   /** Answers with samples, each in microseconds a call. */
   time(options: { sliceMs: number }): Promise<number[]>;
+  /** Answers with how many times faster all threads are than one, for each pair of neighbouring slices. */
+  scale(options: { pairs: number; sliceMs: number }): Promise<number[]>;
   release(options: object): Promise<null>;
 }
 

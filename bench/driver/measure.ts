@@ -6,7 +6,7 @@ import type { Case } from '../cases/case.ts';
 import { makeInputs } from '../cases/inputs.ts';
 import { expectedOf, toleranceOf } from '../cases/reference.ts';
 import type { Absence, Task } from '../contestant/protocol.ts';
-import { labelOf, median, type Outcome } from '../report/results.ts';
+import { labelOf, median, type Row } from '../report/results.ts';
 import type { Entrant } from './entrant.ts';
 
 export interface Pace {
@@ -17,6 +17,8 @@ export interface Pace {
 
 /** An entrant whose calls have taken this long sits out the remaining rounds. */
 const BUDGET_MS = 1000;
+/** Short, so that the machine's speed is the same in both slices of a pair. */
+const SCALING_SLICE_MS = 4;
 
 function writeTask(spec: Case, folder: string): Task {
   const write = (name: string, values: NodeJS.ArrayBufferView): string => {
@@ -35,13 +37,13 @@ function writeTask(spec: Case, folder: string): Task {
   };
 }
 
-/** Returns each entrant's outcome by its label. `folder` takes the case's files. */
+/** `folder` takes the case's files. */
 export async function measure(
   spec: Case,
   entrants: Entrant[],
   { rounds, sliceMs }: Pace,
   folder: string,
-): Promise<Record<string, Outcome>> {
+): Promise<Pick<Row, 'outcomes' | 'scaling'>> {
   const task = writeTask(spec, folder);
   const runs = entrants.map((entrant) => ({
     entrant,
@@ -77,12 +79,21 @@ export async function measure(
       run.spentMs += performance.now() - start;
     });
   }
-  await inTurn(runs, ({ entrant }) => entrant.ask('release', {}));
+  let scaling: number | undefined;
+  const mostThreads = Math.max(2, ...entrants.map(({ lane }) => lane.threads));
+  await inTurn(runs, async ({ entrant }) => {
+    if (entrant.lane.library === 'ndlane' && entrant.lane.threads === mostThreads) {
+      const pairs = Math.ceil((rounds * sliceMs) / SCALING_SLICE_MS);
+      scaling = median(await entrant.ask('scale', { pairs, sliceMs: SCALING_SLICE_MS }));
+    }
+    await entrant.ask('release', {});
+  });
 
-  return Object.fromEntries(
+  const outcomes: Row['outcomes'] = Object.fromEntries(
     runs.map(({ entrant, samples, absence }) => [
       labelOf(entrant.lane),
       absence ?? { status: 'timed', min: Math.min(...samples), median: median(samples), samples: samples.length },
     ]),
   );
+  return { outcomes, scaling };
 }

@@ -45,7 +45,7 @@ export async function runBenchmark(options: Options): Promise<Results> {
     await Promise.allSettled(entrants.map((entrant) => entrant.start()));
     for (const { suite, spec } of cases) {
       const field = entrants.filter(({ lane }) => takesPart(lane, suite));
-      const row = { suite, spec, outcomes: await measure(spec, field, paceOf(suite), folder) };
+      const row = { suite, spec, ...(await measure(spec, field, paceOf(suite), folder)) };
       const { ours, overPeer } = standingOf(row, lanes);
       const progress = [
         `${rows.push(row)}/${cases.length}`,

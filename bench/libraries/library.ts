@@ -19,6 +19,8 @@ export interface Prepared {
 
 export interface Library {
   threads: number;
+  /** Only for a library whose scaling is reported. */
+  limitThreads?(count: number): void;
   prepare(task: Task, inputs: Input[]): Prepared | Promise<Prepared>;
 }
 

@@ -122,11 +122,12 @@ const calls: Calls<nd.NDArray> = {
 
 export async function start(threads: number): Promise<Library> {
   const info = await nd.init({ threads });
-  return eagerLibrary<nd.NDArray>({
+  const library = eagerLibrary<nd.NDArray>({
     threads: info.threads,
     calls,
     upload: ({ values, shape }) => nd.array(values, { shape }),
     read: (array) => array.toTypedArray(),
     free: (array) => array.dispose(),
   });
+  return { ...library, limitThreads: nd.setThreads };
 }

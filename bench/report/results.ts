@@ -20,6 +20,8 @@ export interface Row {
   spec: Case;
   /** By the label of the lane. */
   outcomes: Record<string, Outcome>;
+  /** How many times faster ndlane is on all threads than on one, by turns in one process. */
+  scaling?: number;
 }
 
 export interface Footprint {
@@ -74,8 +76,6 @@ export interface Standing extends Row {
   overPeerAlone?: number;
   overNumpy?: number;
   overLoop?: number;
-  /** All threads against one. */
-  scaling?: number;
   /** ndlane's time as a multiple of the memory copy's. */
   ofCopy?: number;
   ofCopyAlone?: number;
@@ -107,7 +107,6 @@ export function standingOf(row: Row, lanes: Lane[]): Standing {
     overPeerAlone: ratio(fastest(PEERS, 1), oursAlone),
     overNumpy: ratio(numpy, ours),
     overLoop: ratio(fastest(['loop']), ours),
-    scaling: mostThreads > 1 ? ratio(oursAlone, ours) : undefined,
     ofCopy: ratio(ours, copy),
     ofCopyAlone: ratio(oursAlone, copy),
     nanosPerElement: ours && (1000 * ours.min) / Math.max(...row.spec.shapes.map(sizeOf)),

@@ -4,6 +4,8 @@ import { once } from 'node:events';
 import { test } from 'node:test';
 import { define } from '../../bench/cases/case.ts';
 import { findMismatch } from '../../bench/contestant/check.ts';
+import { scalingOf } from '../../bench/contestant/scaling.ts';
+import { Stopwatch } from '../../bench/contestant/stopwatch.ts';
 import { parseOptions } from '../../bench/driver/options.ts';
 import { next } from '../../bench/driver/process-hosts.ts';
 import { toChart } from '../../bench/report/chart.ts';
@@ -37,8 +39,8 @@ test('ndlane on every thread meets the fastest peer, and on one thread the faste
     'onnxruntime ×2': timed(6),
     numpy: timed(1),
   };
-  const { peer, overPeer, overPeerAlone, overNumpy, scaling } = standing('a', outcomes);
-  assert.deepEqual([peer.label, overPeer, overPeerAlone, overNumpy, scaling], ['onnxruntime ×2', 3, 5, 0.5, 2]);
+  const { peer, overPeer, overPeerAlone, overNumpy } = standing('a', outcomes);
+  assert.deepEqual([peer.label, overPeer, overPeerAlone, overNumpy], ['onnxruntime ×2', 3, 5, 0.5]);
 });
 
 test('the summary names losses, ties and wrong results, and leaves side cases out of the mean', () => {
@@ -52,6 +54,20 @@ test('the summary names losses, ties and wrong results, and leaves side cases ou
   ]).join('\n');
   assert.match(summary, /\*\*2\.00×\*\* \(geometric mean of 3\)\n {2}- Lost: behind 0\.50×\n {2}- Tied: level 1\.00×/);
   assert.match(summary, /Not counted: tfjs, broken, wrong/);
+});
+
+test('scaling sets one thread against all by turns, and leaves all in use', async (t) => {
+  let [threads, clock] = [2, 0];
+  t.mock.method(performance, 'now', () => clock);
+  const run = () => {
+    clock += threads === 1 ? 3 : 2;
+  };
+  const limitThreads = (count) => {
+    threads = count;
+  };
+  const [library, stopwatch] = [{ threads, limitThreads }, new Stopwatch({ run })];
+  assert.deepEqual(await scalingOf(library, stopwatch, { pairs: 9, sliceMs: 4 }), Array(9).fill(1.5));
+  assert.equal(threads, 2);
 });
 
 test('the chart shows names as text, not as markup', () => {
