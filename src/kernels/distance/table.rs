@@ -1,7 +1,5 @@
 //! The table of distances between two sets of rows.
 
-use std::ops::Range;
-
 use bytemuck::Zeroable;
 
 use super::real::{Gap, Mismatch, Real, SquaredGap, WidestGap};
@@ -100,7 +98,7 @@ impl<T: Real> Table<'_, T> {
     fn by_squared_gaps(&self) -> Result<()> {
         let ([low, high], takes_root) = (T::SAFE_SQUARES.map(T::constant), self.metric == Metric::Euclidean);
         self.fold(self.a, self.b, &const { Kernels::of::<SquaredGap>() }, &|sums| {
-            self.settle(sums, None, |squares, _, _| {
+            self.settle(sums, None, move |squares, _, _| {
                 (if takes_root { T::root(squares) } else { squares }, low.less(squares) & squares.less(high))
             });
         })
@@ -115,7 +113,7 @@ impl<T: Real> Table<'_, T> {
         let (a_norms, b_norms, metric) = (terms(a, norm)?, terms(b, norm)?, self.metric);
         let [share, low, half, two] = [gram::least_share(a.columns), T::SAFE_SQUARES[0], 0.5, 2.0].map(T::constant);
         self.fold(a, b, &const { Kernels::of::<Dot>() }, &|sums| {
-            self.settle(sums, Some([&a_norms, &b_norms]), |dot, a_norm, b_norm| {
+            self.settle(sums, Some([&a_norms, &b_norms]), move |dot, a_norm, b_norm| {
                 let squares = (a_norm + b_norm) - (dot + dot);
                 let distance = match metric {
                     Metric::Euclidean => T::root(squares),
@@ -136,7 +134,7 @@ impl<T: Real> Table<'_, T> {
         let (a_scales, b_scales) = (terms(a, scale)?, terms(b, scale)?);
         let [share, minus_one, one] = [gram::least_share(a.columns), -1.0, 1.0].map(T::constant);
         self.fold(a, b, &const { Kernels::of::<Dot>() }, &|sums| {
-            self.settle(sums, Some([&a_scales, &b_scales]), |dot, a_scale, b_scale| {
+            self.settle(sums, Some([&a_scales, &b_scales]), move |dot, a_scale, b_scale| {
                 let similarity = (dot * b_scale * a_scale).maximum(minus_one).minimum(one);
                 match metric {
                     Metric::Cosine => (one - similarity, share.less(one - similarity)),
@@ -152,7 +150,7 @@ impl<T: Real> Table<'_, T> {
         let (a_totals, b_totals) = (terms(self.a, total)?, terms(self.b, total)?);
         let [zero, infinity] = [0.0, f64::INFINITY].map(T::constant);
         self.fold(self.a, self.b, gaps(), &|sums| {
-            self.settle(sums, Some([&a_totals, &b_totals]), |gap, a_total, b_total| {
+            self.settle(sums, Some([&a_totals, &b_totals]), move |gap, a_total, b_total| {
                 let twice_union = a_total + b_total + gap;
                 (gap / twice_union + gap / twice_union, zero.less(twice_union) & twice_union.less(infinity))
             });
@@ -176,38 +174,45 @@ impl<T: Real> Table<'_, T> {
         convert: impl Fn(T::Vector, T::Vector, T::Vector) -> (T::Vector, T::Vector),
     ) {
         let Sums { rows, columns, stride, values } = sums;
-        let vectors: &mut [T::Vector] = bytemuck::cast_slice_mut(&mut values[..rows.len() * stride]);
-        let (a_terms, one) = (terms.map(|[terms, _]| &terms[rows.clone()]), T::constant(1.0));
-        for (index, column) in columns.clone().step_by(T::LANES).enumerate() {
-            let b_term = terms.map_or(one, |[_, terms]| T::Vector::load(&terms[column..]));
-            let mut place = index;
-            let mut trusted_so_far = !T::Vector::zeroed();
-            for row in 0..rows.len() {
-                let a_term = a_terms.map_or(one, |terms| terms[row].splat());
-                let (distances, trusted) = convert(vectors[place], a_term, b_term);
-                vectors[place] = distances | !trusted;
-                trusted_so_far = trusted_so_far & trusted;
-                place += stride / T::LANES;
+        let (width, one) = (columns.len().next_multiple_of(T::LANES), T::constant(1.0));
+        let terms = terms.map(|[a, b]| (&a[rows.clone()], b[columns.start..][..width].as_ptr()));
+        assert!(width <= stride && rows.len() * stride <= values.len());
+        let (mut line, mut all_trusted) = (values.as_mut_ptr(), !T::Vector::zeroed());
+        for row in 0..rows.len() {
+            let (a_term, mut column) = (terms.map_or(one, |(terms, _)| terms[row].splat()), 0);
+            while column < width {
+                // SAFETY: the row and the terms of `b` are `width` long, which is whole vectors.
+                unsafe {
+                    let b_term = terms.map_or(one, |(_, terms)| T::Vector::read(terms.add(column).cast()));
+                    let (distances, trusted) = convert(T::Vector::read(line.add(column).cast()), a_term, b_term);
+                    (distances | !trusted).write(line.add(column).cast());
+                    all_trusted = all_trusted & trusted;
+                }
+                column += T::LANES;
             }
-            if (!trusted_so_far).first_set().is_some_and(|lane| column + lane < columns.end) {
-                self.recompute(
-                    rows.clone(),
-                    column..columns.end.min(column + T::LANES),
-                    &mut bytemuck::cast_slice_mut(vectors)[index * T::LANES..],
-                    stride,
-                );
-            }
+            line = line.wrapping_add(stride);
+        }
+        if (!all_trusted).first_set().is_some() {
+            self.recompute(Sums { rows, columns, stride, values });
         }
     }
 
     /// Replaces each NaN of a block with the distance between its two rows.
     #[inline(never)]
-    fn recompute(&self, rows: Range<usize>, columns: Range<usize>, distances: &mut [T], stride: usize) {
-        for (row, distances) in rows.zip(distances.chunks_mut(stride)) {
-            for (column, distance) in columns.clone().zip(distances) {
-                if f64::is_nan((*distance).into()) {
-                    *distance = pair::distance(self.metric, self.a.row(row), self.b.row(column));
+    fn recompute(&self, Sums { rows, columns, stride, values }: Sums<'_, T>) {
+        for (row, line) in rows.zip(values.chunks_mut(stride)) {
+            let (mut first, mut vectors) = (columns.start, line.chunks_exact_mut(T::LANES));
+            while first < columns.end
+                && let Some(distances) = vectors.next()
+            {
+                if T::Vector::load(distances).nan_mask().first_set().is_some_and(|lane| first + lane < columns.end) {
+                    for (column, distance) in (first..columns.end).zip(distances) {
+                        if f64::is_nan((*distance).into()) {
+                            *distance = pair::distance(self.metric, self.a.row(row), self.b.row(column));
+                        }
+                    }
                 }
+                first += T::LANES;
             }
         }
     }

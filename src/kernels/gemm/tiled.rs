@@ -106,7 +106,7 @@ pub(super) fn threads_for<T: Factor>(batch: &Batch<'_, T>) -> usize {
 
 /// Computes a batch whose matrices are not empty.
 pub(super) fn run<T: Factor>(batch: &Batch<'_, T>, kernels: &Kernels<T>, finish: Option<Finish<'_, T>>) -> Result<()> {
-    let Product { a, c, .. } = batch.first;
+    let Product { a, bias, c, .. } = batch.first;
     let threads = threads_for(batch);
     let blocking = Blocking::new(&batch.first, batch.len(), threads, finish.is_none());
     let Blocking { rows, columns, pass_depth, packed_depth } = blocking;
@@ -115,13 +115,19 @@ pub(super) fn run<T: Factor>(batch: &Batch<'_, T>, kernels: &Kernels<T>, finish:
     let threads = threads.min(tasks);
 
     let packed_len = packed_depth * columns.min(c.columns.next_multiple_of(T::LANES));
-    let sums_len = rows * if a.columns > pass_depth { columns } else { panel_width::<T>() };
+    let writes_directly = finish.is_none() && c.column_stride == 1 && bias.is_none_or(|bias| bias.column_stride == 1);
+    let sums_len = rows
+        * match writes_directly {
+            false => gathered_stride::<T>(columns),
+            true if a.columns > pass_depth => columns,
+            true => panel_width::<T>(),
+        };
     let staged_len = if a.column_stride == 1 { 0 } else { rows * pass_depth };
     let mut scratch = Scratch::<T>::for_threads(threads, packed_len + sums_len + staged_len)?;
     let workers = scratch.parts(threads).into_iter().map(|room| {
         let (packed, room) = room.split_at_mut(packed_len);
         let (sums, staged) = room.split_at_mut(sums_len);
-        Worker { blocking, kernels, finish, packed, packed_from: [0; 3], sums, staged }
+        Worker { blocking, kernels, finish, writes_directly, packed, packed_from: [0; 3], sums, staged }
     });
     parallel::for_each_with(&mut workers.collect::<smallvec::SmallVec<[_; 4]>>(), tasks, |worker, task| {
         let (row_block, rest) = (task % row_blocks, task / row_blocks);
@@ -132,11 +138,18 @@ pub(super) fn run<T: Factor>(batch: &Batch<'_, T>, kernels: &Kernels<T>, finish:
     Ok(())
 }
 
+/// From one row to the next, where a block's sums are gathered. A gap keeps long rows out of each other's cache sets.
+fn gathered_stride<T: Factor>(columns: usize) -> usize {
+    columns.next_multiple_of(T::LANES) + if columns > 3 * panel_width::<T>() { panel_width::<T>() } else { 0 }
+}
+
 /// What one thread works with.
 struct Worker<'a, T> {
     blocking: Blocking,
     kernels: &'a Kernels<T>,
     finish: Option<Finish<'a, T>>,
+    /// Whether whole panels go straight to `c`. If not, a block is gathered, so that `c` is written in long runs.
+    writes_directly: bool,
     packed: &'a mut [T],
     /// The address and the shape of the block of `b` that is in `packed`.
     packed_from: [usize; 3],
@@ -152,9 +165,7 @@ impl<T: Factor> Worker<'_, T> {
     unsafe fn compute<'p>(&mut self, product: &Product<'p, T>, rows: Range<usize>, columns: Range<usize>) {
         let Blocking { pass_depth, packed_depth, .. } = self.blocking;
         let depth = product.a.columns;
-        let writes_directly = self.finish.is_none()
-            && product.c.column_stride == 1
-            && product.bias.is_none_or(|bias| bias.column_stride == 1);
+        let (writes_directly, block_stride) = (self.writes_directly, gathered_stride::<T>(columns.len()));
         for pass in (0..depth.div_ceil(pass_depth)).map(|pass| piece(pass, pass_depth, depth)) {
             let packed_rows = piece(pass.start / packed_depth, packed_depth, depth);
             self.pack(product.b.block(packed_rows.clone(), columns.clone()));
@@ -175,8 +186,12 @@ impl<T: Factor> Worker<'_, T> {
                 let columns = columns.start + first..columns.end.min(columns.start + first + panel_width::<T>());
                 let width = columns.len().next_multiple_of(T::LANES);
                 let panel = &self.packed[first * packed_rows.len() + (pass.start - packed_rows.start) * width..];
-                let values = &mut self.sums[if depth > pass_depth { first * rows.len() } else { 0 }..];
-                let sums = Matrix::of_mut(values, [rows.len(), width], width);
+                let (start, stride) = match writes_directly {
+                    false => (first, block_stride),
+                    true => (if depth > pass_depth { first * rows.len() } else { 0 }, width),
+                };
+                let values = &mut self.sums[start..];
+                let sums = Matrix::of_mut(values, [rows.len(), width], stride);
                 let earlier = (pass.start > 0).then_some(sums);
                 let mut strip = Strip { a, panel: &panel[..pass.len() * width], earlier, bias: None, out: sums };
                 let is_direct = pass.end == depth && writes_directly && width == columns.len();
@@ -186,11 +201,15 @@ impl<T: Factor> Worker<'_, T> {
                 }
                 // SAFETY: every matrix of the strip has `rows` contiguous rows of `width`, and `out` is ours.
                 unsafe { self.kernels.strips[width / T::LANES - 1](&strip) };
-                if pass.end == depth && !is_direct {
+                if pass.end == depth && writes_directly && !is_direct {
                     // SAFETY: the caller's.
-                    unsafe { product.write(Sums { rows: rows.clone(), columns, stride: width, values }, self.finish) };
+                    unsafe { product.write(Sums { rows: rows.clone(), columns, stride, values }, None) };
                 }
             }
+        }
+        if !writes_directly {
+            // SAFETY: the caller's.
+            unsafe { product.write(Sums { rows, columns, stride: block_stride, values: self.sums }, self.finish) };
         }
     }
 
