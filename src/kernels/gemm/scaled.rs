@@ -1,4 +1,4 @@
-//! The product of a few rows and a matrix, whose rows are scaled and added up where they lie.
+//! The product of one row or a few and a matrix, whose rows are scaled and added up where they lie.
 
 use std::array::from_fn;
 use std::ops::Range;
