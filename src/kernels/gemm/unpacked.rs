@@ -105,16 +105,14 @@ unsafe fn tiles<T: Factor, const ROWS: usize>(product: &Product<'_, T>, first: u
             depth -= 2 * T::LANES;
         }
         if let Some(bias) = bias {
-            for row in 0..ROWS {
-                sums[row] = from_fn(|index| sums[row][index] + vector(bias.at(first + row, 0), index));
-            }
+            sums = unrolled(|row| unrolled(|index| sums[row][index] + vector(bias.at(first + row, 0), index)));
         }
-        for row in 0..ROWS {
-            for index in 0..PANEL_VECTORS {
+        written_out!(for row in ..ROWS => {
+            written_out!(for index in ..PANEL_VECTORS => {
                 // SAFETY: `c` has this panel.
                 unsafe { write(targets[row].add(column).add(index * T::LANES), sums[row][index]) };
-            }
-        }
+            });
+        });
         column += panel_width::<T>();
     }
 }
