@@ -38,9 +38,15 @@ static CAN_WAKE: AtomicBool = AtomicBool::new(!cfg!(target_arch = "wasm32"));
 /// Non-zero once a pool thread has died in a job. In wasm the host sets it, as a trap unwinds nothing.
 pub(crate) static WORKER_FAILED: AtomicU32 = AtomicU32::new(0);
 
+/// What idle threads watch. It is one cache line, as each costs a trip between cores.
+#[repr(align(64))]
+struct Board {
+    open_job: AtomicPtr<Job<'static>>,
+    jobs_posted: AtomicUsize,
+}
+
+static BOARD: Board = Board { open_job: AtomicPtr::new(std::ptr::null_mut()), jobs_posted: AtomicUsize::new(0) };
 static BOARD_TAKEN: AtomicBool = AtomicBool::new(false);
-static OPEN_JOB: AtomicPtr<Job<'static>> = AtomicPtr::new(std::ptr::null_mut());
-static JOBS_POSTED: Padded<AtomicUsize> = Padded(AtomicUsize::new(0));
 static ATTENDING: AtomicUsize = AtomicUsize::new(0);
 static WORK_SINCE_WAKE: Padded<AtomicU64> = Padded(AtomicU64::new(0));
 static INSIDE_JOB: Padded<AtomicUsize> = Padded(AtomicUsize::new(0));
@@ -76,7 +82,7 @@ pub(crate) fn allow_waking() {
 /// Has a thread that is not yet in rayon's pool join the open job, if there is one.
 #[cfg(all(target_arch = "wasm32", feature = "bindings"))]
 pub(crate) fn attend_unasked() {
-    if !OPEN_JOB.load(SeqCst).is_null() {
+    if !BOARD.open_job.load(SeqCst).is_null() {
         ATTENDING.fetch_add(1, SeqCst);
         attend();
     }
@@ -157,8 +163,8 @@ struct Posting;
 
 impl Posting {
     fn open(job: &Job<'_>) -> Self {
-        OPEN_JOB.store(std::ptr::from_ref(job).cast_mut().cast(), SeqCst);
-        JOBS_POSTED.0.fetch_add(1, SeqCst);
+        BOARD.open_job.store(std::ptr::from_ref(job).cast_mut().cast(), SeqCst);
+        BOARD.jobs_posted.fetch_add(1, SeqCst);
         let wanted = if CAN_WAKE.load(Acquire) { job.threads - 1 } else { 0 };
         for _ in ATTENDING.load(SeqCst)..wanted {
             ATTENDING.fetch_add(1, SeqCst);
@@ -183,7 +189,7 @@ impl Drop for Posting {
 
 /// Takes the job off the board, waits for those who are in it, and says whether they all came through.
 fn close_job() -> bool {
-    OPEN_JOB.store(std::ptr::null_mut(), SeqCst);
+    BOARD.open_job.store(std::ptr::null_mut(), SeqCst);
     let trapped = || cfg!(target_arch = "wasm32") && WORKER_FAILED.load(SeqCst) != 0;
     while INSIDE_JOB.0.load(SeqCst) != 0 && !trapped() {
         std::hint::spin_loop();
@@ -205,11 +211,11 @@ pub(crate) fn abandon_job() {
 #[inline(never)]
 fn attend() {
     loop {
-        let seen = JOBS_POSTED.0.load(SeqCst);
+        let seen = BOARD.jobs_posted.load(SeqCst);
         INSIDE_JOB.0.fetch_add(1, SeqCst);
         // SAFETY: a job outlives its `Posting`, which takes it off the board and then waits for
         // `INSIDE_JOB` to fall to zero. This thread was counted before it read the pointer.
-        if let Some(job) = unsafe { OPEN_JOB.load(SeqCst).as_ref() } {
+        if let Some(job) = unsafe { BOARD.open_job.load(SeqCst).as_ref() } {
             let slot = job.next_slot.fetch_add(1, Relaxed);
             if slot < job.threads && catch_unwind(AssertUnwindSafe(|| job.work_as(slot))).is_err() {
                 WORKER_FAILED.store(1, SeqCst);
@@ -218,7 +224,7 @@ fn attend() {
         INSIDE_JOB.0.fetch_sub(1, SeqCst);
         let another_came = (0..PATIENCE).any(|_| {
             std::hint::spin_loop();
-            JOBS_POSTED.0.load(Relaxed) != seen
+            BOARD.jobs_posted.load(Relaxed) != seen
         });
         if !another_came {
             ATTENDING.fetch_sub(1, SeqCst);
@@ -229,13 +235,13 @@ fn attend() {
 
 /// Runs `work(task)` for each of `0..tasks`, on up to `threads` threads.
 pub(crate) fn for_each(tasks: usize, threads: usize, work: impl Fn(usize) + Sync) {
-    for_each_in_slot(tasks, threads, &|_, task| work(task));
+    for_each_in_slot(tasks, threads, &move |_, task| work(task));
 }
 
 /// Runs `work(slot, task)` for each of `0..tasks`. It is not generic, so that the loop exists once.
 #[inline(never)]
 fn for_each_in_slot(tasks: usize, threads: usize, work: &(dyn Fn(usize, usize) + Sync)) {
-    share(tasks, threads, &|slot, claims| claims.for_each(|task| work(slot, task)));
+    share(tasks, threads, &move |slot, claims| claims.for_each(|task| work(slot, task)));
 }
 
 /// Runs `work(scratch, task)` for each of `0..tasks`, on one thread for each element of `scratch`.
@@ -244,7 +250,7 @@ pub(crate) fn for_each_with<S: Send>(scratch: &mut [S], tasks: usize, work: impl
     let threads = scratch.len();
     let scratch = Disjoint::new(scratch);
     // SAFETY: no two threads have the same slot.
-    for_each_in_slot(tasks, threads, &|slot, task| work(unsafe { &mut scratch.part(slot..slot + 1)[0] }, task));
+    for_each_in_slot(tasks, threads, &move |slot, task| work(unsafe { &mut scratch.part(slot..slot + 1)[0] }, task));
 }
 
 /// Runs `work(index, chunk)` for each chunk of `chunk_len` items, on up to `threads` threads.
@@ -256,7 +262,7 @@ pub(crate) fn for_each_chunk<T: Send>(
 ) {
     let len = items.len();
     let items = Disjoint::new(items);
-    for_each(len.div_ceil(chunk_len), threads, |index| {
+    for_each(len.div_ceil(chunk_len), threads, move |index| {
         let start = index * chunk_len;
         // SAFETY: each index is claimed once, and chunks do not overlap.
         work(index, unsafe { items.part(start..len.min(start + chunk_len)) });

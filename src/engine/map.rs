@@ -88,8 +88,8 @@ pub(crate) fn map(program: &mut Program, mut value: Value, output: &NDArray) -> 
         limit *= if transposed.is_some() { TRANSPOSED_GROWTH } else { 1 };
         if let threads @ 2.. = parallel::threads_for(output.size() as u64 * schedule.cost() as u64) {
             let share = output.size() / threads;
-            let fine = (share / TILES_PER_THREAD).max(2 * TASK_WORK / schedule.cost());
-            limit = limit.min(share / 2).min(if transposed.is_some() { limit } else { fine }).max(LONG_ROW);
+            let fair = if transposed.is_some() { share / 2 } else { fair_tile(share, schedule.cost()) };
+            limit = limit.min(fair).max(LONG_ROW);
         }
     }
 
@@ -121,6 +121,11 @@ pub(crate) fn map(program: &mut Program, mut value: Value, output: &NDArray) -> 
         }
     });
     Ok(())
+}
+
+/// The most elements in a tile, where each thread has a `share` of them, at this `cost` each.
+pub(super) fn fair_tile(share: usize, cost: usize) -> usize {
+    (share / TILES_PER_THREAD).max(2 * TASK_WORK / cost).min(share / 2)
 }
 
 /// Whether each element of `output` lies just where the element of `input` does that it is computed from.

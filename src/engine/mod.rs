@@ -19,4 +19,4 @@ pub(crate) use program::{Program, Value};
 pub(crate) use reduce::{reduce, reduce_whole};
 #[cfg(all(target_arch = "wasm32", feature = "bindings"))]
 pub(crate) use schedule::UNSTAGED_TILE;
-pub(crate) use unplanned::{RunOperand, map_run};
+pub(crate) use unplanned::{MAX_UNPLANNED, RunOperand, map_run};

@@ -209,7 +209,9 @@ impl Job<'_> {
         let pass_rows = if self.along_rows { 0 } else { plan.tile_len(plan.row_axes()) / BAND + BAND };
         let pass_bytes = pass_rows * plan.tile_len(plan.col_axes()) * self.fold.value_size();
 
-        let threads = parallel::threads_for(values * (self.schedule.cost() + self.fold.value_size()) as u64);
+        // To keep a place or a spread takes about twice as long as a plain sum.
+        let fold_cost = self.fold.value_size() * if self.fold.is_plain() { 1 } else { 2 };
+        let threads = parallel::threads_for(values * (self.schedule.cost() + fold_cost) as u64);
         let mut workspaces = self.schedule.workspaces(plan, threads, levels * partials_bytes + pass_bytes)?;
         let of_parts = (parts > 1).then(|| Buffer::unwritten((groups * parts * partials_bytes) as u64)).transpose()?;
         let of_parts_start = of_parts.as_ref().map_or(0, |buffer| buffer.start().expose_provenance());

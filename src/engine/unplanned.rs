@@ -1,9 +1,11 @@
-//! Runs one kernel or fold straight over small, plain operands, for which planning would cost more than the work.
+//! Runs one kernel or fold straight over plain operands, for which planning would cost much beside the work.
 
+use std::array::from_fn;
 use std::mem::MaybeUninit;
 
-use super::map::is_same_walk;
+use super::map::{fair_tile, is_same_walk};
 use super::program::{Node, Program, Value};
+use super::schedule::LONG_ROW;
 use crate::array::NDArray;
 use crate::dtype::DType;
 use crate::kernels::elementwise::logic;
@@ -14,7 +16,9 @@ use crate::layout::AxisSet;
 use crate::parallel;
 use crate::simd::u8x16;
 
-/// Above this many elements, a plan repays itself with loops that suit them better.
+/// Above this many elements, planning costs nothing beside the work.
+pub(crate) const MAX_UNPLANNED: usize = 1 << 19;
+/// Above this many, a plan for a copy or a fold repays itself with loops that suit them better.
 const SMALL: usize = 4096;
 /// Up to this many rows, a kernel call for each costs less than a plan.
 const FEW_ROWS: usize = 16;
@@ -45,7 +49,7 @@ fn stretched(array: &NDArray, output: &NDArray) -> Option<(Rows, usize)> {
 
 /// Takes operands that are each one run: like the output, like its rows, a value for each row, or one value.
 ///
-/// Returns false, having done nothing, where they are otherwise or the work is enough for several threads.
+/// Returns false, having done nothing, where they are otherwise or the rows are too short.
 #[inline]
 pub(crate) fn map_run(kernel: Kernel, operands: &[RunOperand<'_>], output: &NDArray) -> bool {
     let size = output.size();
@@ -74,24 +78,75 @@ pub(crate) fn map_run(kernel: Kernel, operands: &[RunOperand<'_>], output: &NDAr
     }
     let rows = if cols < size { size / cols } else { 1 };
     let are_few = rows <= FEW_ROWS || rows <= FEW_SHORT_ROWS && kernel.takes_short_rows() && cols >= SHORT_ROWS.start;
-    let is_small = are_few && parallel::threads_for(size as u64 * kernel.cost() as u64) == 1;
-    let applies = is_small && output.is_writable() && output.is_c_contiguous();
+    let applies = (are_few || cols >= LONG_ROW) && output.is_writable() && output.is_c_contiguous();
     if applies {
         assert!(kernel.takes(sizes, output.itemsize()));
         inputs.iter_mut().zip(whole_sizes).for_each(|(input, size)| input.stride += (cols * size) as isize);
         let output = Rows::new(output.origin(), (cols * output.itemsize()) as isize);
         // SAFETY: the operands have the kernel's widths and these rows, and one that overlaps the output is it.
-        unsafe { kernel.run(&inputs[..operands.len()], output, rows, cols) };
+        unsafe {
+            match parallel::threads_for(size as u64 * kernel.cost() as u64) {
+                1 => kernel.run(&inputs[..operands.len()], output, rows, cols),
+                threads => Run { kernel, inputs, arity: operands.len(), output, rows, cols }.share(threads),
+            }
+        }
     }
     applies
+}
+
+/// A call of a kernel, all in one place: each cache line that another thread needs costs it a trip between cores.
+struct Run {
+    kernel: Kernel,
+    inputs: [Rows; MAX_ARITY],
+    arity: usize,
+    output: Rows,
+    rows: usize,
+    cols: usize,
+}
+
+// SAFETY: threads only read through a run, but for the output, of which each tile has its own elements.
+unsafe impl Sync for Run {}
+
+impl Run {
+    /// Cuts the call into tiles, which are some whole rows or a part of one.
+    ///
+    /// # Safety
+    /// As for [`Kernel::run`].
+    #[inline(never)]
+    unsafe fn share(self, threads: usize) {
+        let limit = fair_tile(self.rows * self.cols / threads, self.kernel.cost()).max(CHUNK);
+        let part_of = |len: usize, limit: usize| len.div_ceil(len.div_ceil(limit.max(1)));
+        let (height, width) =
+            (part_of(self.rows, limit / self.cols), part_of(self.cols, limit).next_multiple_of(CHUNK));
+        let across = self.cols.div_ceil(width);
+        // SAFETY: the caller's, as the tiles cover the rows once.
+        parallel::for_each(self.rows.div_ceil(height) * across, threads, move |tile| unsafe {
+            self.compute(tile / across * height, tile % across * width, height, width);
+        });
+    }
+
+    /// Computes the tile that starts at `row` and `col`, as far as there are elements.
+    unsafe fn compute(&self, row: usize, col: usize, height: usize, width: usize) {
+        let (input_sizes, output_size) = self.kernel.sizes();
+        let moved = |rows: Rows, size: u8| {
+            let bytes = if rows.repeated { 0 } else { col * usize::from(size) };
+            Rows { start: rows.row(row).wrapping_add(bytes), ..rows }
+        };
+        let inputs: [Rows; MAX_ARITY] = from_fn(|index| moved(self.inputs[index], input_sizes[index]));
+        let (rows, cols) = (height.min(self.rows - row), width.min(self.cols - col));
+        // SAFETY: the caller's.
+        unsafe { self.kernel.run(&inputs[..self.arity], moved(self.output, output_size), rows, cols) };
+    }
 }
 
 /// Stores `value` by [`map_run`], if the output is small and the value is an input, a constant, or one step from those.
 pub(super) fn map_step(program: &Program, value: Value, output: &NDArray) -> bool {
     let zero = RunOperand::Constant(0, value.dtype);
     let (kernel, values, arity) = match &program.nodes[value.node] {
+        Node::Step(kernel, operands) if output.size() <= MAX_UNPLANNED => {
+            (*kernel, operands.as_slice(), operands.len())
+        }
         _ if output.size() > SMALL => return false,
-        Node::Step(kernel, operands) => (*kernel, operands.as_slice(), operands.len()),
         _ => (logic::bitwise_or(value.dtype), std::slice::from_ref(&value), 2),
     };
     let mut operands = [zero; MAX_ARITY];

@@ -293,6 +293,11 @@ impl Kernel {
         self.cost.into()
     }
 
+    /// The bytes in an element of each operand, and of the output.
+    pub(crate) fn sizes(&self) -> ([u8; MAX_ARITY], u8) {
+        (self.input_sizes, self.output_size)
+    }
+
     /// Whether these are the bytes in an element of each operand and of the output.
     pub(crate) fn takes(&self, input_sizes: [usize; MAX_ARITY], output_size: usize) -> bool {
         self.input_sizes == input_sizes.map(|size| size as u8) && usize::from(self.output_size) == output_size

@@ -16,13 +16,10 @@ use super::fusion::{Fusion, Traced};
 use super::operand::{Form, Operand};
 use crate::array::NDArray;
 use crate::dtype::{DType, Scalar};
-use crate::engine::{RunOperand, map_run};
+use crate::engine::{MAX_UNPLANNED, RunOperand, map_run};
 use crate::error::{Result, named};
 use crate::kernels::kernel::MAX_ARITY;
 use crate::layout::Order;
-
-/// Above this many elements, planning costs nothing beside the work.
-const MAX_UNPLANNED: usize = 1 << 16;
 
 /// The type and the place of a result.
 #[derive(Clone, Copy, Debug, Default)]

@@ -90,6 +90,26 @@ fn small_rows_and_columns_broadcast_with_no_plan() {
 }
 
 #[test]
+fn threads_share_runs_rows_and_columns_with_no_plan() {
+    // Each has the work that wakes a thread: as one run, in parts of a few rows, and as many rows.
+    let mut cases = Cases::new(18);
+    for shape @ [rows, cols] in [[1, 180_001], [3, 60_013], [17, 10_601], [701, 257]] {
+        let [whole, others @ ..] = [&shape[..], &shape, &[cols], &[rows, 1], &[]]
+            .map(|shape| cases.array(shape, DType::Float64).copy().unwrap());
+        for other in &others {
+            let wanted = expected(&whole, other, &shape, |a, b| a - b);
+            assert!(values(&whole.subtract(other).unwrap()) == wanted, "{shape:?} less {:?}", other.shape());
+            let target = whole.copy().unwrap();
+            target.subi(other).unwrap();
+            assert!(values(&target) == wanted, "{shape:?} less {:?}, in place", other.shape());
+        }
+        let (row, column) = (&others[1], &others[2]);
+        assert!(values(&column.subtract(row).unwrap()) == expected(column, row, &shape, |a, b| a - b));
+        assert!(values(&column.less(&whole).unwrap()) == expected(column, &whole, &shape, |a, b| f64::from(a < b)));
+    }
+}
+
+#[test]
 fn cropped_rows_of_every_length_are_read_and_written_where_they_lie() {
     let mut cases = Cases::new(16);
     let lengths = (3..19).chain([37, 255, 256]);
