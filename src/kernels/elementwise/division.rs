@@ -112,7 +112,7 @@ fn floored<V: Real>(a: V, b: V) -> (V, V) {
 macro_rules! on_floats {
     ($dtype:expr, |$a:ident, $b:ident| $result:expr) => {
         with_float!($dtype, T => Kernel::vectors(#[inline(always)] |[$a, $b]: [<T as Number>::Vector; 2]| $result))
-            .costing(if $dtype == DType::Float64 { 150 } else { 60 })
+            .costing(if $dtype == DType::Float64 { 300 } else { 120 })
     };
 }
 

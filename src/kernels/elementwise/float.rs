@@ -6,7 +6,7 @@ use crate::kernels::kernel::Kernel;
 use crate::kernels::math::{double, single};
 use crate::simd::{Number, f32x4, f64x2};
 
-/// The work of an element of a vectorised transcendental function.
+/// The work of an element of a simple vectorised transcendental function.
 const POLYNOMIAL_COST: u16 = 60;
 
 kernels! { with_float, arithmetic;
@@ -15,11 +15,16 @@ kernels! { with_float, arithmetic;
 
 kernels! { with_float, vectors;
     copysign(a, b) = a.copysign(b);
-    sqrt(x) = x.sqrt();
     floor(x) = x.floor();
     ceil(x) = x.ceil();
     trunc(x) = x.trunc();
     round(x) = x.round_ties_even();
+}
+
+pub(crate) fn sqrt(dtype: DType) -> Kernel {
+    with_float!(dtype, T => {
+        Kernel::vectors::<<T as Number>::Vector, _>(#[inline(always)] |[x]| x.sqrt()).costing(4 * size_of::<T>() as u16)
+    })
 }
 
 /// The kernel of the function `$name` of `$module`.
@@ -30,45 +35,51 @@ macro_rules! kernel_of {
     };
 }
 
-/// Defines the kernels of functions that have a form for each of the two types.
+/// Defines the kernels of functions that have a form for each of the two types, and this cost in `float32`.
 macro_rules! in_both {
-    ($($name:ident($($operand:ident),+);)+) => {$(
+    ($cost:expr; $($name:ident($($operand:ident),+);)+) => {$(
         pub(crate) fn $name(dtype: DType) -> Kernel {
             if dtype == DType::Float64 {
-                return kernel_of!(double::$name($($operand),+), f64x2, 4 * POLYNOMIAL_COST);
+                return kernel_of!(double::$name($($operand),+), f64x2, 4 * $cost);
             }
-            kernel_of!(single::$name($($operand),+), f32x4, POLYNOMIAL_COST)
+            kernel_of!(single::$name($($operand),+), f32x4, $cost)
         }
     )+};
 }
 
-in_both! {
+in_both! { POLYNOMIAL_COST;
     exp(x);
     exp2(x);
     expm1(x);
     log(x);
     log2(x);
     log10(x);
-    log1p(x);
-    logaddexp(a, b);
-    power(a, b);
-    cbrt(x);
     sin(x);
     cos(x);
-    tan(x);
     arcsin(x);
     arccos(x);
-    arctan(x);
-    arctan2(y, x);
     hypot(a, b);
     sinh(x);
     cosh(x);
     tanh(x);
+    erf(x);
+    sigmoid(x);
+    gelu_tanh(x);
+}
+
+in_both! { 2 * POLYNOMIAL_COST;
+    log1p(x);
+    cbrt(x);
+    tan(x);
+    arctan(x);
+    arctan2(y, x);
     arcsinh(x);
     arccosh(x);
     arctanh(x);
-    erf(x);
-    sigmoid(x);
     gelu(x);
-    gelu_tanh(x);
+}
+
+in_both! { 4 * POLYNOMIAL_COST;
+    logaddexp(a, b);
+    power(a, b);
 }

@@ -58,7 +58,7 @@ pub(crate) enum Normalisation<'a> {
 impl Normalisation<'_> {
     /// The work of an element of `float32`, in the units of [`crate::parallel::threads_for`].
     pub(crate) fn cost(self) -> u64 {
-        if matches!(self, Self::Layer { .. }) { 20 } else { 48 }
+        if matches!(self, Self::Layer { .. }) { 20 } else { 64 }
     }
 
     /// Normalises rows of `len` elements of `float32` or `float64`.
