@@ -25,6 +25,7 @@ mod parallel;
 mod random;
 pub mod shape;
 mod simd;
+mod sweep;
 #[cfg(test)]
 mod testing;
 #[cfg(all(target_arch = "wasm32", feature = "bindings"))]

@@ -104,6 +104,11 @@ fn repays_waking(work: u64) -> bool {
     work >= WORK_TO_WAKE || earlier >= WORK_BETWEEN_WAKES
 }
 
+/// The first of the `tasks` in this `share`, where each of `threads` has one.
+pub(crate) fn share_start(share: usize, tasks: usize, threads: usize) -> usize {
+    (tasks as u64 * share as u64 / threads as u64) as usize
+}
+
 /// The tasks that one thread gets: those of its own share in order, then what others have left.
 pub(crate) struct Claims {
     tasks: usize,
@@ -119,7 +124,7 @@ impl Iterator for Claims {
     fn next(&mut self) -> Option<usize> {
         while !self.shares.is_empty() {
             let share = self.shares.start % self.threads;
-            let bound = |share: usize| (self.tasks as u64 * share as u64 / self.threads as u64) as usize;
+            let bound = |share: usize| share_start(share, self.tasks, self.threads);
             let task = bound(share) + CLAIMED[share].0.fetch_add(1, Relaxed);
             if task < bound(share + 1) {
                 return Some(task);

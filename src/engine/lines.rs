@@ -17,6 +17,7 @@ use crate::kernels::convert::Converter;
 use crate::kernels::strided::{self, Extent};
 use crate::layout::{MAX_RANK, Order};
 use crate::parallel;
+use crate::sweep::Sweep;
 
 /// The elements in a block of short lines.
 const BLOCK: usize = 4096;
@@ -153,8 +154,10 @@ impl Lines {
             desks.push(Desk { tile: Tile::first(&self.plan), areas, _memory: memory });
         }
         let (plan, ports) = (&self.plan, &self.ports[..]);
-        parallel::for_each_with(&mut desks, self.blocks(), |desk, block| {
-            desk.tile.seek(plan, plan.col_axes(), block);
+        let bytes = self.blocks() as u64 * self.per_block as u64 * ports[0].line_bytes;
+        let sweep = Sweep::new(self.blocks(), threads, bytes);
+        parallel::for_each_with(&mut desks, self.blocks(), |desk, claimed| {
+            desk.tile.seek(plan, plan.col_axes(), sweep.task(claimed));
             // SAFETY: the areas have the sizes set above, and each block is claimed once. Outputs overlap
             // neither themselves nor an input that is read where it lies.
             unsafe { desk.work(plan, ports, kernel) };

@@ -14,6 +14,7 @@ use crate::kernels::kernel::{CHUNK, Rows, SHORT_ROWS};
 use crate::kernels::strided;
 use crate::layout::{MAX_RANK, Order};
 use crate::parallel;
+use crate::sweep::Sweep;
 
 /// The work in a task, in the units of [`parallel::threads_for`].
 const TASK_WORK: usize = 128 * 1024;
@@ -99,7 +100,10 @@ pub(crate) fn map(program: &mut Program, mut value: Value, output: &NDArray) -> 
     let is_copy = schedule.is_copy();
     let threads = parallel::threads_for(output.size() as u64 * cost as u64);
     let mut workspaces = schedule.workspaces(&plan, threads, 0)?;
-    parallel::for_each_with(&mut workspaces, tiles.div_ceil(tiles_per_task), |workspace: &mut Workspace, task| {
+    let tasks = tiles.div_ceil(tiles_per_task);
+    let sweep = Sweep::new(tasks, threads, output.nbytes());
+    parallel::for_each_with(&mut workspaces, tasks, |workspace: &mut Workspace, claimed| {
+        let task = sweep.task(claimed);
         for tile in task * tiles_per_task..tiles.min((task + 1) * tiles_per_task) {
             workspace.tile.seek(&plan, all.clone(), tile);
             let address = workspace.tile.address(&plan, target);

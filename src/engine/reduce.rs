@@ -22,6 +22,7 @@ use crate::kernels::kernel::{CHUNK, Rows};
 use crate::kernels::strided;
 use crate::layout::{AxisSet, MAX_RANK, Order};
 use crate::parallel;
+use crate::sweep::Sweep;
 
 /// The most values in a tile that needs no staging.
 const LARGEST_TILE: usize = 256 * 1024;
@@ -220,7 +221,9 @@ impl Job<'_> {
         let result = plan.origins.len() - 1;
         let results_are_adjacent = plan.step(result, self.kept.clone(), 0) == Some(self.result_size as isize);
 
-        parallel::for_each_with(&mut workspaces, groups * parts, |workspace, task| {
+        let sweep = Sweep::new(groups * parts, threads, values * self.fold.value_size() as u64);
+        parallel::for_each_with(&mut workspaces, groups * parts, |workspace, claimed| {
+            let task = sweep.task(claimed);
             let (group, part) = (task / parts, task % parts);
             let bound = |part: usize| (tiles as u64 * part as u64 / parts as u64) as usize;
             workspace.tile.seek(plan, self.kept.clone(), group);

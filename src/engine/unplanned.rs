@@ -15,6 +15,7 @@ use crate::kernels::strided::copy_bytes;
 use crate::layout::AxisSet;
 use crate::parallel;
 use crate::simd::u8x16;
+use crate::sweep::Sweep;
 
 /// Above this many elements, planning costs nothing beside the work.
 pub(crate) const MAX_UNPLANNED: usize = 1 << 19;
@@ -119,8 +120,11 @@ impl Run {
         let (height, width) =
             (part_of(self.rows, limit / self.cols), part_of(self.cols, limit).next_multiple_of(CHUNK));
         let across = self.cols.div_ceil(width);
+        let tiles = self.rows.div_ceil(height) * across;
+        let sweep = Sweep::new(tiles, threads, (self.rows * self.cols) as u64 * u64::from(self.kernel.sizes().1));
         // SAFETY: the caller's, as the tiles cover the rows once.
-        parallel::for_each(self.rows.div_ceil(height) * across, threads, move |tile| unsafe {
+        parallel::for_each(tiles, threads, move |claimed| unsafe {
+            let tile = sweep.task(claimed);
             self.compute(tile / across * height, tile % across * width, height, width);
         });
     }

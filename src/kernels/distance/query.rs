@@ -10,6 +10,7 @@ use crate::kernels::cursor::Cursor;
 use crate::kernels::gemm::{Matrix, tail};
 use crate::parallel;
 use crate::simd::{Vector, fold_lanes};
+use crate::sweep::Sweep;
 
 /// The most results of one task.
 const TASK_ROWS: usize = 256;
@@ -27,8 +28,10 @@ pub(super) unsafe fn cosines<T: Real>(metric: Metric, query: &[T], rows: Matrix<
     let (query_squares, share) = (pair::squared_norm(query), gram::share_for(2 * query.len() / T::LANES));
     let query_scale = if pair::is_safe::<T>(query_squares) { 1.0 / query_squares.sqrt() } else { f64::NAN };
     let threads = parallel::threads_for(rows.rows as u64 * (query.len() as u64 + 64) * size_of::<T>() as u64 * 2);
-    parallel::for_each(rows.rows.div_ceil(TASK_ROWS), threads, |task| {
-        let (start, mut results) = (task * TASK_ROWS, [T::zeroed(); TASK_ROWS]);
+    let tasks = rows.rows.div_ceil(TASK_ROWS);
+    let sweep = Sweep::new(tasks, threads, rows.rows as u64 * size_of_val(query) as u64);
+    parallel::for_each(tasks, threads, |claimed| {
+        let (start, mut results) = (sweep.task(claimed) * TASK_ROWS, [T::zeroed(); TASK_ROWS]);
         let len = TASK_ROWS.min(rows.rows - start);
         // One row from each quarter, as memory serves a few long streams best.
         let quarter = len.div_ceil(4);

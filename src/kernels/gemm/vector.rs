@@ -4,6 +4,7 @@ use super::product::{Batch, Finish, Product, Sums};
 use super::{Factor, Kernels, Scratch, piece};
 use crate::error::Result;
 use crate::parallel;
+use crate::sweep::Sweep;
 
 /// The most elements of the row in one pass. Sums start afresh in each, which bounds their rounding error.
 const PASS_DEPTH: usize = 1024;
@@ -37,7 +38,10 @@ pub(super) fn run<T: Factor>(batch: &Batch<'_, T>, kernels: &Kernels<T>, finish:
     let row_len = if a.column_stride == 1 { 0 } else { m * longest_pass };
     let staged_len = if is_staged { longest_pass * columns } else { 0 };
     let mut scratch = Scratch::<T>::for_threads(threads, m * (columns + 3) + row_len + staged_len)?;
-    parallel::for_each_with(&mut scratch.parts(threads), batch.len() * blocks, |room, task| {
+    let bytes = batch.len() as u64 * depth as u64 * n as u64 * size_of::<T>() as u64;
+    let sweep = Sweep::new(batch.len() * blocks, threads, bytes);
+    parallel::for_each_with(&mut scratch.parts(threads), batch.len() * blocks, |room, claimed| {
+        let task = sweep.task(claimed);
         let (product, block) = (batch.get(task / blocks), piece(task % blocks, columns, n));
         let (sums, room) = room.split_at_mut(m * (columns + 3));
         let (row_room, staged) = room.split_at_mut(row_len);
