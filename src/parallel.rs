@@ -104,9 +104,15 @@ fn repays_waking(work: u64) -> bool {
     work >= WORK_TO_WAKE || earlier >= WORK_BETWEEN_WAKES
 }
 
-/// The first of the `tasks` in this `share`, where each of `threads` has one.
-pub(crate) fn share_start(share: usize, tasks: usize, threads: usize) -> usize {
-    (tasks as u64 * share as u64 / threads as u64) as usize
+/// Where this `part` starts, when `0..len` is cut into near equal `parts`.
+#[inline]
+pub(crate) fn part_start(part: usize, len: usize, parts: usize) -> usize {
+    (len as u64 * part as u64 / parts as u64) as usize
+}
+
+/// How many shares `tasks` are cut into for up to `threads` threads.
+pub(crate) fn share_count(tasks: usize, threads: usize) -> usize {
+    threads.min(tasks).min(MAX_THREADS)
 }
 
 /// The tasks that one thread gets: those of its own share in order, then what others have left.
@@ -124,7 +130,7 @@ impl Iterator for Claims {
     fn next(&mut self) -> Option<usize> {
         while !self.shares.is_empty() {
             let share = self.shares.start % self.threads;
-            let bound = |share: usize| share_start(share, self.tasks, self.threads);
+            let bound = |share: usize| part_start(share, self.tasks, self.threads);
             let task = bound(share) + CLAIMED[share].0.fetch_add(1, Relaxed);
             if task < bound(share + 1) {
                 return Some(task);
@@ -153,7 +159,7 @@ impl Job<'_> {
 ///
 /// Slots are distinct and below `threads`. `work` must not allocate or lock. A nested call runs on its caller.
 pub(crate) fn share(tasks: usize, threads: usize, work: &(dyn Fn(usize, Claims) + Sync)) {
-    let threads = threads.min(tasks).min(MAX_THREADS);
+    let threads = share_count(tasks, threads);
     if threads < 2 || BOARD_TAKEN.swap(true, Acquire) {
         return work(0, Claims { tasks, threads: 1, shares: 0..0, alone: 0..tasks });
     }

@@ -6,7 +6,7 @@
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::parallel::{MAX_THREADS, share_start};
+use crate::parallel::{part_start, share_count};
 
 /// A pass over fewer bytes stays in cache whole, and leaves most of it as it was.
 const LEAST_BYTES: u64 = 256 * 1024;
@@ -29,7 +29,7 @@ impl Sweep {
     pub(crate) fn new(tasks: usize, threads: usize, bytes: u64) -> Self {
         let is_backward = bytes >= LEAST_BYTES && NEXT_IS_BACKWARD.fetch_not(Relaxed);
         let stretch = if is_backward { (STRETCH_BYTES * tasks as u64).div_ceil(bytes) as usize } else { 0 };
-        Self { tasks, threads: threads.min(tasks).min(MAX_THREADS), stretch }
+        Self { tasks, threads: share_count(tasks, threads), stretch }
     }
 
     /// The task to do in place of the one `claimed`. It is in the same thread's share, and so in the same core's cache.
@@ -40,7 +40,7 @@ impl Sweep {
             return claimed;
         }
         let share = (((claimed as u64 + 1) * threads as u64 - 1) / tasks as u64) as usize;
-        let [start, end] = [share, share + 1].map(|share| share_start(share, tasks, threads));
+        let [start, end] = [share, share + 1].map(|share| part_start(share, tasks, threads));
         let (done, within) = (claimed - start, (claimed - start) % stretch);
         start + (end - start - (done - within)).saturating_sub(stretch) + within
     }
@@ -61,7 +61,7 @@ mod tests {
     fn every_share_keeps_its_own_tasks() {
         for (tasks, threads) in (1..40).flat_map(|tasks| (1..=tasks.min(9)).map(move |threads| (tasks, threads))) {
             for (stretch, share) in (0..7).flat_map(|stretch| (0..threads).map(move |share| (stretch, share))) {
-                let own = share_start(share, tasks, threads)..share_start(share + 1, tasks, threads);
+                let own = part_start(share, tasks, threads)..part_start(share + 1, tasks, threads);
                 let mut done: Vec<_> = own.clone().map(|task| Sweep { tasks, threads, stretch }.task(task)).collect();
                 done.sort_unstable();
                 assert!(done.into_iter().eq(own), "{tasks} tasks on {threads} threads, in stretches of {stretch}");

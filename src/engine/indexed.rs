@@ -76,7 +76,7 @@ pub(crate) unsafe fn transfer(how: Transfer, indexed: &Indexed<'_>, values: &NDA
     let (walk, extent, stride) = (&walk, indexed.extent, indexed.stride.wrapping_mul(itemsize as isize));
     parallel::for_each(parts * shares, threads, |task| {
         let piece = |len: usize, index: usize, count: usize| {
-            let bound = |index: usize| (len as u64 * index as u64 / count as u64) as u32;
+            let bound = |index: usize| parallel::part_start(index, len, count) as u32;
             bound(index)..bound(index + 1)
         };
         let span = piece(walk.steps[axis].len, task % parts, parts);

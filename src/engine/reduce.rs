@@ -225,7 +225,7 @@ impl Job<'_> {
         parallel::for_each_with(&mut workspaces, groups * parts, |workspace, claimed| {
             let task = sweep.task(claimed);
             let (group, part) = (task / parts, task % parts);
-            let bound = |part: usize| (tiles as u64 * part as u64 / parts as u64) as usize;
+            let bound = |part: usize| parallel::part_start(part, tiles, parts);
             workspace.tile.seek(plan, self.kept.clone(), group);
             let (partials, passes) = (workspace.spare, workspace.spare.wrapping_add(levels * partials_bytes));
             unsafe {

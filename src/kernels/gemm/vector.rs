@@ -51,7 +51,7 @@ pub(super) fn run<T: Factor>(batch: &Batch<'_, T>, kernels: &Kernels<T>, finish:
         let spare = Some(block.len() % 4).filter(|spare| spare * m.div_ceil(4) < m).unwrap_or(0);
         let grouped = block.len() - spare;
         // Passes are near equal, so that none is shorter than a vector.
-        let bound = |pass: usize| (depth as u64 * pass as u64 / passes as u64) as usize;
+        let bound = |pass: usize| parallel::part_start(pass, depth, passes);
         for pass in (0..passes).map(|pass| bound(pass)..bound(pass + 1)) {
             let rows = product.a.block(0..m, pass.clone()).with_contiguous_rows(row_room);
             let lines = product.b.block(pass, block.clone()).transposed().with_contiguous_rows(staged);

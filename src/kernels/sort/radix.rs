@@ -218,6 +218,6 @@ impl<'a> Sorter<'a> {
 
 /// One of `parts` nearly equal parts of `len` keys.
 pub(super) fn part_of(len: usize, part: usize, parts: usize) -> Range<usize> {
-    let bound = |part: usize| (len as u64 * part as u64 / parts as u64) as usize;
+    let bound = |part: usize| parallel::part_start(part, len, parts);
     bound(part)..bound(part + 1)
 }
