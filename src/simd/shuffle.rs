@@ -141,16 +141,6 @@ pub(crate) fn lane_of_four<V: Vector>(four: [V; 2], index: usize) -> V {
     V::splat(four[index / V::LANES].lane(index % V::LANES))
 }
 
-/// Writes the results of [`fold_four`] side by side.
-///
-/// # Safety
-/// Four lanes are writable at `target`.
-#[inline(always)]
-pub(crate) unsafe fn write_four<V: Vector>(target: *mut u8, four: [V; 2]) {
-    // SAFETY: the caller's.
-    unsafe { if V::LANES == 4 { four[0].write(target) } else { target.cast::<[V; 2]>().write_unaligned(four) } }
-}
-
 /// Sixteen mask lanes, which `mask(0)`, `mask(1)`, … give, as sixteen mask bytes.
 #[inline(always)]
 pub(crate) fn narrow_masks<V: Vector>(mask: impl Fn(usize) -> V) -> u8x16 {

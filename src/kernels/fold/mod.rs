@@ -10,7 +10,7 @@ mod walks;
 pub(crate) use bytes::{LEAST_BYTES, sum_of_bytes};
 pub(super) use narrow::{MOST_NARROW, across, for_length, narrow_columns};
 pub(crate) use plain::{Combine, Product, Sum, maximum, minimum, product, sum};
-pub(super) use walks::{Group, bands, fold_rows, fold_terms, sum_of_four};
+pub(super) use walks::{Group, Quarters, Turns, bands, bands_apart, fold_rows, fold_terms, sum_of_four};
 
 use super::kernel::Rows;
 

@@ -5,11 +5,11 @@ use std::mem::MaybeUninit;
 
 use super::narrow::{across, for_length, narrow_columns};
 use super::plain::is_extreme;
-use super::walks::{Group, masked};
+use super::walks::{Group, Quarters, Turns, masked};
 use super::{Combine, Fold, MOST_COLS, SHORT_ROW_BYTES, sum_of_four};
 use crate::kernels::kernel::Rows;
 use crate::kernels::strided::copy_bytes;
-use crate::simd::{Vector, fold_four, fold_lanes, inlined, last_bytes, u8x16, unrolled, write_four};
+use crate::simd::{Vector, fold_four, fold_lanes, inlined, last_bytes, u8x16, unrolled};
 
 /// A longer row is read as rows of this many bytes.
 pub(super) const PIECE_BYTES: usize = 2048;
@@ -72,15 +72,15 @@ pub(super) unsafe fn along_rows<V: Vector, C: Combine>(
 
 /// Folds at least four rows, for vectors of four lanes.
 unsafe fn narrow_rows<V: Vector, C: Combine, const COLS: usize>(results: *mut u8, values: Rows, rows: usize) {
-    let mut group = Group::new(values, rows, 4);
+    let mut turns = Turns::new(values, rows, 4);
     loop {
-        let Group { start, first, .. } = group;
+        let Group { start, first, .. } = turns.group;
         // SAFETY: the caller's.
         unsafe {
             let columns = narrow_columns::<V, COLS>(start, values.stride);
             finished::<V, C>(across(COLS, |col| columns[col], C::combine)).write(results.add(4 * first));
         }
-        if !group.advance() {
+        if !turns.advance() {
             break;
         }
     }
@@ -132,12 +132,11 @@ fn fold_run<V: Vector, C: Combine>(values: &[V::Lane]) -> V::Lane {
     lanes.iter().map(|&value| V::splat(value)).fold(total, C::combine).lane(0)
 }
 
-/// Combines the lanes of each of four vectors, which have at most four, and writes the results side by side.
+/// Combines the lanes of each of four vectors, which have at most four, as [`fold_four`] does.
 #[inline(always)]
-unsafe fn write_totals<V: Vector, C: Combine>(target: *mut u8, totals: [V; 4], join: impl Fn(V, V) -> V + Copy) {
+fn finished_four<V: Vector, C: Combine>(totals: [V; 4], join: impl Fn(V, V) -> V + Copy) -> [V; 2] {
     let four = fold_four(totals, join);
-    // SAFETY: the caller's.
-    unsafe { write_four(target, [finished::<V, C>(four[0]), finished::<V, C>(four[1])]) }
+    [finished::<V, C>(four[0]), finished::<V, C>(four[1])]
 }
 
 /// Folds rows of at least a vector, four at a time. There are at least four, and a vector has at most four lanes.
@@ -160,15 +159,15 @@ unsafe fn fold_short_rows<V: Vector, C: Combine, const PICKS: bool>(
         ),
         V::zeroed(),
     );
-    let mut group = Group::new(values, rows, 4);
+    let mut quarters = Quarters::new(values, rows);
     loop {
-        let Group { start, first, .. } = group;
+        let four = quarters.rows;
         // SAFETY: the caller's.
         unsafe {
             let mut read = inlined(
                 #[inline(always)]
                 |at: usize| {
-                    let next: [V; 4] = unrolled(|row| V::read(start.offset(row as isize * values.stride).add(at)));
+                    let next: [V; 4] = unrolled(|row| V::read(four.row(row).add(at)));
                     sum = sum + sum_of_four(next);
                     next
                 },
@@ -182,9 +181,9 @@ unsafe fn fold_short_rows<V: Vector, C: Combine, const PICKS: bool>(
                 totals = unrolled(|row| join(totals[row], next[row]));
                 at += 16;
             }
-            write_totals::<V, C>(results.add(first * size), totals, join);
+            quarters.write(results.cast(), finished_four::<V, C>(totals, join));
         }
-        if !group.advance() {
+        if !quarters.advance() {
             break;
         }
     }
@@ -217,12 +216,9 @@ unsafe fn fold_four_rows<V: Vector, C: Combine>(results: [*mut u8; 4], starts: [
         totals = unrolled(|row| C::combine(totals[row], masked(read(row, at + fresh - 16), kept, identity)));
         at += 16;
     }
-    let mut folded = [identity; 2];
-    // SAFETY: the caller's, and two vectors have room for four results.
-    unsafe {
-        write_totals::<V, C>(folded.as_mut_ptr().cast(), totals, C::combine);
-        let _: [(); 4] = unrolled(|row| *results[row].cast() = *folded.as_ptr().cast::<V::Lane>().add(row));
-    }
+    let four = finished_four::<V, C>(totals, C::combine);
+    // SAFETY: the caller's.
+    let _: [(); 4] = unrolled(|row| unsafe { *results[row].cast() = four[row / V::LANES].lane(row % V::LANES) });
     !is_extreme || sum.nan_mask().first_set().is_none()
 }
 

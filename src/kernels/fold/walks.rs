@@ -8,9 +8,14 @@ use crate::simd::{Vector, last_bytes, written_out};
 
 /// Cuts `rows` rows into bands, whose rows lie far apart, so that each goes on through memory in the next band.
 pub(crate) fn bands(values: Rows, rows: usize) -> impl Iterator<Item = (Rows, usize)> {
-    let apart = rows.div_ceil(BAND);
+    bands_apart(values, rows, rows.div_ceil(BAND))
+}
+
+/// The same for so many bands, which is how far `apart` the rows of each lie.
+pub(crate) fn bands_apart(values: Rows, rows: usize, apart: usize) -> impl Iterator<Item = (Rows, usize)> {
     let stride = values.stride.wrapping_mul(apart as isize);
-    (0..apart).map(move |first| (Rows::new(values.row(first), stride), (rows - first).div_ceil(apart)))
+    let (least, longer) = (rows / apart, rows % apart);
+    (0..apart).map(move |first| (Rows::new(values.row(first), stride), least + usize::from(first < longer)))
 }
 
 /// Folds the rows of one of those bands, by where each starts. Each has instructions of its own, as a processor
@@ -64,6 +69,102 @@ impl Group {
     fn move_to(&mut self, first: usize) {
         self.start = self.start.wrapping_offset(self.stride.wrapping_mul(first.wrapping_sub(self.first) as isize));
         self.first = first;
+    }
+}
+
+/// Such groups of narrow rows, from four parts of a tile by turns, as memory serves several streams better than one.
+pub(crate) struct Turns {
+    pub(crate) group: Group,
+    /// The first row of this turn, and of the last one in the first part.
+    turn: usize,
+    lap: usize,
+    /// The rows in a part, and in all.
+    part: usize,
+    rows: usize,
+}
+
+impl Turns {
+    /// The groups in a turn. With more, the other streams would stall.
+    const GROUPS: usize = 16;
+
+    /// The first `size` of `rows` rows, which are no fewer.
+    #[inline(always)]
+    pub(crate) fn new(values: Rows, rows: usize, size: usize) -> Self {
+        let len = Self::GROUPS * size;
+        Self {
+            group: Group::new(values, rows.min(len), size),
+            turn: 0,
+            lap: 0,
+            part: rows.div_ceil(4 * len) * len,
+            rows,
+        }
+    }
+
+    /// Goes on to the next group, if there is one.
+    #[inline(always)]
+    pub(crate) fn advance(&mut self) -> bool {
+        let Self { group, turn, lap, part, rows } = self;
+        group.move_to(group.first + group.size);
+        if group.first > group.last {
+            std::hint::cold_path();
+            let len = Self::GROUPS * group.size;
+            if group.first - group.last == group.size {
+                *turn += *part;
+                if turn >= rows {
+                    *lap += len;
+                    *turn = *lap;
+                    if lap == part {
+                        return false;
+                    }
+                }
+                group.last = (*turn + len).min(*rows) - group.size;
+                group.move_to(group.last.min(*turn));
+            } else {
+                group.move_to(group.last);
+            }
+        }
+        true
+    }
+}
+
+/// Four rows, one from each quarter of a tile, so that each goes on through memory in the next step.
+///
+/// The quarters overlap by the rows that are left over.
+pub(crate) struct Quarters {
+    pub(crate) rows: Rows,
+    /// The number of the first row, and how far apart the four are.
+    pub(crate) first: usize,
+    pub(crate) apart: usize,
+    stride: isize,
+    steps: usize,
+}
+
+impl Quarters {
+    /// The first four of `rows` rows, which are no fewer.
+    #[inline(always)]
+    pub(crate) fn new(values: Rows, rows: usize) -> Self {
+        let apart = rows / 4;
+        let four = Rows::new(values.start, values.stride.wrapping_mul(apart as isize));
+        Self { rows: four, first: 0, apart, stride: values.stride, steps: rows - 3 * apart }
+    }
+
+    /// Becomes the next four, if there are more.
+    #[inline(always)]
+    pub(crate) fn advance(&mut self) -> bool {
+        (self.rows.start, self.first) = (self.rows.start.wrapping_offset(self.stride), self.first + 1);
+        self.first < self.steps
+    }
+
+    /// Writes the results of [`fold_four`](crate::simd::fold_four) to the places of these rows in a `list`.
+    ///
+    /// # Safety
+    /// The list has room for a lane for each row of the tile.
+    #[inline(always)]
+    pub(crate) unsafe fn write<V: Vector>(&self, list: *mut V::Lane, four: [V; 2]) {
+        written_out!(for row in ..4 => {
+            // SAFETY: the caller's.
+            unsafe { *list.add(self.first + row * self.apart) = four[row / V::LANES].lane(row % V::LANES) };
+        });
     }
 }
 

@@ -6,7 +6,7 @@ use std::mem::MaybeUninit;
 use bytemuck::cast;
 
 use super::{Locate, Partials, Rank, beats};
-use crate::kernels::fold::sum_of_four;
+use crate::kernels::fold::{BAND, Group, MOST_RESULTS, bands_apart, sum_of_four};
 use crate::kernels::kernel::Rows;
 use crate::simd::{Vector, inlined, narrow_masks, u8x16, u16x8, u32x4, unrolled, written_out};
 
@@ -14,16 +14,18 @@ use crate::simd::{Vector, inlined, narrow_masks, u8x16, u16x8, u32x4, unrolled, 
 const MOST_ROWS: usize = 255;
 /// The vectors of a row that go down the columns together, as a strip: one cache line.
 const ABREAST: usize = 4;
-/// The values in a tile of long rows. More rows at once than that allows would outrun the prefetcher.
-const TILE: usize = 32 * 1024;
+/// Short rows are read as one of up to this many values, whose leaders are then compared one by one.
+const WIDE_ROW: usize = 128;
+/// A tile of no more bytes is one band: it is over before several streams would gain anything.
+const ONE_BAND_BYTES: usize = 32 * 1024;
 
-/// How many adjacent rows of `cols` values of `size` bytes are read as one, so that a few columns fill the vectors.
+/// How many rows of `cols` values of `size` bytes are read as one, so that a few columns fill the vectors.
 fn rows_as_one(cols: usize, size: usize) -> usize {
-    if cols < 32 { (512 / cols).min(64) / size } else { 1 }
+    if cols < 16 * size.max(2) { (WIDE_ROW / cols).clamp(1, 64) } else { 1 }
 }
 
 pub(super) fn most_rows(cols: usize, size: usize) -> usize {
-    (MOST_ROWS * rows_as_one(cols, size)).min(TILE / cols)
+    MOST_ROWS * rows_as_one(cols, size)
 }
 
 /// The best values of a strip so far, and a byte for the row of each, or two if it has 64 bits.
@@ -37,18 +39,15 @@ impl<V: Vector> Leaders<V> {
     /// How many of the vectors of `rows` are in use.
     const ROW_VECTORS: usize = V::LANES.div_ceil(4);
 
-    /// Unless it is `CAREFUL`, this overlooks NaN.
+    /// Where `next` takes the lead from `best`, in the bytes of `rows`. Unless it is `CAREFUL`, this overlooks NaN.
     #[inline(always)]
-    fn taking<const CAREFUL: bool, const LEAST: bool>(self, next: [V; ABREAST], row: u8x16) -> Self {
-        let Self { values, rows } = self;
+    fn leads<const CAREFUL: bool, const LEAST: bool>(best: [V; ABREAST], next: [V; ABREAST]) -> [u8x16; ABREAST] {
         let leads: [V; ABREAST] =
-            unrolled(
-                |n| if CAREFUL { beats(next[n], values[n]) } else { Rank::<V, LEAST>::trails(values[n], next[n]) },
-            );
-        let narrowed = inlined(
+            unrolled(|n| if CAREFUL { beats(next[n], best[n]) } else { Rank::<V, LEAST>::trails(best[n], next[n]) });
+        unrolled(
             #[inline(always)]
-            |part: usize| match V::LANES {
-                2 | 4 if !CAREFUL => Rank::<V, LEAST>::leads_of_four(values, next),
+            |part| match V::LANES {
+                _ if part >= Self::ROW_VECTORS => u8x16::ZERO,
                 2 => narrow_masks(
                     #[inline(always)]
                     |n| cast::<V, u32x4>(leads[n]),
@@ -58,16 +57,46 @@ impl<V: Vector> Leaders<V> {
                     |n| leads[(part * 16 / lanes + n) % ABREAST],
                 ),
             },
-        );
-        Self {
-            values: unrolled(|n| {
-                if CAREFUL { values[n].maximum(next[n]) } else { Rank::<V, LEAST>::best(values[n], next[n]) }
-            }),
-            rows: unrolled(
-                #[inline(always)]
-                |part| if part < Self::ROW_VECTORS { rows[part].greater_of(row & narrowed(part)) } else { rows[part] },
-            ),
+        )
+    }
+
+    #[inline(always)]
+    fn best<const CAREFUL: bool, const LEAST: bool>(best: [V; ABREAST], next: [V; ABREAST]) -> [V; ABREAST] {
+        unrolled(|n| if CAREFUL { best[n].maximum(next[n]) } else { Rank::<V, LEAST>::best(best[n], next[n]) })
+    }
+
+    /// Takes in a `row` that comes after all of its own.
+    #[inline(always)]
+    fn taking<const CAREFUL: bool, const LEAST: bool>(self, next: [V; ABREAST], row: u8x16) -> Self {
+        let mut leads = Self::leads::<CAREFUL, LEAST>(self.values, next);
+        if V::LANES <= 4 && !CAREFUL {
+            leads[0] = Rank::<V, LEAST>::leads_of_four(self.values, next);
         }
+        let rows = unrolled(|part| self.rows[part].greater_of(row & leads[part]));
+        Self { values: Self::best::<CAREFUL, LEAST>(self.values, next), rows }
+    }
+
+    /// Takes in the leaders of rows that lie anywhere among its own.
+    #[inline(always)]
+    fn joining<const CAREFUL: bool, const LEAST: bool>(self, other: Self) -> Self {
+        let behind = Self::leads::<CAREFUL, LEAST>(self.values, other.values);
+        let ahead = Self::leads::<CAREFUL, LEAST>(other.values, self.values);
+        let rows = unrolled(|part| (self.rows[part] | behind[part]).lesser_of(other.rows[part] | ahead[part]));
+        Self { values: Self::best::<CAREFUL, LEAST>(self.values, other.values), rows }
+    }
+
+    /// Keeps the vectors that are in use at `room`.
+    #[inline(always)]
+    unsafe fn keep(self, room: *mut Self) {
+        // SAFETY: the caller's.
+        written_out!(for n in ..ABREAST => { unsafe { (*room).values[n] = self.values[n] } });
+        written_out!(for part in ..Self::ROW_VECTORS => { unsafe { (*room).rows[part] = self.rows[part] } });
+    }
+
+    #[inline(always)]
+    unsafe fn kept(room: *const Self) -> Self {
+        // SAFETY: the caller's.
+        unsafe { Self { values: (*room).values, rows: unrolled(|part| (*room).rows[part % Self::ROW_VECTORS]) } }
     }
 
     /// Writes the results of the vectors that start at `firsts`.
@@ -107,66 +136,92 @@ impl<V: Vector> Locate<V> {
     /// Does at least a vector of columns.
     #[inline(never)]
     unsafe fn many_columns(&self, found: &Partials<V>, values: Rows, rows: usize, cols: usize, first: u32) {
+        let mut running = MaybeUninit::<[Leaders<V>; MOST_RESULTS / (2 * ABREAST)]>::uninit();
+        let running = running.as_mut_ptr().cast();
+        assert!(cols <= MOST_RESULTS);
         unsafe {
-            let quick = if self.ranks_least() { Self::strips::<false, true> } else { Self::strips::<false, false> };
-            if !quick(self, found, values, rows, cols, first) {
-                self.strips::<true, false>(found, values, rows, cols, first);
+            let quick = if self.ranks_least() { Self::in_bands::<false, true> } else { Self::in_bands::<false, false> };
+            if cols < ABREAST * V::LANES || !quick(self, found, (values, rows), cols, running, first) {
+                self.in_bands::<true, false>(found, (values, rows), cols, running, first);
             }
         }
     }
 
-    /// The same. Unless it is `CAREFUL` it overlooks NaN, and returns false if there may have been one.
+    /// The same, with room for the leaders of each strip between bands.
+    ///
+    /// Unless it is `CAREFUL` it needs a whole strip, overlooks NaN, and returns false if there may have been one.
     #[inline(never)]
-    unsafe fn strips<const CAREFUL: bool, const LEAST: bool>(
+    unsafe fn in_bands<const CAREFUL: bool, const LEAST: bool>(
         &self,
         found: &Partials<V>,
-        values: Rows,
-        rows: usize,
+        (values, rows): (Rows, usize),
         cols: usize,
+        room: *mut Leaders<V>,
         first: u32,
     ) -> bool {
-        // V8 would build a constant anew in each round of the loop.
-        let (found, rank, one, mut sum) =
-            (found.from(0), self.rank::<LEAST>(), black_box(u8x16::splat(1)), V::zeroed());
-        for col in (0..cols.div_ceil(ABREAST * V::LANES)).map(|strip| strip * ABREAST * V::LANES) {
-            // The last vectors step back to end with the row.
-            let firsts: [usize; ABREAST] = unrolled(|n| (col + n * V::LANES).min(cols - V::LANES));
-            let read = inlined(
-                #[inline(always)]
-                |start: *mut u8| -> [V; ABREAST] {
-                    let values: [V; ABREAST] =
-                        unrolled(|n| unsafe { V::read(start.cast::<V::Lane>().add(firsts[n]).cast()) });
-                    unrolled(|n| if CAREFUL { values[n] ^ rank.flip } else { rank.of(values[n]) })
-                },
-            );
-            let (mut start, mut row) = (values.start, u8x16::ZERO);
-            let mut leaders = Leaders { values: read(start), rows: [row; ABREAST] };
-            sum = sum + sum_of_four(leaders.values);
-            for _ in 1..rows {
-                (start, row) = (start.wrapping_offset(values.stride), row + one);
-                let next = read(start);
-                (leaders, sum) = (leaders.taking::<CAREFUL, LEAST>(next, row), sum + sum_of_four(next));
+        let (found, rank, mut sum) = (found.from(0), self.rank::<LEAST>(), V::zeroed());
+        let (size, width) =
+            (size_of::<V::Lane>(), if CAREFUL { cols.min(ABREAST * V::LANES) } else { ABREAST * V::LANES });
+        // The last vectors of a narrow strip step back to end with it.
+        let within: [usize; ABREAST] = unrolled(|n| (n * V::LANES).min(width - V::LANES));
+        let read = inlined(
+            #[inline(always)]
+            |start: *mut u8| -> [V; ABREAST] {
+                let values: [V; ABREAST] = unrolled(|n| unsafe { V::read(start.add(within[n] * size)) });
+                unrolled(|n| if CAREFUL { values[n] ^ rank.flip } else { rank.of(values[n]) })
+            },
+        );
+        let apart = if rows * cols * size <= ONE_BAND_BYTES { 1 } else { rows.div_ceil(BAND) };
+        for (number, (band, rows)) in bands_apart(values, rows, apart).enumerate() {
+            // V8 would build these anew for each strip.
+            let [top, step] = black_box([number, apart].map(|row| u8x16::splat(row as u8)));
+            let (mut strip, mut running) = (Group::new(Rows::new(band.start, size as isize), cols, width), room);
+            loop {
+                let (mut start, end, mut row) = (strip.start, Rows { start: strip.start, ..band }.row(rows - 1), top);
+                let mut leaders = Leaders { values: read(start), rows: [row; ABREAST] };
+                sum = sum + sum_of_four(leaders.values);
+                while start != end {
+                    (start, row) = (start.wrapping_offset(band.stride), row + step);
+                    let next = read(start);
+                    (leaders, sum) = (leaders.taking::<CAREFUL, LEAST>(next, row), sum + sum_of_four(next));
+                }
+                unsafe {
+                    if number > 0 {
+                        leaders = leaders.joining::<CAREFUL, LEAST>(Leaders::kept(running));
+                    }
+                    if number + 1 < apart {
+                        leaders.keep(running);
+                    } else {
+                        leaders.values = unrolled(|n| rank.flipped(leaders.values[n]));
+                        leaders.record(&found.from(strip.first), within, first);
+                    }
+                    running = running.add(1);
+                }
+                if !strip.advance() {
+                    break;
+                }
             }
-            leaders.values = unrolled(|n| rank.flipped(leaders.values[n]));
-            unsafe { leaders.record(&found, firsts, first) };
         }
         CAREFUL || sum.nan_mask().first_set().is_none()
     }
 
     /// Does a few columns. Where it can, it reads several rows as one, and then looks only at the leaders of those.
     unsafe fn few_columns(&self, found: &Partials<V>, values: Rows, rows: usize, cols: usize, first: u32) {
-        let (size, mut room) = (size_of::<V::Lane>(), MaybeUninit::<[[V; 128]; 5]>::uninit());
-        let together = rows_as_one(cols, size);
-        let long_rows = if values.stride == (cols * size) as isize { rows / together } else { 0 };
+        let (size, mut room) = (size_of::<V::Lane>(), MaybeUninit::<[[V; 2]; WIDE_ROW / 2]>::uninit());
+        let (together, are_adjacent) = (rows_as_one(cols, size), values.stride == (cols * size) as isize);
+        let long_rows = if are_adjacent || cols >= V::LANES { rows / together } else { 0 };
         let wide = Partials::<V>::new(room.as_mut_ptr().cast(), together * cols);
         let leaders = if long_rows > 0 { together } else { 0 };
-        if long_rows > 0 {
-            let values = Rows::new(values.start, values.stride * together as isize);
-            unsafe { self.many_columns(&wide, values, long_rows, together * cols, 0) };
+        // Where rows have gaps between them, each member of the long rows is a stretch of the tile instead.
+        let (step, member_step) = if are_adjacent { (together, 1) } else { (1, long_rows) };
+        for member in (0..leaders).step_by(step) {
+            let values = Rows::new(values.row(member * member_step), values.stride.wrapping_mul(step as isize));
+            unsafe { self.many_columns(&wide.from(member * cols), values, long_rows, step * cols, 0) };
         }
         for col in 0..cols {
             let read = |row: usize| V::splat(unsafe { *values.row(row).cast::<V::Lane>().add(col) }) ^ self.flip;
-            let leader = |member: usize| unsafe { *wide.places.add(member * cols + col) as usize * together + member };
+            let leader =
+                |member: usize| unsafe { *wide.places.add(member * cols + col) as usize * step + member * member_step };
             let (mut best, mut best_value) = (0, read(0));
             for candidate in 0..leaders + rows - long_rows * together {
                 let row =

@@ -3,11 +3,9 @@
 use bytemuck::cast;
 
 use super::{Locate, Partials, Rank};
-use crate::kernels::fold::{Group, MOST_NARROW, across, for_length, narrow_columns, sum_of_four};
+use crate::kernels::fold::{Group, MOST_NARROW, Quarters, Turns, across, for_length, narrow_columns, sum_of_four};
 use crate::kernels::kernel::Rows;
-use crate::simd::{
-    Vector, fold_four, inlined, lane_of_four, narrow_masks, u8x16, u32x4, unrolled, write_four, written_out,
-};
+use crate::simd::{Vector, fold_four, inlined, lane_of_four, narrow_masks, u8x16, u32x4, unrolled, written_out};
 
 /// The most values in a short row. A place has to fit a byte.
 const SHORT_ROW: usize = 96;
@@ -55,13 +53,10 @@ impl<V: Vector> Locate<V> {
         // A vector of bytes has a place for each lane of each row, twice if it has 64 bits.
         let leading: u8x16 = cast([if V::LANES == 4 { [0_u8, 1, 2, 3] } else { [0, 0, 1, 1] }; 4]);
         let (trailing, step) = (leading + u8x16::splat((cols - V::LANES) as u8), u8x16::splat(V::LANES as u8));
-        let mut group = Group::new(values, rows, 4);
+        let mut quarters = Quarters::new(values, rows);
         loop {
-            let Group { start, first: row, .. } = group;
-            let starts: [usize; 4] = unrolled(|n| n.wrapping_mul(values.stride as usize));
-            let read = |at: usize| -> [V; 4] {
-                unrolled(|n| rank.of(unsafe { V::read(start.wrapping_add(starts[n]).add(at)) }))
-            };
+            let four = quarters.rows;
+            let read = |at: usize| -> [V; 4] { unrolled(|n| rank.of(unsafe { V::read(four.row(n).add(at)) })) };
             let (mut best, mut places) = (read(0), leading);
             sum = sum + sum_of_four(best);
             let mut take = inlined(
@@ -91,10 +86,10 @@ impl<V: Vector> Locate<V> {
                 places = places.lesser_of(cast(cast::<_, u32x4>(places) >> bits));
             }
             unsafe {
-                (cast::<_, u32x4>(places) + first).write(found.places.add(row).cast());
-                write_four(found.values.add(row).cast(), [rank.flipped(extremes[0]), rank.flipped(extremes[1])]);
+                quarters.write(found.places, [cast::<_, u32x4>(places) + first; 2]);
+                quarters.write(found.values, [rank.flipped(extremes[0]), rank.flipped(extremes[1])]);
             }
-            if !group.advance() {
+            if !quarters.advance() {
                 break;
             }
         }
@@ -112,9 +107,9 @@ unsafe fn narrow_rows<V: Vector, const LEAST: bool, const COLS: usize>(
     first: u32,
 ) -> bool {
     let (found, rank, first, mut sum) = (found.from(0), locate.rank::<LEAST>(), u32x4::splat(first), V::zeroed());
-    let mut group = Group::new(values, rows, 4);
+    let mut turns = Turns::new(values, rows, 4);
     loop {
-        let Group { start, first: row, .. } = group;
+        let Group { start, first: row, .. } = turns.group;
         // SAFETY, here and below: that of `Fold`.
         let columns = unsafe { narrow_columns::<V, COLS>(start, values.stride) };
         let (mut leading, mut places) = ([rank.of(columns[0]); MOST_NARROW], first);
@@ -130,7 +125,7 @@ unsafe fn narrow_rows<V: Vector, const LEAST: bool, const COLS: usize>(
             places.write(found.places.add(row).cast());
             rank.flipped(leading[COLS - 1]).write(found.values.add(row).cast());
         }
-        if !group.advance() {
+        if !turns.advance() {
             break;
         }
     }

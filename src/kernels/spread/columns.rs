@@ -1,5 +1,6 @@
 //! The moments of each column.
 
+use std::hint::black_box;
 use std::mem::MaybeUninit;
 
 use super::{Partials, moments};
@@ -60,9 +61,10 @@ impl<V: Real> Partials<V> {
     /// Takes in a band, in strips of `N` vectors, of which the last steps back to end with the row.
     ///
     /// Between bands each strip has its pivots and plain sums side by side in `running`, where they do not compete for
-    /// the cache as rows of them would. The last band has the `count` of all rows, and sets the results.
+    /// the cache as rows of them would. The last band has the `count` of all rows, and sets the results. The bands in
+    /// the `MIDDLE` have a loop of their own, which has registers enough.
     #[inline(never)]
-    unsafe fn take_band<const N: usize>(
+    unsafe fn take_band<const N: usize, const MIDDLE: bool>(
         self,
         band: (Rows, usize),
         cols: usize,
@@ -71,16 +73,18 @@ impl<V: Real> Partials<V> {
         count: Option<usize>,
     ) {
         let mut running = running.cast::<([V; N], [[V; 2]; N])>();
-        let count = count.map(|count| V::of(count as f64));
+        let count = count.filter(|_| !MIDDLE).map(|count| V::of(count as f64));
+        // To store plain zeros LLVM would call the host's `memset`.
+        let (rows, zero) = (V::of(band.1 as f64), black_box(V::zeroed()));
         let mut group = Group::new(Rows::new(band.0.start, Self::SIZE as isize), cols, N * V::LANES);
         loop {
             let Group { start, first: col, .. } = group;
             let band = (Rows::new(start, band.0.stride), band.1);
             unsafe {
                 let read = |row: *mut u8| -> [V; N] { unrolled(|n| V::read(row.add(16 * n))) };
-                if afresh {
+                if afresh && !MIDDLE {
                     let totals = totals(band, read);
-                    *running = (unrolled(|n| totals[n] / V::of(band.1 as f64)), [[V::zeroed(); 2]; N]);
+                    *running = (unrolled(|n| totals[n] / rows), [[zero; 2]; N]);
                 }
                 let pivots = (*running).0;
                 let (more, earlier) = (sums(band, pivots, read), (*running).1);
@@ -136,7 +140,7 @@ impl<V: Real> Partials<V> {
 
     /// The same for at most [`MOST_ROWS`], which share their pivots.
     #[inline(never)]
-    unsafe fn set_from_columns(self, values: Rows, rows: usize, cols: usize) {
+    pub(super) unsafe fn set_from_columns(self, values: Rows, rows: usize, cols: usize) {
         let mut running = MaybeUninit::<[[V; 3]; MOST_RESULTS / 2 + STREAMS]>::uninit();
         let last = rows.div_ceil(BAND) - 1;
         assert!(cols <= MOST_RESULTS);
@@ -145,8 +149,12 @@ impl<V: Real> Partials<V> {
                 let column = |col: usize| Rows::new(values.start.add(col * Self::SIZE), values.stride);
                 return (0..cols).for_each(|col| self.set_from_line(col, column(col), rows));
             }
-            let take = if cols < STREAMS * V::LANES { Self::take_band::<1> } else { Self::take_band::<STREAMS> };
             for (index, band) in bands(values, rows).enumerate() {
+                let take = match (cols < STREAMS * V::LANES, index == 0 || index == last) {
+                    (true, _) => Self::take_band::<1, false>,
+                    (false, true) => Self::take_band::<STREAMS, false>,
+                    (false, false) => Self::take_band::<STREAMS, true>,
+                };
                 take(self, band, cols, running.as_mut_ptr().cast(), index == 0, (index == last).then_some(rows));
             }
         }

@@ -8,7 +8,7 @@ mod rows;
 
 use std::marker::PhantomData;
 
-use super::fold::Fold;
+use super::fold::{BAND, Fold, Patch};
 use super::kernel::Rows;
 use crate::dtype::{DType, with_float};
 use crate::simd::float::Real;
@@ -33,6 +33,8 @@ fn moments<V: Real>(pivot: V, [distances, squares]: [V; 2], count: V) -> Moments
 }
 
 /// Some partial results: a row for each part of their moments, and then how many values each has taken in.
+///
+/// With no stride between those rows, only the sums of squares are wanted.
 #[derive(Clone, Copy)]
 struct Partials<V>(Rows, PhantomData<V>);
 
@@ -58,9 +60,22 @@ impl<V: Real> Partials<V> {
     #[inline(always)]
     unsafe fn set<const LONE: bool>(self, index: usize, moments: Moments<V>) {
         let at = |part: usize| self.0.row(part).wrapping_add(index * Self::SIZE);
-        let _: [(); 3] = unrolled(|part| unsafe {
-            if LONE { *at(part).cast() = moments[part].lane(0) } else { moments[part].write(at(part)) }
-        });
+        self.for_each_part(
+            #[inline(always)]
+            |part| unsafe {
+                if LONE { *at(part).cast() = moments[part].lane(0) } else { moments[part].write(at(part)) }
+            },
+        );
+    }
+
+    /// Has `write` store each part of the moments that is wanted.
+    #[inline(always)]
+    fn for_each_part(self, write: impl Fn(usize)) {
+        write(0);
+        if self.0.stride != 0 {
+            write(1);
+            write(2);
+        }
     }
 
     /// Sets one result from a line of values that fill no vector.
@@ -142,6 +157,19 @@ impl<V: Real> Fold for Spread<V> {
             *partials.count() = rows as u32;
             partials.set_from_tile(values, rows, cols);
         }
+    }
+
+    unsafe fn finish(&self, results: *mut u8, _: *mut u8, Patch { values, rows, cols, along_rows }: Patch) -> bool {
+        let squares = Partials::<V>::new(results, 0);
+        // SAFETY: the trait's.
+        unsafe {
+            match along_rows {
+                true => squares.set_from_rows(values, rows, cols),
+                false if rows <= 2 * BAND => squares.set_from_columns(values, rows, cols),
+                false => return false,
+            }
+        }
+        true
     }
 
     unsafe fn merge(&self, partials: *mut u8, later: *const u8, len: usize) {

@@ -1,7 +1,7 @@
 //! The moments of each row.
 
-use super::{Partials, moments};
-use crate::kernels::fold::{Group, SHORT_ROW_BYTES, across, fold_terms, for_length, narrow_columns};
+use super::{Moments, Partials, moments};
+use crate::kernels::fold::{Group, Quarters, SHORT_ROW_BYTES, Turns, across, fold_terms, for_length, narrow_columns};
 use crate::kernels::kernel::Rows;
 use crate::simd::float::Real;
 use crate::simd::{fold_four, fold_lanes, lane_of_four, last_bytes, unrolled, written_out};
@@ -12,7 +12,7 @@ const SAMPLED_FROM: usize = 16;
 // SAFETY, for every block below: that of `Fold`.
 impl<V: Real> Partials<V> {
     /// Sets a result for each row.
-    #[inline(always)]
+    #[inline(never)]
     pub(super) unsafe fn set_from_rows(self, values: Rows, rows: usize, cols: usize) {
         let size = Self::SIZE;
         let sampled = if cols < SAMPLED_FROM * V::LANES { cols } else { cols / 4 };
@@ -47,10 +47,10 @@ impl<V: Real> Partials<V> {
     unsafe fn set_from_short_rows(self, values: Rows, rows: usize, cols: usize) {
         let (last, count) = (cols * Self::SIZE - 16, V::of(cols as f64));
         let fresh = last_bytes::<V>(16 - last.wrapping_neg() % 16);
-        let mut group = Group::new(values, rows, 4);
+        let mut quarters = Quarters::new(values, rows);
         loop {
-            let Group { start, first, .. } = group;
-            let read = |row: usize, at: usize| unsafe { V::read(start.offset(row as isize * values.stride).add(at)) };
+            let four = quarters.rows;
+            let read = |row: usize, at: usize| unsafe { V::read(four.row(row).add(at)) };
             let (mut totals, mut at): ([V; 4], _) = (unrolled(|row| read(row, last) & fresh), 0);
             while at < last {
                 (totals, at) = (unrolled(|row| totals[row] + read(row, at)), at + 16);
@@ -72,11 +72,15 @@ impl<V: Real> Partials<V> {
                 [sums[1][2 * pair], sums[1][2 * pair + 1]] = squares;
             });
             let [distances, squares] = [fold_four(sums[0], V::add), fold_four(sums[1], V::add)];
-            written_out!(for part in ..4 / V::LANES => {
-                let moments = moments(pivots[part], [distances[part], squares[part]], count);
-                unsafe { self.set::<false>(first + part * V::LANES, moments) };
-            });
-            if !group.advance() {
+            let moments: [Moments<V>; 2] = unrolled(
+                #[inline(always)]
+                |half| moments(pivots[half], [distances[half], squares[half]], count),
+            );
+            self.for_each_part(
+                #[inline(always)]
+                |part| unsafe { quarters.write(self.0.row(part).cast(), [moments[0][part], moments[1][part]]) },
+            );
+            if !quarters.advance() {
                 break;
             }
         }
@@ -86,16 +90,16 @@ impl<V: Real> Partials<V> {
 /// Sets a result for each of at least a vector of rows. The pivot is the first value, and the squares are about
 /// the mean.
 unsafe fn narrow_rows<V: Real, const COLS: usize>(partials: Partials<V>, values: Rows, rows: usize) {
-    let mut group = Group::new(values, rows, V::LANES);
+    let mut turns = Turns::new(values, rows, V::LANES);
     loop {
-        let Group { start, first, .. } = group;
+        let Group { start, first, .. } = turns.group;
         let columns = unsafe { narrow_columns::<V, COLS>(start, values.stride) };
         let distances: [V; COLS] = unrolled(|col| columns[col] - columns[0]);
         let excess = across(COLS - 1, |col| distances[col + 1], V::add) / V::of(COLS as f64);
         let gaps: [V; COLS] = unrolled(|col| if col == 0 { excess } else { distances[col] - excess });
         let squares = across(COLS, |col| gaps[col] * gaps[col], V::add);
         unsafe { partials.set::<false>(first, [squares, columns[0], excess]) };
-        if !group.advance() {
+        if !turns.advance() {
             break;
         }
     }

@@ -7,3 +7,4 @@ mod determinism;
 mod elementwise;
 mod reductions;
 mod views;
+mod walks;

@@ -1,0 +1,69 @@
+//! Folds do not take rows in their order, so these try the counts at which a walk turns, overlaps or steps back.
+
+use ndlane::{DType, NDArray, Order};
+
+use super::cases::{Cases, values};
+use crate::support::sliced;
+use crate::testing::test;
+
+#[test]
+fn the_first_of_two_peaks_is_found_anywhere_down_a_column() {
+    let mut cases = Cases::new(41);
+    let dtypes = [DType::UInt8, DType::Int16, DType::Int32, DType::Int64, DType::Float32, DType::Float64];
+    for rows in [2, 8, 9, 17, 63, 249, 255, 256, 700, 9001] {
+        for cols in [3, 7, 16, 37, 65, 200] {
+            let firsts: Vec<usize> = (0..cols).map(|_| cases.below(rows)).collect();
+            let mut table: Vec<f32> = (0..rows * cols).map(|_| cases.below(9) as f32).collect();
+            for (col, &first) in firsts.iter().enumerate() {
+                table[first * cols + col] = 9.0;
+                table[(first + cases.below(rows - first)) * cols + col] = 9.0;
+            }
+            let wanted: Vec<f64> = firsts.iter().map(|&first| first as f64).collect();
+            let shaped = |change: &mut dyn FnMut(f32) -> f32| {
+                NDArray::from_slice(&table.iter().copied().map(change).collect::<Vec<_>>(), &[rows, cols]).unwrap()
+            };
+            let (peaks, troughs) = (shaped(&mut |value| value), shaped(&mut |value| 9.0 - value));
+            for dtype in dtypes {
+                assert_eq!(values(&peaks.astype(dtype).unwrap().argmax(0).unwrap()), wanted, "{dtype} {rows} × {cols}");
+                assert_eq!(
+                    values(&troughs.astype(dtype).unwrap().argmin(0).unwrap()),
+                    wanted,
+                    "{dtype} {rows} × {cols}"
+                );
+            }
+            let wider = NDArray::zeros(&[rows, cols + 1], DType::Float32, Order::C).unwrap();
+            let spaced = sliced(&wider, "::-1, 1:");
+            spaced.assign(&peaks).unwrap();
+            assert_eq!(values(&spaced.argmax(0).unwrap()), wanted, "spaced {rows} × {cols}");
+            let nans = shaped(&mut |value| if value == 9.0 { f32::NAN } else { value });
+            assert_eq!(values(&nans.argmin(0).unwrap()), wanted, "NaN {rows} × {cols}");
+            let zeros = shaped(&mut |value| if value == 9.0 { cases.pick(&[0.0, -0.0]) } else { value - 9.0 });
+            assert_eq!(values(&zeros.argmax(0).unwrap()), wanted, "±0 {rows} × {cols}");
+        }
+    }
+}
+
+#[test]
+fn each_of_any_number_of_short_rows_gets_its_own_result() {
+    let mut cases = Cases::new(42);
+    let counts = [4, 32, 64, 128, 192, 256, 320, 512].into_iter().flat_map(|rows| rows - 1..rows + 5);
+    for (rows, cols) in counts.flat_map(|rows| [2, 5, 9, 37].map(|cols| (rows, cols))) {
+        let places: Vec<usize> = (0..rows).map(|_| cases.below(cols)).collect();
+        let peaks: Vec<f64> = (0..rows).map(|_| (1 + cases.below(1000)) as f64).collect();
+        let value = |at: usize| if at % cols == places[at / cols] { peaks[at / cols] } else { 0.0 };
+        let table = NDArray::from_slice(&(0..rows * cols).map(value).collect::<Vec<_>>(), &[rows, cols]).unwrap();
+        for dtype in [DType::Float32, DType::Float64] {
+            let (table, case) = (table.astype(dtype).unwrap(), format!("{dtype} {rows} × {cols}"));
+            let ones = NDArray::from_slice(&vec![1; cols], &[cols]).unwrap().astype(dtype).unwrap();
+            for found in [table.sum(1), table.max(1), table.matmul(&ones)] {
+                assert_eq!(values(&found.unwrap()), peaks, "{case}");
+            }
+            let found = values(&table.argmax(1).unwrap());
+            assert!(found.into_iter().eq(places.iter().map(|&place| place as f64)), "{case}");
+            for (found, peak) in values(&table.var(1).unwrap()).into_iter().zip(&peaks) {
+                let wanted = peak * peak * (cols - 1) as f64 / (cols * cols) as f64;
+                assert!((found - wanted).abs() <= 2e-6 * wanted, "{case}: {found}, {wanted}");
+            }
+        }
+    }
+}
