@@ -71,9 +71,12 @@ unsafe fn scan<V: Vector, C: Combine>(Matrices { source, target, count, rows, co
                 walk::<V, C, 1>([at], rows.clone(), step, read, last, put);
                 at += 16;
             }
-            while at < end {
-                walk::<V, C, 1>([at], rows.clone(), step, |at| one(source, at), |at| one(target, at), put_one);
-                at += size;
+            if V::LANES == 4 && at + size < end {
+                // Of two columns, the second is done twice.
+                let starts = [at, at + size, end - size];
+                walk::<V, C, 3>(starts, rows, step, |at| one(source, at), |at| one(target, at), put_one);
+            } else if at < end {
+                walk::<V, C, 1>([at], rows, step, |at| one(source, at), |at| one(target, at), put_one);
             }
         }
     }

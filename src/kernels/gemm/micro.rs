@@ -176,8 +176,8 @@ pub(crate) fn tail<T: Factor>(values: &[T]) -> T::Vector {
     T::Vector::load(&values[values.len() - T::LANES..]) & last_bytes(size_of_val(values) % 16)
 }
 
-/// Rows are no shorter than a vector. They go four at a time: short ones side by side, so that their results fill a
-/// vector, and long ones from each quarter of the matrix, as memory serves a few long streams best.
+/// Rows are no shorter than a vector. They come from each quarter of the matrix, as memory serves a few long streams best:
+/// long ones together, and short ones by turns, four side by side so that their results fill a vector.
 fn rows<T: Factor, F: Fold<T>>(a: Matrix<'_, T>, x: &[T], results: &mut [T]) {
     assert!(a.columns == x.len() && a.column_stride == 1 && a.rows == results.len() && x.len() >= T::LANES);
     let (last, fresh, x_tail) = (x.len() - T::LANES, last_bytes::<T::Vector>(size_of_val(x) % 16), tail(x));
@@ -186,8 +186,10 @@ fn rows<T: Factor, F: Fold<T>>(a: Matrix<'_, T>, x: &[T], results: &mut [T]) {
     let (has_tail, whole) = (!x.len().is_multiple_of(T::LANES), x.len() - x.len() % T::LANES);
     let beside = if size_of_val(x) < SHORT_ROW_BYTES { a.rows - a.rows % 4 } else { 0 };
 
-    let (mut start, x_head) = (a.at(0, 0).cast_const(), T::Vector::load(x));
-    for results in results[..beside].as_chunks_mut::<4>().0 {
+    let (groups, x_head) = (results[..beside].as_chunks_mut::<4>().0, T::Vector::load(x));
+    let (part, mut group, mut lap) = (groups.len().div_ceil(4), 0, 0);
+    while lap < part {
+        let (results, start) = (&mut groups[group], a.at(4 * group, 0).cast_const());
         let rows: [_; 4] = from_fn(|row| start.wrapping_offset(row as isize * a.row_stride));
         let step = |sums: [T::Vector; 4], at: usize| -> [T::Vector; 4] {
             simd::unrolled(|row| unsafe { F::step(sums[row], read(rows[row].add(at)), read(x.as_ptr().add(at))) })
@@ -202,7 +204,11 @@ fn rows<T: Factor, F: Fold<T>>(a: Matrix<'_, T>, x: &[T], results: &mut [T]) {
         for (results, sums) in results.chunks_exact_mut(T::LANES).zip(sums.chunks_exact(T::LANES)) {
             F::merge(T::Vector::load(results), fold_square(sums, F::merge)).store(results);
         }
-        start = start.wrapping_offset(a.row_stride.wrapping_mul(4));
+        group += part;
+        if group >= groups.len() {
+            lap += 1;
+            group = lap;
+        }
     }
 
     let (quarter, cursor) = ((a.rows - beside).div_ceil(4), Cursor::new());
@@ -244,7 +250,23 @@ unsafe fn four_rows<T: Factor, F: Fold<T>>(rows: &[*const T; 4], x: &[T], mut cu
 }
 
 fn each_row<T: Factor, F: Fold<T>>(a: Matrix<'_, T>, x: &[T], results: &mut [T]) {
-    for (row, result) in results.iter_mut().enumerate() {
+    assert!(a.columns == x.len() && a.column_stride == 1 && a.rows == results.len());
+    // Rows that fill no vector, such as points, each get a lane instead.
+    let beside = if T::LANES == 4 && x.len() < 4 { a.rows - a.rows % 4 } else { 0 };
+    let mut start = a.at(0, 0);
+    for results in results[..beside].as_chunks_mut::<4>().0 {
+        let mut sums = T::Vector::zeroed();
+        written_out!(for column in ..3 => {
+            if column < x.len() {
+                // SAFETY: these four rows have the column.
+                let lanes: [T; 4] = simd::unrolled(|row| unsafe { *start.offset(row as isize * a.row_stride).add(column) });
+                sums = F::step(sums, T::Vector::load(&lanes), x[column].splat());
+            }
+        });
+        F::merge(T::Vector::load(results), sums).store(results);
+        start = start.wrapping_offset(a.row_stride.wrapping_mul(4));
+    }
+    for (row, result) in results.iter_mut().enumerate().skip(beside) {
         *result = F::merge(result.splat(), fold_pair::<T, F>(a.row(row), x).splat()).lane(0);
     }
 }
