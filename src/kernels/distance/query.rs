@@ -1,23 +1,25 @@
 //! Cosines between one row and many. Memory bounds this search, so one pass takes both products and norms.
 
-use std::array::from_fn;
-
 use bytemuck::Zeroable;
 
 use super::real::Real;
 use super::{Metric, gram, pair};
 use crate::kernels::cursor::Cursor;
+use crate::kernels::fold::Quarters;
 use crate::kernels::gemm::{Matrix, tail};
+use crate::kernels::kernel::Rows;
 use crate::parallel;
-use crate::simd::{Vector, fold_lanes};
+use crate::simd::{Vector, fold_four, last_bytes, unrolled};
 use crate::sweep::Sweep;
 
 /// The most results of one task.
-const TASK_ROWS: usize = 256;
+const TASK_ROWS: usize = 1024;
+/// About how many bytes of rows one task reads, if they are long.
+const TASK_BYTES: usize = 384 * 1024;
 
-/// Whether `a` is one row, of a length that one sum for each lane adds up accurately.
-pub(super) fn suits<T: Real>(a: Matrix<'_, T>) -> bool {
-    a.rows == 1 && (T::LANES..=512 * T::LANES).contains(&a.columns)
+/// Whether `a` is one row, of a length that one sum for each lane adds up accurately, and `b` at least four.
+pub(super) fn suits<T: Real>(a: Matrix<'_, T>, b: Matrix<'_, T>) -> bool {
+    a.rows == 1 && b.rows >= 4 && (2..=512 * T::LANES).contains(&a.columns)
 }
 
 /// Sets the one row of `out` to the cosine distance or similarity between `query` and each of `rows`.
@@ -25,46 +27,72 @@ pub(super) fn suits<T: Real>(a: Matrix<'_, T>) -> bool {
 /// # Safety
 /// The elements of `out` must be writable, distinct, and in no other use.
 pub(super) unsafe fn cosines<T: Real>(metric: Metric, query: &[T], rows: Matrix<'_, T>, out: Matrix<'_, T>) {
-    let (query_squares, share) = (pair::squared_norm(query), gram::share_for(2 * query.len() / T::LANES));
-    let query_scale = if pair::is_safe::<T>(query_squares) { 1.0 / query_squares.sqrt() } else { f64::NAN };
-    let threads = parallel::threads_for(rows.rows as u64 * (query.len() as u64 + 64) * size_of::<T>() as u64 * 2);
-    let tasks = rows.rows.div_ceil(TASK_ROWS);
+    let query_squares = pair::squared_norm(query);
+    let scale = T::constant(if pair::is_safe::<T>(query_squares) { 1.0 / query_squares.sqrt() } else { f64::NAN });
+    let [low, high] = T::SAFE_SQUARES.map(T::constant);
+    let [share, minus_one, one] = [gram::share_for(2 * query.len() / T::LANES), -1.0, 1.0].map(T::constant);
+    let threads = parallel::threads_for(rows.rows as u64 * (query.len() as u64 + 8) * size_of::<T>() as u64 * 2);
+    let tasks = rows.rows.div_ceil((TASK_BYTES / size_of_val(query)).min(TASK_ROWS));
     let sweep = Sweep::new(tasks, threads, rows.rows as u64 * size_of_val(query) as u64);
     parallel::for_each(tasks, threads, |claimed| {
-        let (start, mut results) = (sweep.task(claimed) * TASK_ROWS, [T::zeroed(); TASK_ROWS]);
-        let len = TASK_ROWS.min(rows.rows - start);
-        // One row from each quarter, as memory serves a few long streams best.
-        let quarter = len.div_ceil(4);
-        for first in 0..quarter {
-            let indices: [_; 4] = from_fn(|part| (first + part * quarter).min(len - 1));
-            let four: [_; 4] = from_fn(|part| rows.row(start + indices[part]));
-            for (part, [dot, squares]) in dots_and_squares(&four, query).into_iter().enumerate() {
-                let similarity = (dot.into() * query_scale / squares.into().sqrt()).clamp(-1.0, 1.0);
-                results[indices[part]] = match metric {
-                    _ if !pair::is_safe::<T>(squares.into()) => pair::distance(metric, query, four[part]),
-                    Metric::Cosine if 1.0 - similarity > share => T::nearest(1.0 - similarity),
-                    Metric::CosineSimilarity if !similarity.is_nan() => T::nearest(similarity),
-                    _ => pair::distance(metric, query, four[part]),
-                };
+        // Tasks are near equal, so that none has fewer than four rows.
+        let [start, end] = [0, 1].map(|next| parallel::part_start(sweep.task(claimed) + next, rows.rows, tasks));
+        let (rows, len) = (rows.block(start..end, 0..rows.columns), end - start);
+        let [mut results, mut squares] = [[T::zeroed(); TASK_ROWS]; 2];
+        dots_and_squares(rows, query, [&mut results, &mut squares]);
+        for first in (0..len.div_ceil(T::LANES)).map(|vector| vector * T::LANES) {
+            let (results, squares) = (&mut results[first..][..T::LANES], T::Vector::load(&squares[first..]));
+            let similarity = (T::Vector::load(results) / T::root(squares) * scale).maximum(minus_one).minimum(one);
+            let (cosines, is_exact) = match metric {
+                Metric::Cosine => (one - similarity, share.less(one - similarity)),
+                _ => (similarity, !similarity.nan_mask()),
+            };
+            let doubts = !(is_exact & low.less(squares) & squares.less(high));
+            (cosines | doubts).store(results);
+            if doubts.first_set().is_some() {
+                for (row, result) in (first..len).zip(results).filter(|(_, result)| f64::is_nan((**result).into())) {
+                    *result = pair::distance(metric, query, rows.row(row));
+                }
             }
         }
         // SAFETY: each task has its own columns of `out`.
-        unsafe { out.block(0..1, start..start + len).assign(Matrix::of(&results, [1, len], len)) };
+        unsafe { out.block(0..1, start..end).assign(Matrix::of(&results, [1, len], len)) };
     });
 }
 
-/// For each row, its products with `x` and its squares, summed. All have one length, of a vector or more.
+/// For each of at least four contiguous rows, sets its products with `x` and its squares, summed.
 #[inline(never)]
-fn dots_and_squares<T: Real>(rows: &[&[T]; 4], x: &[T]) -> [[T; 2]; 4] {
-    assert!(rows.iter().all(|row| row.len() == x.len()));
+fn dots_and_squares<T: Real>(rows: Matrix<'_, T>, x: &[T], [dots, squares]: [&mut [T; TASK_ROWS]; 2]) {
+    assert!((4..=TASK_ROWS).contains(&rows.rows) && rows.row(0).len() == x.len() && x.len() >= 2);
     let add = |[dot, squares]: [T::Vector; 2], row: T::Vector, x: T::Vector| [dot + row * x, squares + row * row];
-    let mut sums: [_; 4] = from_fn(|part| add([T::Vector::zeroed(); 2], tail(rows[part]), tail(x)));
-    let mut cursor = Cursor::new();
-    while cursor.bytes < x.len() / T::LANES * 16 {
-        // SAFETY: every slice has a whole vector at the cursor.
-        let vector = |of: &[T]| unsafe { T::Vector::read(of.as_ptr().byte_add(cursor.bytes).cast()) };
-        sums = from_fn(|part| add(sums[part], vector(rows[part]), vector(x)));
-        cursor.advance(16);
+    let (bytes, zeros) = (size_of_val(x), [T::Vector::zeroed(); 2]);
+    let values = Rows::new(rows.row(0).as_ptr().cast_mut().cast(), rows.row_stride * size_of::<T>() as isize);
+    let (mut quarters, origin, fresh) = (Quarters::new(values, rows.rows), Cursor::new(), last_bytes(bytes % 16));
+    loop {
+        let four = quarters.rows;
+        // SAFETY: each row has as many bytes as `x`, and each list has room for every row.
+        unsafe {
+            let read = |row: usize, at: usize| T::Vector::read(four.row(row).add(at));
+            let totals = if T::LANES == 4 && bytes < 16 {
+                // Rows that fill no vector each get a lane instead.
+                let column = |col: usize| unrolled::<T, 4>(|row| *four.row(row).cast::<T>().add(col));
+                let take = |sums, (col, x): (usize, &T)| add(sums, T::Vector::load(&column(col)), x.splat());
+                x.iter().enumerate().fold(zeros, take).map(|sums| [sums; 2])
+            } else {
+                let mut sums: [_; 4] = unrolled(|row| add(zeros, read(row, bytes - 16) & fresh, tail(x)));
+                let mut cursor = origin;
+                while cursor.bytes < bytes - bytes % 16 {
+                    let x = T::Vector::read(x.as_ptr().byte_add(cursor.bytes).cast());
+                    sums = unrolled(|row| add(sums[row], read(row, cursor.bytes), x));
+                    cursor.advance(16);
+                }
+                unrolled(|which| fold_four(unrolled(|row| sums[row][which]), |a, b| a + b))
+            };
+            quarters.write(dots.as_mut_ptr(), totals[0]);
+            quarters.write(squares.as_mut_ptr(), totals[1]);
+        }
+        if !quarters.advance() {
+            break;
+        }
     }
-    from_fn(|part| from_fn(|which| fold_lanes(sums[part][which], |a, b| a + b)))
 }

@@ -33,6 +33,16 @@ pub(crate) unsafe fn cdist<T: Real>(
     Table { metric, a, b, out }.fill()
 }
 
+/// Sets the one row of `out` to the sum of the squares of each of `rows`. Neither matrix is empty.
+///
+/// # Safety
+/// As for [`cdist`].
+pub(crate) unsafe fn squared_norms<T: Real>(rows: Matrix<'_, T>, out: Matrix<'_, T>) -> Result<()> {
+    let zeros = try_filled(rows.columns, T::zeroed())?;
+    let origin = Matrix::of(&zeros, [1, rows.columns], rows.columns);
+    Table { metric: Metric::SqEuclidean, a: origin, b: rows, out }.fold(origin, rows, squared_gaps(), &|_| {})
+}
+
 /// The distances of one call. Whoever makes it may write `out`.
 struct Table<'a, T> {
     metric: Metric,
@@ -62,7 +72,7 @@ impl<T: Real> Table<'_, T> {
         }
         match metric {
             Metric::Euclidean | Metric::SqEuclidean => self.by_squared_gaps(),
-            Metric::Cosine | Metric::CosineSimilarity if query::suits(a) => {
+            Metric::Cosine | Metric::CosineSimilarity if query::suits(a, b) => {
                 // SAFETY: a table may write its `out`.
                 unsafe { query::cosines(metric, a.row(0), b, self.out) };
                 Ok(())
@@ -97,7 +107,7 @@ impl<T: Real> Table<'_, T> {
 
     fn by_squared_gaps(&self) -> Result<()> {
         let ([low, high], takes_root) = (T::SAFE_SQUARES.map(T::constant), self.metric == Metric::Euclidean);
-        self.fold(self.a, self.b, &const { Kernels::of::<SquaredGap>() }, &|sums| {
+        self.fold(self.a, self.b, squared_gaps(), &|sums| {
             self.settle(sums, None, move |squares, _, _| {
                 (if takes_root { T::root(squares) } else { squares }, low.less(squares) & squares.less(high))
             });
@@ -220,6 +230,10 @@ impl<T: Real> Table<'_, T> {
 
 fn gaps<'a, T: Real>() -> &'a Kernels<T> {
     &const { Kernels::of::<Gap>() }
+}
+
+fn squared_gaps<'a, T: Real>() -> &'a Kernels<T> {
+    &const { Kernels::of::<SquaredGap>() }
 }
 
 /// What a row adds to each of its distances. NaN sends them all to be computed again.

@@ -137,6 +137,10 @@ impl<V: Real> Fold for Spread<V> {
         2
     }
 
+    fn most_cols(&self) -> usize {
+        self.most_rows(1)
+    }
+
     fn most_rows(&self, cols: usize) -> usize {
         columns::most_rows(cols * size_of::<V::Lane>())
     }

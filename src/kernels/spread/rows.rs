@@ -8,6 +8,9 @@ use crate::simd::{fold_four, fold_lanes, lane_of_four, last_bytes, unrolled, wri
 
 /// The vectors of a shorter row all go into its pivot.
 const SAMPLED_FROM: usize = 16;
+/// A row of more values repays the merging of the columns that it is cut into.
+const LONG_ROW: usize = 32 * 1024;
+const MOST_SAMPLED: usize = LONG_ROW / 16;
 
 // SAFETY, for every block below: that of `Fold`.
 impl<V: Real> Partials<V> {
@@ -15,7 +18,7 @@ impl<V: Real> Partials<V> {
     #[inline(never)]
     pub(super) unsafe fn set_from_rows(self, values: Rows, rows: usize, cols: usize) {
         let size = Self::SIZE;
-        let sampled = if cols < SAMPLED_FROM * V::LANES { cols } else { cols / 4 };
+        let sampled = if cols < SAMPLED_FROM * V::LANES { cols } else { (cols / 4).min(MOST_SAMPLED) };
         let total = |lanes: V| V::splat(fold_lanes(lanes, V::add));
         unsafe {
             let narrow: Option<unsafe fn(Self, Rows, usize)> =
@@ -31,6 +34,10 @@ impl<V: Real> Partials<V> {
                     self.set_from_line(row, Rows::new(start, size as isize), cols);
                     continue;
                 }
+                if cols > LONG_ROW {
+                    self.set_from_long_row(row, start, cols);
+                    continue;
+                }
                 let [sum] = fold_terms(sampled * size, V::zeroed(), V::add, |at| [V::read(start.add(at))]);
                 let pivot = total(sum) / V::of(sampled as f64);
                 let [distances, squares] = fold_terms(cols * size, V::zeroed(), V::add, |at| {
@@ -39,6 +46,17 @@ impl<V: Real> Partials<V> {
                 });
                 self.set::<true>(row, moments(pivot, [total(distances), total(squares)], V::of(cols as f64)));
             }
+        }
+    }
+
+    /// Sets one result from a row that is read as a tile of one column, and so as several streams.
+    #[inline(never)]
+    unsafe fn set_from_long_row(self, index: usize, start: *mut u8, len: usize) {
+        let mut room = [V::zeroed(); 2];
+        let lone = Self::new(room.as_mut_ptr().cast(), 1);
+        unsafe {
+            lone.set_from_tile(Rows::new(start, Self::SIZE as isize), len, 1);
+            self.set::<true>(index, lone.get::<true>(0));
         }
     }
 

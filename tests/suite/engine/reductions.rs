@@ -318,6 +318,38 @@ fn a_variance_far_from_the_origin_keeps_its_digits() {
 }
 
 #[test]
+fn a_long_row_keeps_the_digits_of_its_variance() {
+    let mut cases = Cases::new(43);
+    for (len, is_sorted) in [20_001, 32_768, 1_100_003].into_iter().flat_map(|len| [(len, false), (len, true)]) {
+        let value = |index: usize| 1e6 + if is_sorted { index } else { cases.pick(&[0, 1, 2, 5, 9]) } as f32;
+        let row = NDArray::from_slice(&(0..len).map(value).collect::<Vec<_>>(), &[len]).unwrap();
+        let (found, wanted) = (values(&row.var(..).unwrap())[0], variance(&values(&row)));
+        assert!((found - wanted).abs() <= 2e-6 * wanted, "{len}: {found}, {wanted}");
+        row.set(&[cases.below(len) as isize], f64::INFINITY).unwrap();
+        assert!(values(&row.var(..).unwrap())[0].is_nan());
+    }
+}
+
+#[test]
+fn norms_of_rows_match_a_plain_loop_and_overflow_as_it_does() {
+    let mut cases = Cases::new(44);
+    for (shape, dtype) in TABLES.into_iter().flat_map(|shape| [(shape, DType::Float32), (shape, DType::Float64)]) {
+        let numbers: Vec<f32> = (0..shape[0] * shape[1]).map(|_| cases.pick(&[-2.5, 0.1, 7.0])).collect();
+        let table = NDArray::from_slice(&numbers, &shape).unwrap().astype(dtype).unwrap();
+        for_each_line(&table, Reduction::Norm, |found, line| {
+            let wanted = line.iter().map(|value| value * value).sum::<f64>().sqrt();
+            assert!((found - wanted).abs() <= 2e-6 * wanted, "{dtype} {shape:?}: {found}, {wanted}");
+        });
+    }
+    let table = NDArray::zeros(&[2, 5, 2, 3], DType::Float32, Order::C).unwrap();
+    for (row, value) in [-3.0, 1e30, f64::NEG_INFINITY, f64::NAN].into_iter().enumerate() {
+        table.set(&[1, row as isize, 1, 2], value).unwrap();
+    }
+    let norms = Reduction::Norm.apply(&table, &Reduce::over([2, 3].as_slice())).unwrap();
+    assert_eq!(format!("{:?}", values(&norms)), "[0.0, 0.0, 0.0, 0.0, 0.0, 3.0, inf, inf, NaN, 0.0]");
+}
+
+#[test]
 fn an_outlier_costs_the_variance_of_spaced_columns_no_digits() {
     let mut cases = Cases::new(13);
     for (rows, cols) in [(130, 5), (4000, 5), (1000, 37), (300, 130)] {

@@ -12,7 +12,7 @@ fn running(line: &[f64], combine: impl Fn(f64, f64) -> f64) -> Vec<f64> {
 
 #[test]
 fn running_totals_round_at_each_step_as_a_plain_loop_does() {
-    for shape in [[5, 9, 1], [2, 3, 23], [1, 700, 7], [1, 130, 150]] {
+    for shape in [[5, 9, 1], [2, 3, 23], [1, 700, 7], [1, 130, 150], [2, 1100, 2], [1, 700, 3]] {
         for (x, axis) in layouts(&noise(&shape, 2.0, Float32)).iter().zip([1, 1, 2]) {
             let sums = of_lines(x, axis, |line| running(line, |a, b| f64::from(a as f32 + b as f32)));
             assert_eq!(by_line(&x.cumsum(Some(axis), Output::NEW).unwrap(), axis), sums);
@@ -52,6 +52,11 @@ fn out_may_be_the_input_or_overlap_it() {
         let expected = values(&x.cumsum(Some(0), Output::NEW).unwrap());
         x.cumsum(Some(0), Output::NEW.out(&out)).unwrap();
         assert_eq!(values(&out), expected);
+    }
+    for cols in [2, 3] {
+        let x = noise(&[1100, cols], 9.0, Float32);
+        let expected = values(&x.cumsum(Some(0), Output::NEW).unwrap());
+        assert_eq!(values(&x.cumsum(Some(0), Output::NEW.out(&x)).unwrap()), expected);
     }
     let x = noise(&[2, 2], 1.0, Float32);
     assert_eq!(x.cumsum(None, Output::NEW.out(&x)).unwrap_err().kind(), ErrorKind::Shape);

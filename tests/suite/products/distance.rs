@@ -72,6 +72,20 @@ fn long_rows_match_a_plain_loop() {
     check(Metric::Euclidean, &a, &b);
 }
 
+#[test]
+fn one_row_meets_any_number_of_short_ones() {
+    let mut source = Source::new(6);
+    for (count, depth) in [4, 7, 18, 1025].into_iter().flat_map(|count| [1, 2, 3, 4, 5, 13].map(|depth| (count, depth)))
+    {
+        for dtype in [DType::Float32, DType::Float64] {
+            let rows = sliced(&source.fractions(&[count, depth + 1], dtype).abs().unwrap(), "::-1, 1:");
+            let query = sliced(&rows, "-1:").copy().unwrap();
+            sliced(&rows, "1").fill(0.0).unwrap();
+            Metric::ALL.iter().for_each(|&metric| check(metric, &query, &rows));
+        }
+    }
+}
+
 /// 96 rows, each within 1 of one of `centres` points that lie up to `reach` from the origin.
 fn clusters(source: &mut Source, centres: usize, reach: f64) -> NDArray {
     let centres = source.fractions(&[centres, 1, 16], DType::Float32).multiply(reach).unwrap();
