@@ -5,6 +5,8 @@
 
 use std::mem::MaybeUninit;
 use std::ops::Range;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::AcqRel;
 
 use bytemuck::Pod;
 use smallvec::SmallVec;
@@ -33,11 +35,14 @@ const LEAST_TILE: usize = 768;
 /// Many rows of fewer bytes are folded in passes, each of which reads several of them as one.
 const NARROW_ROW: usize = 1024;
 /// With few tiles of results, the reduced axes are split until there are about this many tasks.
-const WANTED_TASKS: usize = 32;
-/// The caller alone merges the partial results of tasks, so down columns each should have this many rows, as long as
-/// that leaves a few tasks.
+const WANTED_TASKS: usize = u32::BITS as usize;
+/// Each task adds a merge of its partial results, so down columns it should have this many rows, as long as that leaves
+/// a few tasks.
 const TASK_ROWS: usize = 128;
 const FEWEST_TASKS: usize = 8;
+/// Tasks merge partial results of this many bytes while they have them in cache. Fewer are left to the caller, as to
+/// agree on who merges would cost the threads more.
+const CLIMBING_BYTES: usize = 1024;
 /// The fewest values that make a task.
 const TASK_VALUES: usize = 16 * 1024;
 
@@ -221,6 +226,24 @@ impl Job<'_> {
         let result = plan.origins.len() - 1;
         let results_are_adjacent = plan.step(result, self.kept.clone(), 0) == Some(self.result_size as isize);
 
+        // Whoever comes second to a fork of the tree merges its two branches, and goes on towards the root.
+        let reached = AtomicU32::new(0);
+        let climb = |tile: &Tile, task: usize| {
+            let (root, mut part) = (task - task % parts, task % parts);
+            for gap in (0..parts.next_power_of_two().ilog2()).map(|level| 1 << level) {
+                part &= !gap;
+                let (early, late) = (root + part, root + part + gap);
+                if part + gap < parts {
+                    if reached.fetch_or(1 << late, AcqRel) & 1 << late == 0 {
+                        return;
+                    }
+                    unsafe { self.fold.merge(of_task(early), of_task(late), tile.len(self.kept.clone())) };
+                }
+            }
+            unsafe { self.store(tile, of_task(root)) };
+        };
+        let tasks_climb = *partials_bytes >= CLIMBING_BYTES;
+
         let sweep = Sweep::new(groups * parts, threads, values * self.fold.value_size() as u64);
         parallel::for_each_with(&mut workspaces, groups * parts, |workspace, claimed| {
             let task = sweep.task(claimed);
@@ -242,20 +265,17 @@ impl Job<'_> {
                     self.store(&workspace.tile, partials);
                 } else {
                     strided::copy_bytes(of_task(task), partials, *partials_bytes);
+                    if tasks_climb {
+                        climb(&workspace.tile, task);
+                    }
                 }
             }
         });
 
         let tile = &mut workspaces[0].tile;
-        for group in (0..groups).filter(|_| parts > 1) {
+        for group in (0..groups).filter(|_| parts > 1 && !tasks_climb) {
             tile.seek(plan, self.kept.clone(), group);
-            let of_part = |part: usize| of_task(group * parts + part);
-            for gap in (0..parts.next_power_of_two().ilog2()).map(|level| 1 << level) {
-                for part in (0..parts - gap).step_by(2 * gap) {
-                    unsafe { self.fold.merge(of_part(part), of_part(part + gap), tile.len(self.kept.clone())) };
-                }
-            }
-            unsafe { self.store(tile, of_part(0)) };
+            (0..parts).for_each(|part| climb(tile, group * parts + part));
         }
         Ok(())
     }

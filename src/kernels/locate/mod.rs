@@ -6,8 +6,6 @@ mod columns;
 mod rows;
 mod short_rows;
 
-use std::marker::PhantomData;
-
 use bytemuck::{cast, pod_read_unaligned};
 
 use super::fold::{Fold, Patch};
@@ -48,7 +46,8 @@ type Found<V> = (<V as Vector>::Lane, usize);
 struct Partials<V: Vector> {
     places: *mut u32,
     values: *mut V::Lane,
-    lanes: PhantomData<V>,
+    /// There is room for the values even if not.
+    wants_values: bool,
 }
 
 impl<V: Vector> Partials<V> {
@@ -57,13 +56,13 @@ impl<V: Vector> Partials<V> {
 
     fn new(start: *const u8, len: usize) -> Self {
         let start = start.cast_mut();
-        Self { places: start.cast(), values: start.wrapping_add(len * Self::PLACE_SIZE).cast(), lanes: PhantomData }
+        Self { places: start.cast(), values: start.wrapping_add(len * Self::PLACE_SIZE).cast(), wants_values: true }
     }
 
     /// The results from `index` on.
     #[inline(always)]
     fn from(&self, index: usize) -> Self {
-        Self { places: self.places.wrapping_add(index), values: self.values.wrapping_add(index), lanes: PhantomData }
+        Self { places: self.places.wrapping_add(index), values: self.values.wrapping_add(index), ..*self }
     }
 
     /// Sets a result, whose place counts from `first`.
@@ -183,7 +182,7 @@ impl<V: Vector> Fold for Locate<V> {
 
     unsafe fn finish(&self, results: *mut u8, room: *mut u8, patch: Patch) -> bool {
         let Patch { values, rows, cols, along_rows } = patch;
-        let found = Partials { places: results.cast(), ..Partials::new(room, 0) };
+        let found = Partials { places: results.cast(), wants_values: false, ..Partials::new(room, 0) };
         // SAFETY: the trait's.
         unsafe {
             if along_rows {

@@ -87,7 +87,9 @@ impl<V: Vector> Locate<V> {
             }
             unsafe {
                 quarters.write(found.places, [cast::<_, u32x4>(places) + first; 2]);
-                quarters.write(found.values, [rank.flipped(extremes[0]), rank.flipped(extremes[1])]);
+                if found.wants_values {
+                    quarters.write(found.values, [rank.flipped(extremes[0]), rank.flipped(extremes[1])]);
+                }
             }
             if !quarters.advance() {
                 break;
