@@ -10,6 +10,7 @@ mod digit;
 mod indexed;
 mod key;
 mod network;
+mod podium;
 mod radix;
 mod search;
 mod short;
@@ -22,6 +23,7 @@ pub(crate) use coding::Coding;
 pub(crate) use digit::Table;
 pub(crate) use key::Key;
 pub(crate) use network::{argsort_rows, network_spare, sort_rows};
+pub(crate) use podium::{least_of_rows, suits_podium};
 pub(crate) use radix::{SHARED_FROM, Sorter};
 pub(crate) use search::Sorted;
 

@@ -8,7 +8,7 @@ use crate::dtype::{DType, with_width};
 use crate::engine::{Block, Lines};
 use crate::error::{Result, ensure, named};
 use crate::kernels::indexed::gather;
-use crate::kernels::sort::{Coding, Key, gather_best};
+use crate::kernels::sort::{Coding, Key, gather_best, least_of_rows, suits_podium};
 use crate::layout::{Dims, MAX_RANK, Order, resolve_axis};
 
 /// Long lines are narrowed down in segments of this many elements, which stay in cache and which threads share.
@@ -84,17 +84,25 @@ fn best_of_lines<K: Key>(
         let Block { input, outputs: [values, indices], scratch: [keys, spare, candidates, order, _] } = block;
         let keys = encoded::<K>(Coding::comparing(dtype, largest), input, keys, 1);
         let (candidates, order): (&mut [i32], &mut [i32]) = (cast_slice_mut(candidates), cast_slice_mut(order));
-        let outputs = values.chunks_mut(k * size).zip(cast_slice_mut::<u8, i32>(indices).chunks_mut(k));
-        for ((keys, line), (values, indices)) in keys.chunks_mut(len).zip(input.chunks(len * size)).zip(outputs) {
-            if len <= 32 || 2 * k > len {
-                sorter.argsort(keys, cast_slice_mut(spare), order);
-                indices.iter_mut().zip(&*order).for_each(|(index, &place)| *index = place);
-            } else {
-                let count = gather_best(sorter, keys, k, cast_slice_mut(spare), candidates);
-                sorter.argsort(&keys[..count], cast_slice_mut(spare), &mut order[..count]);
-                // SAFETY: the first `k` of the order are places among the candidates.
-                unsafe { gather::<u32>(candidates.as_ptr().cast(), cast_slice(order), cast_slice_mut(indices)) };
+        let indices = cast_slice_mut::<u8, i32>(indices);
+        if keys.len() >= K::LANES * len && suits_podium::<K>(len, k) {
+            least_of_rows(keys, len, k, indices);
+        } else {
+            for (keys, indices) in keys.chunks_mut(len).zip(indices.chunks_mut(k)) {
+                if len <= 32 || 2 * k > len {
+                    sorter.argsort(keys, cast_slice_mut(spare), order);
+                    indices.iter_mut().zip(&*order).for_each(|(index, &place)| *index = place);
+                } else {
+                    let count = gather_best(sorter, keys, k, cast_slice_mut(spare), candidates);
+                    sorter.argsort(&keys[..count], cast_slice_mut(spare), &mut order[..count]);
+                    // SAFETY: the first `k` of the order are places among the candidates.
+                    unsafe { gather::<u32>(candidates.as_ptr().cast(), cast_slice(order), cast_slice_mut(indices)) };
+                }
             }
+        }
+        for ((line, values), indices) in
+            input.chunks(len * size).zip(values.chunks_mut(k * size)).zip(indices.chunks(k))
+        {
             // SAFETY: the indices are those of the line's keys.
             with_width!(size, T => unsafe { gather::<T>(line.as_ptr().cast(), cast_slice(indices), cast_slice_mut(values)) });
         }

@@ -79,6 +79,22 @@ fn topk_of_a_long_line_finds_the_first_of_ties_in_any_segment() {
 }
 
 #[test]
+fn topk_of_many_short_rows_keeps_ties_and_the_ends_of_the_range_in_order() {
+    for (dtype, len) in
+        [Int32, Float32, Float64].into_iter().flat_map(|dtype| [1, 2, 5, 17, 60].map(|len| (dtype, len)))
+    {
+        let ends = noise(&[7, len], 2.0, Int16).astype(Float64).unwrap().multiply(1e300).unwrap();
+        let ends = if dtype == Int32 { ends.clip(i32::MIN, i32::MAX).unwrap() } else { ends };
+        for x in [sample(&[11, len], dtype), ends.astype(dtype).unwrap()] {
+            for k in [1, 2, 5, 12, 13].into_iter().filter(|&k| k <= len) {
+                check_best(&x, 1, k, true);
+                check_best(&x, 1, k, false);
+            }
+        }
+    }
+}
+
+#[test]
 fn topk_takes_from_none_to_all() {
     let x = sample(&[2, 50], Float32);
     [0, 1, 25, 26, 50].into_iter().for_each(|k| check_best(&x, 1, k, true));
