@@ -208,6 +208,18 @@ const sizes: Case[] = [
   ...lengths.map((n) => define('exp', 'exp', [[n]], signed)),
 ];
 
+/** The memory-bound awkward shapes with ten times the rows, which no longer fit the cache. */
+const tenfold: Case[] = shapes
+  .filter(({ memoryBound }) => memoryBound)
+  .map(({ name, operation, shapes: inputs, ...options }) => {
+    const [lead] = inputs;
+    const grown = inputs.map((shape, index) => {
+      const axis = operation === 'addTransposed' ? index : 0;
+      return shape.length === lead.length ? shape.with(axis, 10 * shape[axis]) : shape;
+    });
+    return define(name.slice(0, name.indexOf(' [')), operation, grown, options);
+  });
+
 /** The programs in `examples/`. */
 const jobs: Case[] = [
   define('frame to NCHW', 'frame', [[720, 1280, 4]], { dtype: 'uint8' }),
@@ -229,5 +241,5 @@ const rows: Case[] = [
   define('topk', 'topk', [[50000]], signed),
 ];
 
-export const SUITES = { core, shapes, rows, sizes, jobs };
+export const SUITES = { core, shapes, tenfold, rows, sizes, jobs };
 export type SuiteName = keyof typeof SUITES;

@@ -112,11 +112,11 @@ export function parseOptions(args: string[]): Options {
     cases,
     lanes,
     footprint: values.footprint || (patterns.length === 0 && suites.includes('core') && libraries.includes('ndlane')),
-    // The size sweep is about ndlane's threads, so others join it only when they are asked for.
+    // The size sweeps are about ndlane's threads and the cache, so others join them only when they are asked for.
     takesPart: ({ library }, suite) =>
       library === 'loop'
         ? suite === 'jobs'
-        : suite !== 'sizes' || !!values.libraries || /^(ndlane|copy)$/.test(library),
+        : !['sizes', 'tenfold'].includes(suite) || !!values.libraries || /^(ndlane|copy)$/.test(library),
     paceOf: (suite) => ({ ...(values.quick ? QUICK_PACE : suite === 'sizes' ? FINE_PACE : USUAL_PACE), ...askedPace }),
   };
 }

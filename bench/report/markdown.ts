@@ -6,6 +6,7 @@ import { ratiosTable, timesTable } from './tables.ts';
 const TITLES: Record<SuiteName, string> = {
   core: 'Core cases',
   shapes: 'Awkward shapes',
+  tenfold: 'Awkward shapes at ten times the size',
   rows: 'Rows',
   sizes: 'From 16 to 16M elements',
   jobs: 'Whole jobs',

@@ -40,7 +40,7 @@ export function timesTable(rows: Standing[], lanes: Lane[]): string {
 
 export function ratiosTable(rows: Standing[]): string {
   const perElement = ({ suite, nanosPerElement }: Standing) =>
-    (suite === 'shapes' || suite === 'sizes') && nanosPerElement ? figure(nanosPerElement) : undefined;
+    ['shapes', 'tenfold', 'sizes'].includes(suite) && nanosPerElement ? figure(nanosPerElement) : undefined;
   return table(
     [
       NAME,
