@@ -29,7 +29,7 @@ use crate::sweep::Sweep;
 /// The most values in a tile that needs no staging.
 const LARGEST_TILE: usize = 256 * 1024;
 /// The most bytes of partial results in a tile whose rows each give one.
-const PARTIALS_BYTES: usize = 32 * 1024;
+const PARTIALS_BYTES: usize = 128 * 1024;
 /// A tile of fewer values costs more than staging them with others does.
 const LEAST_TILE: usize = 768;
 /// Many rows of fewer bytes are folded in passes, each of which reads several of them as one.

@@ -10,8 +10,9 @@ use crate::kernels::kernel::Rows;
 use crate::parallel;
 use crate::simd::unrolled;
 
-/// About how many results one task has.
-const TASK_COLUMNS: usize = 4096;
+/// How many results a task may have. It has more than the least if tasks are many, as long streams are read faster.
+const TASK_COLUMNS: [usize; 2] = [4096, 32 * 1024];
+const WANTED_TASKS: usize = 32;
 /// Fewer results do not repay a task. They are no fewer than a vector has lanes.
 const LEAST_COLUMNS: usize = 12;
 
@@ -30,7 +31,7 @@ fn kernel<T: Factor>(depth: usize) -> Option<Weigh<T>> {
 pub(super) fn run<T: Factor>(batch: &Batch<'_, T>) {
     let (depth, n) = (batch.first.b.rows, batch.first.b.columns);
     let Some(weigh) = kernel::<T>(depth) else { unreachable!("the batch suits") };
-    let blocks = n.div_ceil(TASK_COLUMNS);
+    let blocks = n.div_ceil((n / WANTED_TASKS).clamp(TASK_COLUMNS[0], TASK_COLUMNS[1]));
     let threads = parallel::threads_for((batch.len() * n) as u64 * ((depth + 2) * size_of::<T>()) as u64);
     parallel::for_each(batch.len() * blocks, threads, |task| {
         let Product { a, b, c, .. } = batch.get(task / blocks);
