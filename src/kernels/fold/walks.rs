@@ -78,7 +78,8 @@ pub(crate) struct Turns {
     /// The first row of this turn, and of the last one in the first part.
     turn: usize,
     lap: usize,
-    /// The rows in a part, and in all.
+    /// The rows in a turn, in a part, and in all.
+    len: usize,
     part: usize,
     rows: usize,
 }
@@ -86,38 +87,35 @@ pub(crate) struct Turns {
 impl Turns {
     /// The groups in a turn. With more, the other streams would stall.
     const GROUPS: usize = 16;
+    /// A smaller tile is one turn. Its array is likely to be in cache, where turns only cost.
+    const LEAST_BYTES: usize = 160 * 1024;
 
     /// The first `size` of `rows` rows, which are no fewer.
     #[inline(always)]
     pub(crate) fn new(values: Rows, rows: usize, size: usize) -> Self {
-        let len = Self::GROUPS * size;
-        Self {
-            group: Group::new(values, rows.min(len), size),
-            turn: 0,
-            lap: 0,
-            part: rows.div_ceil(4 * len) * len,
-            rows,
-        }
+        let is_small = rows.saturating_mul(values.stride.unsigned_abs()) < Self::LEAST_BYTES;
+        let turn = Self::GROUPS * size;
+        let (len, part) = if is_small { (rows, rows) } else { (turn, rows.div_ceil(4 * turn) * turn) };
+        Self { group: Group::new(values, rows.min(len), size), turn: 0, lap: 0, len, part, rows }
     }
 
     /// Goes on to the next group, if there is one.
     #[inline(always)]
     pub(crate) fn advance(&mut self) -> bool {
-        let Self { group, turn, lap, part, rows } = self;
+        let Self { group, turn, lap, len, part, rows } = self;
         group.move_to(group.first + group.size);
         if group.first > group.last {
             std::hint::cold_path();
-            let len = Self::GROUPS * group.size;
             if group.first - group.last == group.size {
                 *turn += *part;
                 if turn >= rows {
-                    *lap += len;
+                    *lap += *len;
                     *turn = *lap;
                     if lap == part {
                         return false;
                     }
                 }
-                group.last = (*turn + len).min(*rows) - group.size;
+                group.last = (*turn + *len).min(*rows) - group.size;
                 group.move_to(group.last.min(*turn));
             } else {
                 group.move_to(group.last);

@@ -52,8 +52,13 @@ fn each_of_any_number_of_short_rows_gets_its_own_result() {
         let peaks: Vec<f64> = (0..rows).map(|_| (1 + cases.below(1000)) as f64).collect();
         let value = |at: usize| if at % cols == places[at / cols] { peaks[at / cols] } else { 0.0 };
         let table = NDArray::from_slice(&(0..rows * cols).map(value).collect::<Vec<_>>(), &[rows, cols]).unwrap();
-        for dtype in [DType::Float32, DType::Float64] {
-            let (table, case) = (table.astype(dtype).unwrap(), format!("{dtype} {rows} × {cols}"));
+        // Rows that lie far apart make a tile large enough to be taken by turns.
+        for (dtype, width) in
+            [DType::Float32, DType::Float64].into_iter().flat_map(|dtype| [(dtype, cols), (dtype, 1400)])
+        {
+            let room = sliced(&NDArray::zeros(&[rows, width], dtype, Order::C).unwrap(), &format!(":, :{cols}"));
+            room.assign(&table).unwrap();
+            let (table, case) = (room, format!("{dtype} {rows} × {cols} of {width}"));
             let ones = NDArray::from_slice(&vec![1; cols], &[cols]).unwrap().astype(dtype).unwrap();
             for found in [table.sum(1), table.max(1), table.matmul(&ones)] {
                 assert_eq!(values(&found.unwrap()), peaks, "{case}");
