@@ -22,6 +22,24 @@ pub(super) fn suits<T: Real>(a: Matrix<'_, T>, b: Matrix<'_, T>) -> bool {
     a.rows == 1 && b.rows >= 4 && (2..=512 * T::LANES).contains(&a.columns)
 }
 
+/// Turns similarities into the results of a cosine `metric`, and a mask of those that can be trusted. A distance that is
+/// not above `share` may have cancelled.
+#[inline(always)]
+pub(super) fn from_similarities<T: Real>(
+    metric: Metric,
+    share: f64,
+) -> impl Fn(T::Vector) -> (T::Vector, T::Vector) + Copy {
+    let [share, minus_one, one] = [share, -1.0, 1.0].map(T::constant);
+    #[inline(always)]
+    move |similarity| {
+        let similarity = similarity.maximum(minus_one).minimum(one);
+        match metric {
+            Metric::Cosine => (one - similarity, share.less(one - similarity)),
+            _ => (similarity, !similarity.nan_mask()),
+        }
+    }
+}
+
 /// Sets the one row of `out` to the cosine distance or similarity between `query` and each of `rows`.
 ///
 /// # Safety
@@ -30,23 +48,20 @@ pub(super) unsafe fn cosines<T: Real>(metric: Metric, query: &[T], rows: Matrix<
     let query_squares = pair::squared_norm(query);
     let scale = T::constant(if pair::is_safe::<T>(query_squares) { 1.0 / query_squares.sqrt() } else { f64::NAN });
     let [low, high] = T::SAFE_SQUARES.map(T::constant);
-    let [share, minus_one, one] = [gram::share_for(2 * query.len() / T::LANES), -1.0, 1.0].map(T::constant);
+    let finish = from_similarities::<T>(metric, gram::share_for(2 * query.len() / T::LANES));
     let threads = parallel::threads_for(rows.rows as u64 * (query.len() as u64 + 8) * size_of::<T>() as u64 * 2);
     let tasks = rows.rows.div_ceil((TASK_BYTES / size_of_val(query)).min(TASK_ROWS));
     let sweep = Sweep::new(tasks, threads, rows.rows as u64 * size_of_val(query) as u64);
     parallel::for_each(tasks, threads, |claimed| {
+        let task = sweep.task(claimed);
         // Tasks are near equal, so that none has fewer than four rows.
-        let [start, end] = [0, 1].map(|next| parallel::part_start(sweep.task(claimed) + next, rows.rows, tasks));
+        let [start, end] = [0, 1].map(|next| parallel::part_start(task + next, rows.rows, tasks));
         let (rows, len) = (rows.block(start..end, 0..rows.columns), end - start);
         let [mut results, mut squares] = [[T::zeroed(); TASK_ROWS]; 2];
         dots_and_squares(rows, query, [&mut results, &mut squares]);
         for first in (0..len.div_ceil(T::LANES)).map(|vector| vector * T::LANES) {
             let (results, squares) = (&mut results[first..][..T::LANES], T::Vector::load(&squares[first..]));
-            let similarity = (T::Vector::load(results) / T::root(squares) * scale).maximum(minus_one).minimum(one);
-            let (cosines, is_exact) = match metric {
-                Metric::Cosine => (one - similarity, share.less(one - similarity)),
-                _ => (similarity, !similarity.nan_mask()),
-            };
+            let (cosines, is_exact) = finish(T::Vector::load(results) / T::root(squares) * scale);
             let doubts = !(is_exact & low.less(squares) & squares.less(high));
             (cosines | doubts).store(results);
             if doubts.first_set().is_some() {

@@ -142,14 +142,10 @@ impl<T: Real> Table<'_, T> {
             _ => pair::inverse_norm(row).map_or(0.0, |_| f64::NAN),
         };
         let (a_scales, b_scales) = (terms(a, scale)?, terms(b, scale)?);
-        let [share, minus_one, one] = [gram::least_share(a.columns), -1.0, 1.0].map(T::constant);
+        let finish = query::from_similarities::<T>(metric, gram::least_share(a.columns));
         self.fold(a, b, &const { Kernels::of::<Dot>() }, &|sums| {
             self.settle(sums, Some([&a_scales, &b_scales]), move |dot, a_scale, b_scale| {
-                let similarity = (dot * b_scale * a_scale).maximum(minus_one).minimum(one);
-                match metric {
-                    Metric::Cosine => (one - similarity, share.less(one - similarity)),
-                    _ => (similarity, !similarity.nan_mask()),
-                }
+                finish(dot * b_scale * a_scale)
             });
         })
     }

@@ -131,8 +131,8 @@ impl Turns {
 pub(crate) struct Quarters {
     pub(crate) rows: Rows,
     /// The number of the first row, and how far apart the four are.
-    pub(crate) first: usize,
-    pub(crate) apart: usize,
+    first: usize,
+    apart: usize,
     stride: isize,
     steps: usize,
 }
