@@ -19,7 +19,7 @@ use crate::array::NDArray;
 use crate::buffer::Buffer;
 use crate::dtype::DType;
 use crate::error::Result;
-use crate::kernels::fold::{BAND, Fold, MOST_RESULTS, Patch};
+use crate::kernels::fold::{BAND, Channels, Fold, MOST_RESULTS, MOST_STACKED, Patch};
 use crate::kernels::kernel::{CHUNK, Rows};
 use crate::kernels::strided;
 use crate::layout::{AxisSet, MAX_RANK, Order};
@@ -34,6 +34,8 @@ const PARTIALS_BYTES: usize = 128 * 1024;
 const LEAST_TILE: usize = 768;
 /// Many rows of fewer bytes are folded in passes, each of which reads several of them as one.
 const NARROW_ROW: usize = 1024;
+/// Matrices of this many columns repay a tile each.
+const MOST_CHANNELS: usize = 128;
 /// With few tiles of results, the reduced axes are split until there are about this many tasks.
 const WANTED_TASKS: usize = u32::BITS as usize;
 /// Each task adds a merge of its partial results, so down columns it should have this many rows, as long as that leaves
@@ -90,8 +92,13 @@ fn reduce_into(
     assert!(fold.value_size() == value.dtype.itemsize() && result_size <= fold.partial_size());
     let lead = (0..operands.len()).rev().max_by_key(|&input| operands[input].size()).unwrap_or(0);
     operands.push(result);
-    let (mut plan, along_rows) = orient(shape, axes, &operands, lead, fold, schedule.is_copy());
+    let (mut plan, mut along_rows) = orient(shape, axes, &operands, lead, fold, schedule.is_copy());
+    let takes_stacks = !along_rows && fold.is_plain() && fold.value_size() >= 4;
+    let count = if takes_stacks { take_in_channels(&mut plan, lead, operands[lead].itemsize(), result_size) } else { 1 };
     drop(operands);
+    let channels = Channels { plain: fold, count };
+    let (fold, result_size) = (if count > 1 { &channels } else { fold }, count * result_size);
+    along_rows |= count > 1;
 
     let long_row = match schedule.is_copy() {
         // A fold along rows takes them at any stride.
@@ -108,6 +115,8 @@ fn reduce_into(
         limit = schedule.arrange(&plan, long_row, false);
         if !schedule.is_staged() {
             limit = limit.max(LARGEST_TILE.min(values / wanted_tasks));
+        } else if count > 1 {
+            limit = limit.max(MOST_STACKED);
         } else if !along_rows && plan.tile_len(plan.col_axes()) >= LONG_ROW {
             // Memory streams only along whole, long rows, which matters more than the size of the staging.
             limit = limit.max(BAND * MOST_RESULTS);
@@ -164,6 +173,26 @@ fn orient(
     (Plan { axes: rows, split, origins }, along_rows)
 }
 
+/// Turns a plan down the columns of many small matrices into one along rows, each of which is such a matrix.
+///
+/// Returns how many columns they have, or 1 if it changes nothing. Operand `lead` has elements of `size` bytes.
+fn take_in_channels(plan: &mut Plan, lead: usize, size: usize, result_size: usize) -> usize {
+    let ([rows], kept @ [_, .., channels]) = plan.axes.split_at(plan.split) else { return 1 };
+    let (result, count) = (plan.origins.len() - 1, channels.len);
+    let are_adjacent = channels.strides[lead] == size as isize && channels.strides[result] == result_size as isize;
+    // Wide results are written only where they lie side by side.
+    let are_in_order = rows.follows(channels, lead) && kept.is_sorted_by(|outer, inner| outer.follows(inner, result));
+    if !(are_adjacent && are_in_order && count < MOST_CHANNELS && rows.len * count <= MOST_STACKED) {
+        return 1;
+    }
+    plan.split = plan.axes.len() - 2;
+    plan.axes[plan.split + 1].strides[result] = 0;
+    (0..plan.split).for_each(|axis| plan.axes.swap(axis, axis + 1));
+    // The result keeps the matrices apart.
+    plan::merge(&mut plan.axes);
+    count
+}
+
 /// Whether the values of each result are one row, which no input has to be staged for. The last operand is the result.
 fn are_in_place(kept: &[Axis], reduced: &[Axis], operands: &[&NDArray], is_copy: bool) -> bool {
     let ([.., rows], [row], [inputs @ .., _]) = (kept, reduced, operands) else { return false };
@@ -185,7 +214,8 @@ fn cut(plan: &mut Plan, lead: usize, limit: usize, along_rows: bool, fold: &dyn 
     let col_limit = if along_rows { limit.min(fold.most_cols()) } else { (limit / least_rows).min(MOST_RESULTS) };
     let tile_cols = plan::cut(cols, col_limit, long_enough);
     let row_limit = if along_rows { PARTIALS_BYTES / fold.partial_size() } else { fold.most_rows(tile_cols) };
-    let enough_rows = if along_rows { LEAST_TILE } else { long_row } / tile_cols;
+    let is_staged = cols.iter().rev().skip(1).any(|axis| axis.tile > 1);
+    let enough_rows = if along_rows { LEAST_TILE } else if is_staged { usize::MAX } else { long_row } / tile_cols;
     plan::cut(rows, row_limit.min(limit / tile_cols), BAND.max(enough_rows));
 }
 
@@ -332,8 +362,8 @@ impl Job<'_> {
 
     unsafe fn store(&self, tile: &Tile, partials: *const u8) {
         let (result, mut list) = (self.plan.origins.len() - 1, [MaybeUninit::uninit(); MAX_RANK]);
-        if self.kept.is_empty() {
-            return unsafe { strided::copy_bytes(self.plan.origins[result], partials, self.result_size) };
+        if tile.len(self.kept.clone()) == 1 {
+            return unsafe { strided::copy_bytes(tile.address(&self.plan, result), partials, self.result_size) };
         }
         let sides = [Side::Operand(result), Side::Block(self.result_size)];
         let extents = tile.extents(&self.plan, self.kept.clone(), sides, &mut list);

@@ -73,6 +73,11 @@ impl AxisSet {
         Self(Self::all(rank).0 & !self.0)
     }
 
+    /// Those that are `wanted`.
+    pub(crate) fn filter(self, wanted: impl Fn(usize) -> bool) -> Self {
+        Self(self.iter().fold(0, |bits, axis| bits | u64::from(wanted(axis)) << axis))
+    }
+
     /// The axes in rising order.
     pub(crate) fn iter(self) -> impl Iterator<Item = usize> + Clone {
         (0..(u64::BITS - self.0.leading_zeros()) as usize).filter(move |&axis| self.contains(axis))

@@ -5,11 +5,13 @@ mod columns;
 mod narrow;
 mod plain;
 mod rows;
+mod stacks;
 mod walks;
 
 pub(crate) use bytes::{LEAST_BYTES, sum_of_bytes};
 pub(super) use narrow::{MOST_NARROW, across, for_length, narrow_columns};
 pub(crate) use plain::{Combine, Product, Sum, maximum, minimum, product, sum};
+pub(crate) use stacks::{Channels, MOST_STACKED, Stack};
 pub(super) use walks::{Group, Quarters, Turns, bands, bands_apart, fold_rows, fold_terms, sum_of_four};
 
 use super::kernel::Rows;
@@ -97,6 +99,11 @@ pub(crate) trait Fold: Sync {
 
     /// Gives a partial result for each column. A plain fold may write them over the first row.
     unsafe fn down_columns(&self, partials: *mut u8, values: Rows, rows: usize, cols: usize, first: usize);
+
+    /// Gives a row of results for each matrix. Only plain folds of values of four bytes or more can.
+    unsafe fn down_stack(&self, _results: Rows, _stack: &Stack) {
+        unreachable!()
+    }
 
     /// Gives the results alone, of a patch that has all their values, with room for partial ones. Or it does nothing,
     /// and returns false.

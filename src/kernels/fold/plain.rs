@@ -4,7 +4,8 @@ use std::marker::PhantomData;
 
 use super::columns::down_columns;
 use super::rows::{PIECE_BYTES, STREAMS, along_rows};
-use super::{BAND, Fold, Patch};
+use super::stacks::down_stack;
+use super::{BAND, Fold, Patch, Stack};
 use crate::dtype::{DType, with_float, with_number};
 use crate::kernels::kernel::Rows;
 use crate::simd::{Number, Vector};
@@ -118,5 +119,11 @@ impl<V: Vector, C: Combine> Fold for Plain<V, C> {
     unsafe fn down_columns(&self, partials: *mut u8, values: Rows, rows: usize, cols: usize, _: usize) {
         // SAFETY: the trait's.
         unsafe { down_columns::<V, C>(partials, values, rows, cols) }
+    }
+
+    unsafe fn down_stack(&self, results: Rows, stack: &Stack) {
+        assert!(V::LANES <= 4);
+        // SAFETY: the trait's.
+        unsafe { down_stack::<V, C>(results, stack) }
     }
 }

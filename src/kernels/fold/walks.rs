@@ -138,7 +138,7 @@ pub(crate) struct Quarters {
 }
 
 impl Quarters {
-    /// The first four of `rows` rows, which are no fewer.
+    /// The first four of `rows` rows. If those are fewer, the four are the same.
     #[inline(always)]
     pub(crate) fn new(values: Rows, rows: usize) -> Self {
         let apart = rows / 4;

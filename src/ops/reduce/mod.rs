@@ -2,6 +2,7 @@
 
 mod moments;
 mod reducer;
+mod runs;
 
 use reducer::Reducer;
 

@@ -1,5 +1,6 @@
 //! The reductions that are one fold.
 
+use super::runs::Runs;
 use super::{Reduce, Reduction};
 use crate::dtype::DType;
 use crate::engine::{Program, Value, reduce};
@@ -7,7 +8,7 @@ use crate::error::{Result, ensure};
 use crate::kernels::elementwise::{arithmetic, logic};
 use crate::kernels::fold::{self, Fold};
 use crate::kernels::locate;
-use crate::layout::AxisSet;
+use crate::layout::{AxisSet, Dims};
 
 /// Folds values of a program over some axes, and hands the results back as values that broadcast against them.
 pub(super) struct Reducer<'a> {
@@ -31,21 +32,47 @@ impl<'a> Reducer<'a> {
         if self.count == 0 {
             return Ok(self.program.constant(identity, dtype));
         }
+        let outer = self.runs(x).and_then(|runs| runs.outer).filter(|_| folds(dtype).is_plain());
         let x = self.program.cast(x, dtype);
-        let folded = reduce(self.program, x, self.shape, self.axes, folds(dtype), dtype)?;
-        Ok(self.program.input(folded))
+        self.fold_outer_first(folds(dtype), folds, x, dtype, outer)
+    }
+
+    /// Has `first` fold `x` over the `outer` axes, or else all, and `then` what is left of its results, which are `dtype`.
+    fn fold_outer_first(
+        &mut self,
+        first: &dyn Fold,
+        then: Folds,
+        x: Value,
+        dtype: DType,
+        outer: Option<AxisSet>,
+    ) -> Result<Value> {
+        let folded = reduce(self.program, x, self.shape, outer.unwrap_or(self.axes), first, dtype)?;
+        let (shape, folded) = (Dims::from_slice(folded.shape()), self.program.input(folded));
+        if outer.is_none() {
+            return Ok(folded);
+        }
+        Reducer::new(self.program, &shape, self.axes, self.options).fold(then, folded, dtype, 0)
+    }
+
+    /// How `x` lies in memory, if it is an array and no fused chain, which may allocate only its result.
+    fn runs(&self, x: Value) -> Option<Runs> {
+        Runs::of(&self.program.as_input(x).filter(|array| array.shape() == self.shape)?, self.axes)
     }
 
     /// The sum of `x` as `dtype`, a type that kernels compute in.
     pub(super) fn total(&mut self, x: Value, dtype: DType) -> Result<Value> {
-        if matches!(x.dtype, DType::Bool | DType::UInt8) && self.count >= fold::LEAST_BYTES {
-            let totals = reduce(self.program, x, self.shape, self.axes, fold::sum_of_bytes(x.dtype), DType::UInt64)?;
-            let total = self.program.input(totals);
-            return Ok(self.program.cast(total, dtype));
-        }
         // Narrow integers fill the vectors better in 32 bits, where their sum is exact if it cannot overflow.
         let greatest = if x.dtype == DType::Bool { 1 } else { 1_u64 << (8 * x.dtype.itemsize().min(4)) };
         let is_narrow = !x.dtype.is_float() && greatest * self.count as u64 <= i32::MAX as u64;
+        if matches!(x.dtype, DType::Bool | DType::UInt8) {
+            let runs = self.runs(x);
+            let outer = runs.and_then(|runs| runs.outer).filter(|outer| outer.span(self.shape) >= fold::LEAST_BYTES);
+            let are_short = runs.is_some_and(|runs| runs.are_short_for_bytes()) && is_narrow;
+            if outer.is_some() || self.count >= fold::LEAST_BYTES && !are_short {
+                let total = self.fold_outer_first(fold::sum_of_bytes(x.dtype), fold::sum, x, DType::UInt64, outer)?;
+                return Ok(self.program.cast(total, dtype));
+            }
+        }
         let total = self.fold(fold::sum, x, if is_narrow { DType::Int32 } else { at_least_32_bits(dtype) }, 0)?;
         Ok(self.program.cast(total, dtype))
     }

@@ -1,6 +1,6 @@
 //! Folds do not take rows in their order, so these try the counts at which a walk turns, overlaps or steps back.
 
-use ndlane::{DType, NDArray, Order};
+use ndlane::{DType, NDArray, Order, Reduce, Reduction};
 
 use super::cases::{Cases, values};
 use crate::support::sliced;
@@ -69,6 +69,83 @@ fn each_of_any_number_of_short_rows_gets_its_own_result() {
                 let wanted = peak * peak * (cols - 1) as f64 / (cols * cols) as f64;
                 assert!((found - wanted).abs() <= 2e-6 * wanted, "{case}: {found}, {wanted}");
             }
+        }
+    }
+}
+
+type Reference = fn(f64, f64) -> f64;
+
+/// Compares the plain folds of `array` over `axes` with a loop. The values have to be small and whole.
+fn check_plain_folds(array: &NDArray, axes: &[isize]) {
+    let kept: Vec<isize> = (0..array.ndim() as isize).filter(|axis| !axes.contains(axis)).collect();
+    let grouped = values(&array.transpose(&[&kept, axes].concat()).unwrap());
+    let folds: [(Reduction, Reference); 3] =
+        [(Reduction::Sum, |a, b| a + b), (Reduction::Max, f64::max), (Reduction::Min, f64::min)];
+    for (reduction, combine) in folds {
+        let found = values(&reduction.apply(array, &Reduce::over(axes)).unwrap());
+        let groups = grouped.chunks(grouped.len() / found.len());
+        let wanted: Vec<f64> = groups.map(|group| group.iter().copied().reduce(combine).unwrap()).collect();
+        assert!(found == wanted, "{reduction:?} of {:?} {} over {axes:?}", array.shape(), array.dtype());
+    }
+}
+
+fn scattered_bytes(cases: &mut Cases, shape: &[usize], dtype: DType) -> NDArray {
+    let bytes: Vec<u8> = (0..shape.iter().product()).map(|_| cases.below(256) as u8).collect();
+    NDArray::from_slice(&bytes, shape).unwrap().astype(dtype).unwrap()
+}
+
+#[test]
+fn each_of_many_small_matrices_is_folded_down_its_own_columns() {
+    let mut cases = Cases::new(43);
+    let dtypes = [DType::UInt8, DType::Int32, DType::Int64, DType::Float32, DType::Float64];
+    for rows in [2, 3, 16, 17, 31, 47, 256, 257, 600] {
+        for cols in [2, 3, 4, 5, 9, 37, 127] {
+            for count in [2, 3, 4, 7, 70].into_iter().filter(|count| count * rows * cols < 30_000) {
+                let dtype = cases.pick(&dtypes);
+                let stack = scattered_bytes(&mut cases, &[count, rows + 1, cols], dtype);
+                check_plain_folds(&sliced(&stack, ":, 1:"), &[1]);
+                check_plain_folds(&sliced(&stack, cases.pick(&[":", "::-1", ":, ::-1", ":, :, ::-1"])), &[1]);
+            }
+        }
+    }
+    let grid = scattered_bytes(&mut cases, &[9, 40, 5, 3], DType::Float32);
+    check_plain_folds(&sliced(&grid, ":, 1:"), &[2]);
+    check_plain_folds(&grid.transpose(&[1, 0, 2, 3]).unwrap(), &[2]);
+}
+
+#[test]
+fn a_nan_in_a_small_matrix_reaches_its_own_column_alone() {
+    for (rows, cols) in [(2, 2), (2, 3), (5, 3), (19, 3), (4, 6)] {
+        for place in 0..5 * rows * cols {
+            let stack = NDArray::zeros(&[5 * rows * cols], DType::Float32, Order::C).unwrap();
+            stack.set(&[place as isize], f64::NAN).unwrap();
+            let stack = stack.reshape(&[5, rows as isize, cols as isize]).unwrap();
+            for found in [stack.sum(1), stack.max(1), stack.min(1), stack.prod(1)] {
+                let found = values(&found.unwrap());
+                let nans: Vec<usize> = (0..found.len()).filter(|&at| found[at].is_nan()).collect();
+                assert_eq!(nans, [place / (rows * cols) * cols + place % cols]);
+            }
+        }
+    }
+}
+
+#[test]
+fn axes_on_both_sides_of_a_kept_one_are_folded_whole() {
+    let mut cases = Cases::new(44);
+    let reductions: [(&[usize], &[isize]); 7] = [
+        (&[50, 2, 47, 2], &[1, 3]),
+        (&[31, 2, 25, 2, 3], &[1, 3]),
+        (&[19, 3, 17, 3, 3], &[1, 3]),
+        (&[7, 8, 9, 8, 4], &[1, 3]),
+        (&[70, 5, 7, 7], &[0, 2, 3]),
+        (&[300, 3, 10, 5], &[0, 2]),
+        (&[5, 3, 4, 6, 5, 1, 7], &[0, 2, 4, 5]),
+    ];
+    for (shape, axes) in reductions {
+        for dtype in [DType::Bool, DType::UInt8, DType::Int16, DType::Float32, DType::Float64] {
+            let array = scattered_bytes(&mut cases, shape, dtype);
+            check_plain_folds(&array, axes);
+            check_plain_folds(&array.flip(..).unwrap(), axes);
         }
     }
 }
