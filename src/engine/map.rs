@@ -95,9 +95,11 @@ pub(crate) fn map(program: &mut Program, mut value: Value, output: &NDArray) -> 
     }
 
     let cost = schedule.cost().max(2 * itemsize) + if access == Access::Staged { 2 * itemsize } else { 0 };
-    let (all, tiles) = (0..plan.axes.len(), plan::tile_count(&plan.axes));
-    let tiles_per_task = (TASK_WORK / cost / plan.tile_len(all.clone())).max(1);
     let is_copy = schedule.is_copy();
+    let (all, tiles) = (0..plan.axes.len(), plan::tile_count(&plan.axes));
+    // Short runs of a transposed operand go on in the tile below, so that comes next, while their pages are at hand.
+    let down = if transposed.is_some() && !is_copy { plan::tile_count(&plan.axes[plan.row_axes()]) } else { 1 };
+    let tiles_per_task = (TASK_WORK / cost / plan.tile_len(all.clone())).max(1);
     let threads = parallel::threads_for(output.size() as u64 * cost as u64);
     let mut workspaces = schedule.workspaces(&plan, threads, 0)?;
     let tasks = tiles.div_ceil(tiles_per_task);
@@ -105,7 +107,7 @@ pub(crate) fn map(program: &mut Program, mut value: Value, output: &NDArray) -> 
     parallel::for_each_with(&mut workspaces, tasks, |workspace: &mut Workspace, claimed| {
         let task = sweep.task(claimed);
         for tile in task * tiles_per_task..tiles.min((task + 1) * tiles_per_task) {
-            workspace.tile.seek(&plan, all.clone(), tile);
+            workspace.tile.seek(&plan, all.clone(), tile % down * (tiles / down) + tile / down);
             let address = workspace.tile.address(&plan, target);
             // SAFETY: tiles lie within the operands' layouts. The output overlaps neither itself nor, now, an
             // input, but for one that it replaces element by element.
