@@ -88,6 +88,10 @@ pub(crate) unsafe fn transfer(how: Transfer, indexed: &Indexed<'_>, values: &NDA
         // SAFETY: the caller's, and tasks write different elements.
         let run = |first, rows, cols| unsafe { kernel(&Rectangle { first, rows, cols, stride, owned: owned.clone() }) };
         visit(first, &steps[..rank - 2], &|first| {
+            // SAFETY: as above.
+            let shuffle = || unsafe { indexed::load_by_shuffle(first, rows, cols, stride, itemsize) };
+            let done = if how == Transfer::Load { shuffle() } else { 0 };
+            let (first, rows) = (first.moved(rows, done), Step { len: rows.len - done, ..rows });
             if how != Transfer::Load || cols.len > SHORT_ROW || cols.is_short_run(itemsize) {
                 return run(first, rows, cols);
             }

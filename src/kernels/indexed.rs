@@ -8,7 +8,10 @@ use half::{bf16, f16};
 use super::elementwise::with_wrapping;
 use super::strided::copy_bytes;
 use crate::dtype::{DType, with_width};
-use crate::simd::{Number, Vector, u8x16, update, written_out};
+use crate::simd::{Number, Vector, swizzle, u8x16, update, written_out};
+
+/// The fewest rows that repay the table of a shuffle.
+const LEAST_SHUFFLED: usize = 64;
 
 /// Which way values go.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -86,6 +89,41 @@ pub(crate) unsafe fn gather<T: Copy>(source: *const T, places: &[u32], target: &
         written_out!(for lane in ..8 => { target[lane] = at(places[lane]) });
     }
     last.iter_mut().zip(rest).for_each(|(target, &place)| *target = at(place));
+}
+
+/// Loads rows that all have the same few positions, as when the channels of an image are picked, by one shuffle for as
+/// many as lie in a vector on both sides. Returns how many are done, as the last few are left over.
+///
+/// # Safety
+/// As for a [`Rectangle`] of elements of `size` bytes.
+#[inline(never)]
+pub(crate) unsafe fn load_by_shuffle(first: Cursor, rows: Step, cols: Step, stride: isize, size: usize) -> usize {
+    let ([step @ 1..=isize::MAX, 0, pixel @ 1..=16], [0, 4, _], 1..=16) = (rows.strides, cols.strides, stride) else {
+        return 0;
+    };
+    let (Cursor([mut source, positions, mut target]), step, pixel) = (first, step as usize, pixel as usize);
+    if rows.len < LEAST_SHUFFLED || pixel != cols.len * size {
+        return 0;
+    }
+    // SAFETY: the caller's.
+    let place =
+        |byte: usize| unsafe { *positions.cast::<u32>().add(byte / size) as usize * stride as usize + byte % size };
+    let last = (0..pixel).map(place).fold(0, usize::max);
+    if last >= 16 {
+        return 0;
+    }
+    let together = (16 / pixel).min((15 - last) / step + 1);
+    let table =
+        u8x16::from_array(std::array::from_fn(|byte| (byte / pixel % together * step + place(byte % pixel)) as u8));
+    let vectors = (rows.len - 16_usize.div_ceil(step.min(pixel))) / together;
+    for _ in 0..vectors {
+        // SAFETY: later rows lie a vector or more further on, on both sides.
+        unsafe {
+            swizzle(u8x16::read(source), table).write(target);
+            (source, target) = (source.add(together * step), target.add(together * pixel));
+        }
+    }
+    vectors * together
 }
 
 /// A `bool` element, for which adding is `or`.

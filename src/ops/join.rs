@@ -8,9 +8,16 @@ use crate::buffer::try_with_capacity;
 use crate::dtype::DType;
 use crate::error::{Result, ensure, named};
 use crate::layout::{Dims, Order, contiguous_strides, resolve_axis};
+use crate::parallel::part_start;
 
-/// The sizes at which a stack of narrow elements along the last axis repays a second pass, and the room for it is no concern.
+/// The sizes at which a stack of narrow elements or of many parts along the last axis repays a second pass, and the room
+/// for it is no concern.
 const STACKED_AS_PLANES: Range<usize> = 1 << 13..1 << 23;
+const MANY_PARTS: usize = 8;
+/// A part that has fewer bytes in each row of the result shares most of its cache lines with its neighbours.
+const SHARED_BYTES: usize = 128;
+/// The bytes of such lines that stay in cache until the next part comes.
+const BLOCK_BYTES: u64 = 1 << 21;
 
 impl NDArray {
     /// `arrays` end to end along `axis`, in the dtype that they promote to. Their other axes have to match.
@@ -45,15 +52,14 @@ impl NDArray {
             ensure!(matches || axis.is_none(), Shape, "shapes {first:?} and {own:?} differ off axis {along}");
             shape[along] = shape[along].saturating_add(extent(part));
         }
-        let (result, mut start) = (NDArray::unwritten(&shape, joined_dtype(parts, dtype)?, Order::C)?, 0);
-        for part in parts {
+        let result = NDArray::unwritten(&shape, joined_dtype(parts, dtype)?, Order::C)?;
+        result.place_each(parts, along, &|part| {
             let strides = match axis {
                 Some(_) => Dims::from_slice(result.strides()),
                 None => contiguous_strides(part.shape(), Order::C),
             };
-            result.place(part, strides, start as i64 * result.strides()[along] as i64)?;
-            start += extent(part);
-        }
+            (strides, extent(part))
+        })?;
         Ok(result)
     }
 
@@ -68,22 +74,49 @@ impl NDArray {
         let joined = joined_dtype(parts, dtype)?;
         let size = shape.iter().fold(1, |size: usize, &extent| size.saturating_mul(extent));
         let are_channels = axis > 0 && axis == first.len() && parts.len() > 1;
-        if are_channels && joined.itemsize() <= 2 && STACKED_AS_PLANES.contains(&size) {
+        if are_channels && (joined.itemsize() <= 2 || parts.len() >= MANY_PARTS) && STACKED_AS_PLANES.contains(&size) {
             // Each part alone would be written element by element, where a transpose moves whole vectors.
             return Self::stack_operands(parts, 0, dtype)?.moveaxis(&[0], &[-1])?.copy();
         }
         let result = NDArray::unwritten(&shape, joined, Order::C)?;
         let mut strides = Dims::from_slice(result.strides());
-        let step = strides.remove(axis) as i64;
-        for (index, part) in parts.iter().enumerate() {
-            result.place(part, Dims::from_slice(&strides), index as i64 * step)?;
-        }
+        strides.remove(axis);
+        result.place_each(parts, axis, &|_| (Dims::from_slice(&strides), 1))?;
         Ok(result)
     }
 
-    /// Writes `part` to the elements at `strides`, from `shift` on.
-    fn place(&self, part: &Operand, strides: Dims<isize>, shift: i64) -> Result<()> {
-        self.with_layout(self.layout().derive(Dims::from_slice(part.shape()), strides, shift)?).assign(part.clone())
+    /// Writes the parts one after another along `axis`. `room` gives the strides of each here, and its extent.
+    fn place_each(
+        &self,
+        parts: &[Operand],
+        axis: usize,
+        room: &dyn Fn(&Operand) -> (Dims<isize>, usize),
+    ) -> Result<()> {
+        let (cut, blocks) = self.blocks_for(parts, axis).unwrap_or((0, 1));
+        for block in 0..blocks {
+            let mut start = 0;
+            for part in parts {
+                let ((strides, extent), shift) = (room(part), start as i64 * self.strides()[axis] as i64);
+                let target = self.with_layout(self.layout().derive(Dims::from_slice(part.shape()), strides, shift)?);
+                if let Some(array) = part.as_typed().filter(|_| blocks > 1) {
+                    let [first, end] = [block, block + 1].map(|block| part_start(block, self.shape()[cut], blocks));
+                    target.section(cut, first..end)?.assign(array.section(cut, first..end)?)?;
+                } else {
+                    target.assign(part.clone())?;
+                }
+                start += extent;
+            }
+        }
+        Ok(())
+    }
+
+    /// Parts that share cache lines are written a block at a time. This gives the axis to cut, and how many blocks.
+    fn blocks_for(&self, parts: &[Operand], axis: usize) -> Option<(usize, usize)> {
+        let row_bytes = self.strides()[axis.checked_sub(1)?].unsigned_abs() * self.itemsize();
+        let rows = self.nbytes().checked_div(row_bytes as u64)?;
+        let blocks = (rows * row_bytes.min(SHARED_BYTES) as u64 / BLOCK_BYTES) as usize;
+        let share_lines = row_bytes / parts.len() < SHARED_BYTES && parts.iter().all(|part| part.as_typed().is_some());
+        Some(((0..axis).find(|&cut| self.shape()[cut] >= blocks)?, blocks)).filter(|_| share_lines && blocks > 1)
     }
 }
 

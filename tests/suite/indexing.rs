@@ -182,6 +182,35 @@ fn short_rows_of_every_width_are_taken() -> Result<()> {
 }
 
 #[test]
+fn any_channels_of_many_pixels_are_taken() -> Result<()> {
+    let picks: [&[i32]; 6] = [&[2, 1, 0], &[0, 0], &[1, 2, 1, 0], &[2, 0, 1, 2, 0], &[1; 16], &[0, 2, 1, 1, 0, 2, 2]];
+    for dtype in [DType::UInt8, DType::Int16, DType::Float32, DType::Float64] {
+        for (pixels, channels) in [(64, 3), (67, 4), (70, 5), (65, 17)] {
+            for image in varied(&[2, pixels, channels], dtype)? {
+                for picked in picks {
+                    assert_elements(&image.take(vector(picked), Some(2))?, &[2, pixels, picked.len()], |place| {
+                        at(&image, &[place[0], place[1], picked[place[2] as usize] as isize])
+                    });
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn narrow_parts_of_a_large_array_each_reach_their_own_columns() -> Result<()> {
+    let whole = NDArray::arange(0, 3 * 70_001 * 6, 1, DType::Float32)?.reshape(&[3, -1, 6])?;
+    let parts =
+        [sliced(&whole, "..., :1"), sliced(&whole, "..., 1:4").astype(DType::Int32)?, sliced(&whole, "..., 4:")];
+    let is_whole = |joined: NDArray| joined.equal(&whole)?.all(..)?.item().map(|all| all.to_f64() == 1.0);
+    assert!(is_whole(NDArray::concatenate(&parts, 2)?)?);
+    assert!(is_whole(NDArray::stack(&whole.unstack(2)?, 2)?)?);
+    assert!(is_whole(NDArray::stack(&whole.reshape(&[-1, 18])?.unstack(1)?, 1)?.reshape(&[3, -1, 6])?)?);
+    Ok(())
+}
+
+#[test]
 fn a_bad_index_is_found_wherever_it_lies() -> Result<()> {
     let a = vector(&[5, 6, 7]);
     for (dtype, place) in
