@@ -28,6 +28,8 @@ use crate::sweep::Sweep;
 
 /// The most values in a tile that needs no staging.
 const LARGEST_TILE: usize = 256 * 1024;
+/// How many times the usual staging a tall tile may take, which still fits the second-level cache.
+const TALL_STAGING: usize = 16;
 /// The most bytes of partial results in a tile whose rows each give one.
 const PARTIALS_BYTES: usize = 128 * 1024;
 /// A tile of fewer values costs more than staging them with others does.
@@ -94,7 +96,8 @@ fn reduce_into(
     operands.push(result);
     let (mut plan, mut along_rows) = orient(shape, axes, &operands, lead, fold, schedule.is_copy());
     let takes_stacks = !along_rows && fold.is_plain() && fold.value_size() >= 4;
-    let count = if takes_stacks { take_in_channels(&mut plan, lead, operands[lead].itemsize(), result_size) } else { 1 };
+    let count =
+        if takes_stacks { take_in_channels(&mut plan, lead, operands[lead].itemsize(), result_size) } else { 1 };
     drop(operands);
     let channels = Channels { plain: fold, count };
     let (fold, result_size) = (if count > 1 { &channels } else { fold }, count * result_size);
@@ -119,7 +122,9 @@ fn reduce_into(
             limit = limit.max(MOST_STACKED);
         } else if !along_rows && plan.tile_len(plan.col_axes()) >= LONG_ROW {
             // Memory streams only along whole, long rows, which matters more than the size of the staging.
-            limit = limit.max(BAND * MOST_RESULTS);
+            // Each tile of a fold that is not plain ends with work for each column, which more rows have to repay.
+            let tall = if fold.is_plain() { 0 } else { (TALL_STAGING * limit).min(values / wanted_tasks) };
+            limit = limit.max(BAND * MOST_RESULTS).max(tall.min(LARGEST_TILE / 2));
         }
     }
 
@@ -215,7 +220,13 @@ fn cut(plan: &mut Plan, lead: usize, limit: usize, along_rows: bool, fold: &dyn 
     let tile_cols = plan::cut(cols, col_limit, long_enough);
     let row_limit = if along_rows { PARTIALS_BYTES / fold.partial_size() } else { fold.most_rows(tile_cols) };
     let is_staged = cols.iter().rev().skip(1).any(|axis| axis.tile > 1);
-    let enough_rows = if along_rows { LEAST_TILE } else if is_staged { usize::MAX } else { long_row } / tile_cols;
+    let enough_rows = if along_rows {
+        LEAST_TILE
+    } else if is_staged {
+        usize::MAX
+    } else {
+        long_row
+    } / tile_cols;
     plan::cut(rows, row_limit.min(limit / tile_cols), BAND.max(enough_rows));
 }
 

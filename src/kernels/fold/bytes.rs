@@ -1,5 +1,7 @@
 //! Sums of many bytes, which stay in 16-bit lanes for as long as those hold them.
 
+use std::mem::MaybeUninit;
+
 use bytemuck::cast;
 
 use super::{BAND, Fold, MOST_RESULTS, bands, fold_rows, sum};
@@ -14,14 +16,20 @@ const MOST_TERMS: usize = 256;
 /// Adjacent short rows are read as one of about this many bytes.
 const WIDE_ROW: usize = 256;
 
-/// The `uint64` sum of `uint8` values, or the count of the true ones among `bool` values.
+/// The `uint64` sum of `uint8` or `uint16` values, or the count of the true ones among `bool` values.
 pub(crate) fn sum_of_bytes(dtype: DType) -> &'static dyn Fold {
-    if dtype == DType::Bool { &ByteSum { greatest: 1 } } else { &ByteSum { greatest: u8::MAX } }
+    match dtype {
+        DType::Bool => &ByteSum { greatest: 1, size: 1 },
+        DType::UInt8 => &ByteSum { greatest: u8::MAX, size: 1 },
+        _ => &ByteSum { greatest: u8::MAX, size: 2 },
+    }
 }
 
 struct ByteSum {
     /// A greater byte counts as this.
     greatest: u8,
+    /// The bytes in a value. With two, the odd ones count 256 times.
+    size: usize,
 }
 
 /// The wrapped sums of whole lanes, and the sums of their odd bytes. Together they give those of the even ones.
@@ -41,8 +49,11 @@ fn even_and_odd([lanes, odd]: Sums) -> [u16x8; 2] {
 #[allow(unsafe_op_in_unsafe_fn)]
 impl ByteSum {
     unsafe fn sum_of_row(&self, row: *const u8, cols: usize) -> u64 {
+        let odd_shift = 8 * (self.size as u32 - 1);
         if cols < 16 {
-            return (0..cols).map(|col| u64::from(self.greatest.min(*row.add(col)))).sum();
+            return (0..cols)
+                .map(|col| u64::from(self.greatest.min(*row.add(col))) << (col as u32 % 2 * odd_shift))
+                .sum();
         }
         let greatest = u8x16::splat(self.greatest);
         let read = |at: usize| u8x16::read(row.add(at)).min(greatest);
@@ -50,7 +61,7 @@ impl ByteSum {
             (add([u16x8::ZERO; 2], read(cols - 16) & last_bytes::<u8x16>(cols % 16)), u32x4::ZERO);
         let mut at = 0;
         while at + 16 <= cols {
-            let end = cols.min(at + 8 * MOST_TERMS - 64);
+            let end = cols.min(at + 16 * MOST_TERMS - 64);
             while at + 64 <= end {
                 (sums, at) = (add(add(add(add(sums, read(at)), read(at + 16)), read(at + 32)), read(at + 48)), at + 64);
             }
@@ -58,8 +69,8 @@ impl ByteSum {
                 (sums, at) = (add(sums, read(at)), at + 16);
             }
             let [even, odd] = even_and_odd(std::mem::take(&mut sums));
-            let pairs: u32x4 = cast(even + odd);
-            total += (pairs & u32x4::splat(0xffff)) + (pairs >> 16_u32);
+            let widened = |pairs: u32x4| (pairs & u32x4::splat(0xffff)) + (pairs >> 16_u32);
+            total += widened(cast(even)) + (widened(cast(odd)) << odd_shift);
         }
         fold_lanes(total, |a, b| a + b).into()
     }
@@ -68,9 +79,13 @@ impl ByteSum {
     #[inline(never)]
     unsafe fn add_columns(&self, totals: &mut [u64], values: Rows, rows: usize, width: usize) {
         let (greatest, pairs) = (u8x16::splat(self.greatest), width / 32);
-        let mut sums = [[[u16x8::ZERO; 2]; 2]; MOST_RESULTS / 32];
         // The last pair of vectors steps back to end with the row.
         let count = if width < 32 { 0 } else { width.div_ceil(32) };
+        let mut room = MaybeUninit::<[[Sums; 2]; 2 * MOST_RESULTS / 32]>::uninit();
+        let start = room.as_mut_ptr().cast::<[Sums; 2]>();
+        assert!(width <= 2 * MOST_RESULTS);
+        start.write_bytes(0, count.max(1));
+        let sums = std::slice::from_raw_parts_mut(start, count.max(1));
         for (band, rows) in bands(values, rows) {
             for (pair, sums) in sums[..count].iter_mut().enumerate() {
                 let start = band.start.add((32 * pair).min(width - 32));
@@ -86,7 +101,7 @@ impl ByteSum {
             let [even, odd] = even_and_odd(*sums);
             *sums = even.interleave(odd);
         }
-        let columns: &mut [u16] = bytemuck::cast_slice_mut(&mut sums);
+        let columns: &mut [u16] = bytemuck::cast_slice_mut(sums);
         if width < 32 {
             for row in (0..rows).map(|row| values.row(row)) {
                 (0..width).for_each(|col| columns[col] += u16::from(self.greatest.min(*row.add(col))));
@@ -94,8 +109,14 @@ impl ByteSum {
         } else {
             columns.copy_within(32 * count - width % 32..32 * count, 32 * pairs);
         }
-        for columns in columns[..width].chunks(totals.len()) {
-            totals.iter_mut().zip(columns).for_each(|(total, &column)| *total += u64::from(column));
+        let period = totals.len();
+        for (mut col, total) in totals.iter_mut().enumerate() {
+            let mut sum = u32::from(*columns.get_unchecked(col));
+            while col + period < width {
+                col += period;
+                sum += u32::from(*columns.get_unchecked(col));
+            }
+            *total += u64::from(sum);
         }
     }
 }
@@ -103,26 +124,27 @@ impl ByteSum {
 #[allow(unsafe_op_in_unsafe_fn)]
 impl Fold for ByteSum {
     fn value_size(&self) -> usize {
-        1
+        self.size
     }
 
     fn partial_size(&self) -> usize {
-        size_of::<u64>()
+        self.size * size_of::<u64>()
     }
 
     fn least_row(&self) -> usize {
-        16
+        16 / self.size
     }
 
     fn most_cols(&self) -> usize {
-        1 << 20
+        if self.size == 1 { 1 << 20 } else { 1 << 16 }
     }
 
     unsafe fn along_rows(&self, partials: *mut u8, values: Rows, rows: usize, cols: usize, _: usize) {
-        (0..rows).for_each(|row| *partials.cast::<u64>().add(row) = self.sum_of_row(values.row(row), cols));
+        (0..rows).for_each(|row| *partials.cast::<u64>().add(row) = self.sum_of_row(values.row(row), cols * self.size));
     }
 
     unsafe fn down_columns(&self, partials: *mut u8, values: Rows, rows: usize, cols: usize, _: usize) {
+        let (results, cols) = (cols, cols * self.size);
         partials.write_bytes(0, cols * size_of::<u64>());
         let totals = std::slice::from_raw_parts_mut(partials.cast::<u64>(), cols);
         let most_together = if values.stride == cols as isize { WIDE_ROW.div_ceil(cols) } else { 1 };
@@ -134,6 +156,9 @@ impl Fold for ByteSum {
             let wide = Rows::new(values.row(done), values.stride * together as isize);
             self.add_columns(totals, wide, count, together * cols);
             done += count * together;
+        }
+        if self.size == 2 {
+            (0..results).for_each(|col| totals[col] = totals[2 * col] + (totals[2 * col + 1] << 8));
         }
     }
 

@@ -97,7 +97,8 @@ impl Channels<'_> {
         let mut room = MaybeUninit::<[u8x16; ROOM_BYTES / 16]>::uninit();
         let abreast = rows.div_ceil(CHAIN);
         let (row_stride, longer) = (abreast * row_bytes, rows % abreast * row_bytes);
-        let (folded, batch) = (Rows::new(room.as_mut_ptr().cast(), row_stride as isize), ROOM_BYTES / row_stride / 4 * 4);
+        let (folded, batch) =
+            (Rows::new(room.as_mut_ptr().cast(), row_stride as isize), ROOM_BYTES / row_stride / 4 * 4);
         for first in (0..count).step_by(batch) {
             let (count, rows) = (batch.min(count - first), rows / abreast);
             // The last long row may be partial, so the columns that it has are one row longer than the others.

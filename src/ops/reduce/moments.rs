@@ -9,6 +9,7 @@ use crate::engine::Value;
 use crate::error::{Result, ensure};
 use crate::kernels::elementwise::{arithmetic, float, logic};
 use crate::kernels::gemm::Matrix;
+use crate::kernels::kernel::Kernel;
 use crate::kernels::{distance, fold, spread};
 use crate::layout::Order;
 use crate::ops::destination::store;
@@ -17,6 +18,8 @@ use crate::ops::destination::store;
 const SQUARED_ROWS: RangeInclusive<usize> = 4..=4096;
 /// Fewer rows do not fill those kernels, which take four at a time.
 const LEAST_SQUARED_ROWS: usize = 8;
+/// Fewer bytes do not repay the steps that their exact squares need.
+const LEAST_EXACT: usize = 1 << 15;
 
 impl Reducer<'_> {
     /// The dtype of the result, and `x` as far as that rounds it.
@@ -71,11 +74,42 @@ impl Reducer<'_> {
             let (mean, numbers) = (self.settled(mean)?, self.program.cast(x, computed));
             x = self.program.select(mask, mean, numbers);
         }
-        let squares = self.fold(spread::squares, x, computed, 0)?;
+        let squares = match self.exact_sum_of_squares(x)? {
+            Some(squares) => self.about_the_mean(x, squares).map(|squares| self.program.cast(squares, computed))?,
+            None => self.fold(spread::squares, x, computed, 0)?,
+        };
         let freedom = self.divisor(nans, self.options.ddof, computed)?;
         let variance = self.program.apply(float::divide, &[squares, freedom], computed);
         let result = if root { self.program.apply(float::sqrt, &[variance], computed) } else { variance };
         Ok(self.program.cast(result, dtype))
+    }
+
+    /// The sum of the squares of `x` as `float64`, if they are many bytes. As integers they fill the vectors better.
+    fn exact_sum_of_squares(&mut self, x: Value) -> Result<Option<Value>> {
+        let are_many = |array: NDArray| array.size() >= LEAST_EXACT && self.count >= fold::LEAST_BYTES;
+        if x.dtype != DType::UInt8 || !self.program.as_input(x).is_some_and(are_many) {
+            return Ok(None);
+        }
+        let squares = self.program.apply(arithmetic::square, &[x], DType::UInt16);
+        self.total_in(self.runs(x, DType::Float64), squares, DType::Float64).map(Some)
+    }
+
+    /// The sum of the squared distances to the mean, from the exact sum of the `squares` of whole `x`.
+    fn about_the_mean(&mut self, x: Value, squares: Value) -> Result<Value> {
+        let (sum, count) = (self.total(x, DType::Float64)?, self.program.constant(self.count as f64, DType::Float64));
+        let mut apply =
+            |kernel: fn(DType) -> Kernel, operands: &[Value]| self.program.apply(kernel, operands, DType::Float64);
+        // The distances to the whole number nearest the mean are exact, and what is then left cancels by a bit at most.
+        let mean = apply(float::divide, &[sum, count]);
+        let pivot = apply(float::round, &[mean]);
+        let whole = apply(arithmetic::multiply, &[pivot, count]);
+        let distances = apply(arithmetic::subtract, &[sum, whole]);
+        let both = apply(arithmetic::add, &[sum, distances]);
+        let surplus = apply(arithmetic::multiply, &[pivot, both]);
+        let squares = apply(arithmetic::subtract, &[squares, surplus]);
+        let excess = apply(float::divide, &[distances, count]);
+        let correction = apply(arithmetic::multiply, &[distances, excess]);
+        Ok(apply(arithmetic::subtract, &[squares, correction]))
     }
 
     pub(super) fn log_sum_exp(&mut self, x: Value) -> Result<Value> {
@@ -96,6 +130,9 @@ impl Reducer<'_> {
 
     /// The kernels of distances square rows where they lie, which saves a pass through a staging block.
     fn sum_of_squares(&mut self, x: Value, dtype: DType) -> Result<Value> {
+        if let Some(total) = self.exact_sum_of_squares(x)? {
+            return Ok(self.program.cast(total, dtype));
+        }
         let Self { shape, axes, count, .. } = *self;
         let are_last = (0..shape.len()).is_sorted_by_key(|axis| axes.contains(axis));
         let has_rows = |array: &NDArray| array.dtype() == dtype && array.shape() == shape && array.is_c_contiguous();

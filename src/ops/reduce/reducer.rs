@@ -29,12 +29,15 @@ impl<'a> Reducer<'a> {
 
     /// Folds `x` as `dtype`, a type that kernels compute in. A fold of nothing is `identity`.
     pub(super) fn fold(&mut self, folds: Folds, x: Value, dtype: DType, identity: i32) -> Result<Value> {
+        self.fold_in(self.runs(x, dtype), folds, x, dtype, identity)
+    }
+
+    fn fold_in(&mut self, runs: Option<Runs>, folds: Folds, x: Value, dtype: DType, identity: i32) -> Result<Value> {
         if self.count == 0 {
             return Ok(self.program.constant(identity, dtype));
         }
-        let outer = self.runs(x).and_then(|runs| runs.outer).filter(|_| folds(dtype).is_plain());
-        let x = self.program.cast(x, dtype);
-        self.fold_outer_first(folds(dtype), folds, x, dtype, outer)
+        let (x, outer) = (self.program.cast(x, dtype), runs.and_then(|runs| runs.outer));
+        self.fold_outer_first(folds(dtype), folds, x, dtype, outer.filter(|_| folds(dtype).is_plain()))
     }
 
     /// Has `first` fold `x` over the `outer` axes, or else all, and `then` what is left of its results, which are `dtype`.
@@ -55,17 +58,21 @@ impl<'a> Reducer<'a> {
     }
 
     /// How `x` lies in memory, if it is an array and no fused chain, which may allocate only its result.
-    fn runs(&self, x: Value) -> Option<Runs> {
-        Runs::of(&self.program.as_input(x).filter(|array| array.shape() == self.shape)?, self.axes)
+    pub(super) fn runs(&self, x: Value, dtype: DType) -> Option<Runs> {
+        Runs::of(&self.program.as_input(x).filter(|array| array.shape() == self.shape)?, self.axes, dtype)
     }
 
     /// The sum of `x` as `dtype`, a type that kernels compute in.
     pub(super) fn total(&mut self, x: Value, dtype: DType) -> Result<Value> {
+        self.total_in(self.runs(x, dtype), x, dtype)
+    }
+
+    /// The same for values that lie in `runs`, or that each come from an element that does.
+    pub(super) fn total_in(&mut self, runs: Option<Runs>, x: Value, dtype: DType) -> Result<Value> {
         // Narrow integers fill the vectors better in 32 bits, where their sum is exact if it cannot overflow.
         let greatest = if x.dtype == DType::Bool { 1 } else { 1_u64 << (8 * x.dtype.itemsize().min(4)) };
         let is_narrow = !x.dtype.is_float() && greatest * self.count as u64 <= i32::MAX as u64;
-        if matches!(x.dtype, DType::Bool | DType::UInt8) {
-            let runs = self.runs(x);
+        if matches!(x.dtype, DType::Bool | DType::UInt8 | DType::UInt16) {
             let outer = runs.and_then(|runs| runs.outer).filter(|outer| outer.span(self.shape) >= fold::LEAST_BYTES);
             let are_short = runs.is_some_and(|runs| runs.are_short_for_bytes()) && is_narrow;
             if outer.is_some() || self.count >= fold::LEAST_BYTES && !are_short {
@@ -73,7 +80,8 @@ impl<'a> Reducer<'a> {
                 return Ok(self.program.cast(total, dtype));
             }
         }
-        let total = self.fold(fold::sum, x, if is_narrow { DType::Int32 } else { at_least_32_bits(dtype) }, 0)?;
+        let total =
+            self.fold_in(runs, fold::sum, x, if is_narrow { DType::Int32 } else { at_least_32_bits(dtype) }, 0)?;
         Ok(self.program.cast(total, dtype))
     }
 

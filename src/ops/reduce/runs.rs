@@ -1,6 +1,7 @@
 //! How the values of a reduction lie in memory, which decides whether it goes in two stages.
 
 use crate::array::NDArray;
+use crate::dtype::DType;
 use crate::kernels::fold::MOST_STACKED;
 use crate::layout::AxisSet;
 
@@ -24,7 +25,8 @@ pub(super) struct Runs {
 }
 
 impl Runs {
-    pub(super) fn of(array: &NDArray, axes: AxisSet) -> Option<Self> {
+    /// The values of `array` are folded as `dtype`.
+    pub(super) fn of(array: &NDArray, axes: AxisSet, dtype: DType) -> Option<Self> {
         if array.size() < LEAST_SIZE {
             return None;
         }
@@ -33,7 +35,8 @@ impl Runs {
         let step = least_above(axes, 0)?;
         let len = least_above(axes.complement(array.ndim()), step)?;
         let outer = axes.filter(|axis| stride(axis) > len);
-        let least_rows = if len < SHORT_RUN { 2 + usize::from(step > 1) } else { 4 };
+        let least_rows =
+            if len < SHORT_RUN { 2 + usize::from(step > 1 || dtype.itemsize() > array.itemsize()) } else { 4 };
         let is_repaid = len < LONG_RUN && outer.span(array.shape()) >= least_rows;
         Some(Self { len, step, outer: is_repaid.then_some(outer) })
     }

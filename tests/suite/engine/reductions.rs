@@ -376,3 +376,50 @@ fn a_variance_is_nan_with_an_infinity_and_infinite_when_its_squares_overflow() {
         }
     }
 }
+
+#[test]
+fn many_bytes_have_exact_moments() {
+    let mut cases = Cases::new(45);
+    let reductions: [(&[usize], &[isize]); 6] = [
+        (&[33_000], &[0]),
+        (&[11_003, 3], &[0]),
+        (&[70, 2100], &[0]),
+        (&[470, 71], &[1]),
+        (&[170, 65, 3], &[1]),
+        (&[140, 5, 49], &[0, 2]),
+    ];
+    for (shape, axes) in reductions {
+        // Values that hardly vary are the ones whose squares cancel.
+        for odds in [1, 20_000] {
+            let byte = |_| if cases.one_in(odds) { cases.below(256) as u8 } else { 255 };
+            let array = NDArray::from_slice(&(0..shape.iter().product()).map(byte).collect::<Vec<_>>(), shape).unwrap();
+            let kept: Vec<isize> = (0..shape.len() as isize).filter(|axis| !axes.contains(axis)).collect();
+            let grouped = values(&array.transpose(&[&kept, axes].concat()).unwrap());
+            let [variances, norms] = [array.var(axes), array.norm(axes)].map(|found| values(&found.unwrap()));
+            for (index, group) in grouped.chunks(grouped.len() / norms.len()).enumerate() {
+                let [count, sum, squares] =
+                    [0, 1, 2].map(|power| group.iter().map(|&x| (x as u64).pow(power)).sum::<u64>());
+                let wanted = (count * squares - sum * sum) as f64 / (count * count) as f64;
+                assert!(
+                    (variances[index] - wanted).abs() <= 1e-15 * wanted,
+                    "{shape:?}: {} {wanted}",
+                    variances[index]
+                );
+                assert_eq!(norms[index], (squares as f64).sqrt(), "{shape:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn the_greatest_words_do_not_overflow_their_sum() {
+    for shape in [[1, 200_001], [3, 70_000], [40_000, 3], [300, 2100], [70, 7], [5, 67]] {
+        let words = NDArray::full(&shape, u16::MAX, DType::UInt16, Order::C).unwrap();
+        words.set(&[0, 0], 0x0102).unwrap();
+        for axis in [0, 1] {
+            let (sums, full) = (values(&words.sum(axis).unwrap()), 65535.0 * shape[axis as usize] as f64);
+            assert_eq!(sums[0], full - 65535.0 + 258.0, "{shape:?} over {axis}");
+            assert!(sums[1..].iter().all(|&sum| sum == full), "{shape:?} over {axis}");
+        }
+    }
+}
