@@ -16,6 +16,9 @@ const MANY_POSITIONS: usize = 4096;
 const TASKS_PER_THREAD: usize = 8;
 /// The most elements in a row that cost less than starting it does.
 const SHORT_ROW: usize = 4;
+/// Fewer rows than this cost less than starting a rectangle does, if they have fewer bytes than that.
+const FEW_ROWS: usize = 24;
+const SHORT_RUN: usize = 64;
 const BLOCK_ROWS: usize = 256;
 
 /// Elements of an array: from each of `starts`, so many `positions` on, along an axis of `extent` and `stride`.
@@ -87,19 +90,26 @@ pub(crate) unsafe fn transfer(how: Transfer, indexed: &Indexed<'_>, values: &NDA
         let (rows, cols) = (steps[rank - 2], steps[rank - 1]);
         // SAFETY: the caller's, and tasks write different elements.
         let run = |first, rows, cols| unsafe { kernel(&Rectangle { first, rows, cols, stride, owned: owned.clone() }) };
-        visit(first, &steps[..rank - 2], &|first| {
+        if how != Transfer::Load {
+            return visit(first, &steps[..rank - 2], &|first| run(first, rows, cols));
+        }
+        // Reads have no order, so a short loop changes places with the one around it.
+        let load = |first: Cursor, rows: Step| {
             // SAFETY: as above.
-            let shuffle = || unsafe { indexed::load_by_shuffle(first, rows, cols, stride, itemsize) };
-            let done = if how == Transfer::Load { shuffle() } else { 0 };
+            let done = unsafe { indexed::load_by_shuffle(first, rows, cols, stride, itemsize) };
             let (first, rows) = (first.moved(rows, done), Step { len: rows.len - done, ..rows });
-            if how != Transfer::Load || cols.len > SHORT_ROW || cols.is_short_run(itemsize) {
+            if cols.len > SHORT_ROW || cols.is_short_run(itemsize) {
                 return run(first, rows, cols);
             }
-            // Reads have no order, so short rows go column by column, a block at a time.
-            for start in (0..rows.len).step_by(BLOCK_ROWS) {
-                run(first.moved(rows, start), cols, Step { len: BLOCK_ROWS.min(rows.len - start), ..rows });
+            in_blocks(first, rows, &|first, block| run(first, cols, block));
+        };
+        match &steps[..rank - 2] {
+            [outer @ .., batch] if rows.len < FEW_ROWS.min(batch.len) && cols.len * itemsize < SHORT_RUN => {
+                let across = |first, block| visit(first, &[rows], &|first| load(first, block));
+                visit(first, outer, &|first| in_blocks(first, *batch, &across));
             }
-        });
+            outer => visit(first, outer, &|first| load(first, rows)),
+        }
     });
 }
 
@@ -107,5 +117,12 @@ fn visit(first: Cursor, steps: &[Step], rectangle: &dyn Fn(Cursor)) {
     match steps.split_first() {
         Some((&outer, inner)) => (0..outer.len).for_each(|index| visit(first.moved(outer, index), inner, rectangle)),
         None => rectangle(first),
+    }
+}
+
+/// Cuts a walk along `axis` into blocks that stay in cache.
+fn in_blocks(first: Cursor, axis: Step, block: &dyn Fn(Cursor, Step)) {
+    for start in (0..axis.len).step_by(BLOCK_ROWS) {
+        block(first.moved(axis, start), Step { len: BLOCK_ROWS.min(axis.len - start), ..axis });
     }
 }

@@ -199,6 +199,35 @@ fn any_channels_of_many_pixels_are_taken() -> Result<()> {
 }
 
 #[test]
+fn the_same_few_rows_are_taken_from_many_small_matrices() -> Result<()> {
+    let picked = [2, 0, 2, 1];
+    for (count, cols, dtype) in
+        [(5, 2, DType::Float32), (257, 3, DType::UInt8), (300, 5, DType::Int16), (9, 7, DType::Float64)]
+    {
+        for stack in varied(&[2, count, 3, cols], dtype)? {
+            assert_elements(&stack.take(vector(&picked), Some(2))?, &[2, count, 4, cols], |place| {
+                at(&stack, &[place[0], place[1], picked[place[2] as usize] as isize, place[3]])
+            });
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn each_of_many_rows_is_repeated_in_its_own_matrix() -> Result<()> {
+    for (times, cols, dtype) in
+        [(3, 2, DType::UInt8), (17, 3, DType::Float32), (8, 5, DType::Int16), (5, 37, DType::Float64)]
+    {
+        for rows in varied(&[70, 1, cols], dtype)? {
+            assert_elements(&rows.repeat(times as i32, Some(1))?, &[70, times, cols], |place| {
+                at(&rows, &[place[0], 0, place[2]])
+            });
+        }
+    }
+    Ok(())
+}
+
+#[test]
 fn narrow_parts_of_a_large_array_each_reach_their_own_columns() -> Result<()> {
     let whole = NDArray::arange(0, 3 * 70_001 * 6, 1, DType::Float32)?.reshape(&[3, -1, 6])?;
     let parts =

@@ -121,6 +121,10 @@ unsafe fn copy_in_order(size: usize, target: *mut u8, source: *const u8, extents
             // SAFETY: the caller's.
             return unsafe { by_size!(size, first.copy_small_matrices(outer)) };
         }
+        [outer, rows, cols] if Rectangle { target, source, rows, cols }.repeats_one_row(size) => {
+            // SAFETY: the caller's.
+            return unsafe { Rectangle { target, source, rows, cols }.replicate_first_row(size, outer) };
+        }
         [outer, rows, cols]
             if rows.len * cols.len <= FEW_ROWS_BYTES / size && rows.len < outer.len.min(SMALL_MATRIX) =>
         {
@@ -207,9 +211,8 @@ impl Rectangle {
             self = self.upside_down();
         }
         let Self { rows, cols, .. } = self;
-        if rows.source == 0 && rows.len > 2 && self.target_is_dense() {
-            Self { rows: Extent::UNIT, ..self }.copy::<V, LANES>();
-            return self.replicate_first_row();
+        if self.repeats_one_row(size as usize) {
+            return self.replicate_first_row(size as usize, Extent::UNIT);
         } else if cols.source == size {
             return self.copy_rows(cols.len * size as usize);
         } else if cols.source == -size && cols.len >= LANES {
@@ -258,11 +261,19 @@ impl Rectangle {
         }
     }
 
-    /// Doubles what a dense target has until it is full.
-    unsafe fn replicate_first_row(self) {
+    /// Whether a dense target gets the same row again and again.
+    fn repeats_one_row(&self, size: usize) -> bool {
+        self.rows.source == 0 && self.rows.len > 2 && self.cols.target == size as isize && self.target_is_dense()
+    }
+
+    /// Copies that row and doubles it until the target is full, in this matrix and the like ones along `batch`.
+    #[inline(never)]
+    unsafe fn replicate_first_row(self, size: usize, batch: Extent) {
+        copy_in_order(size, self.target, self.source, &[batch, self.cols]);
         let (mut filled, total) = (self.rows.target as usize, self.rows.target as usize * self.rows.len);
+        let copied = Self { source: self.target, rows: Extent { source: batch.target, ..batch }, ..self };
         while filled < total {
-            copy_bytes(self.target.add(filled), self.target, filled.min(total - filled));
+            Self { target: self.target.add(filled), ..copied }.copy_rows(filled.min(total - filled));
             filled *= 2;
         }
     }
