@@ -182,8 +182,10 @@ fn bring_in_transposed_axes(axes: &mut Axes, operands: &[&NDArray], is_copy: boo
     if plan::count(&axes[axis..]) <= LONG_ROW {
         return None;
     }
-    // Further axes make the other operands need staging too, so a kernel's tile takes them only if it would be small.
-    let is_roomy = !is_copy && inner.len * axes[axis].len >= LEAST_TILE;
+    // Further axes make the other operands need staging too, so a kernel's tile takes them only if it would be small,
+    // or would have scattered rows that fill no chunk.
+    let has_runs = inner.len >= CHUNK || axis + 2 == axes.len();
+    let is_roomy = !is_copy && has_runs && inner.len * axes[axis].len >= LEAST_TILE;
     let is_enough = |&split: &usize| is_roomy || plan::count(&axes[split..]) >= LEAST_TILE;
     let split = (axis + 1..axes.len()).rfind(is_enough).unwrap_or(axis + 1);
     let (mut end, mut rows, along_cols) = (split, 1, fastest_of(&axes[split..], operand)?.1);
