@@ -35,8 +35,6 @@ pub(super) enum Node {
 #[derive(Default)]
 pub(crate) struct Program {
     pub(super) nodes: SmallVec<[Node; 4]>,
-    /// The latest product of two floats, and its factors.
-    product: Option<[Value; 3]>,
 }
 
 impl Program {
@@ -64,19 +62,34 @@ impl Program {
 
     /// Applies the kernel that `kernel_for` has for the type that `dtype` computes in, and rounds to `dtype`.
     pub(crate) fn apply(&mut self, kernel_for: fn(DType) -> Kernel, operands: &[Value], dtype: DType) -> Value {
-        let is = |known: fn(DType) -> Kernel| fn_addr_eq(kernel_for, known);
         let is_plain = matches!(dtype, DType::Float32 | DType::Float64) && operands.iter().all(|x| x.dtype == dtype);
-        // The commonest pair of steps takes one pass. A product that nothing else uses is never computed.
-        if let (Some([product, a, b]), &[x, y]) = (self.product.filter(|_| is_plain && is(arithmetic::add)), operands)
-            && (x == product || y == product)
-        {
-            return self.step(arithmetic::multiply_add(dtype), &[a, b, if x == product { y } else { x }], dtype);
+        let is = |known: fn(DType) -> Kernel| is_plain && fn_addr_eq(kernel_for, known);
+        // The commonest pairs of steps take one pass. A first step that nothing else uses is never computed.
+        match *operands {
+            [x, y] if is(arithmetic::add) => {
+                for [product, term] in [[y, x], [x, y]] {
+                    if let Some([a, b]) = self.operands_of(product, arithmetic::multiply) {
+                        return self.step(arithmetic::multiply_add(dtype), &[a, b, term], dtype);
+                    }
+                }
+            }
+            [x] if is(arithmetic::square) => {
+                if let Some(terms) = self.operands_of(x, arithmetic::subtract) {
+                    return self.step(arithmetic::squared_difference(dtype), &terms, dtype);
+                }
+            }
+            _ => {}
         }
         let computed = self.compute(kernel_for, operands, dtype.computed_as(), dtype.computed_as());
-        if is_plain && is(arithmetic::multiply) {
-            self.product = Some([computed, operands[0], operands[1]]);
-        }
         if dtype == DType::Bool { computed.reinterpreted(dtype) } else { self.cast(computed, dtype) }
+    }
+
+    /// The two operands of `value`, if it is a step by the kernel that `kernel_for` has for its dtype.
+    fn operands_of(&self, value: Value, kernel_for: fn(DType) -> Kernel) -> Option<[Value; 2]> {
+        match &self.nodes[value.node] {
+            Node::Step(kernel, operands) if kernel.is(&kernel_for(value.dtype)) => Some([operands[0], operands[1]]),
+            _ => None,
+        }
     }
 
     /// Casts the operands to `computed` and applies the kernel for that type, which gives `result`.

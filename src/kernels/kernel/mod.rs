@@ -9,7 +9,7 @@ use std::array::from_fn;
 use std::hint::black_box;
 use std::mem::MaybeUninit;
 use std::ops::Range;
-use std::ptr::NonNull;
+use std::ptr::{NonNull, fn_addr_eq};
 
 use bytemuck::Pod;
 pub(crate) use relay::Relay;
@@ -293,6 +293,11 @@ impl Kernel {
         self.cost.into()
     }
 
+    /// Whether the two surely compute the same function.
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        fn_addr_eq(self.body, other.body)
+    }
+
     /// The bytes in an element of each operand, and of the output.
     pub(crate) fn sizes(&self) -> ([u8; MAX_ARITY], u8) {
         (self.input_sizes, self.output_size)
@@ -316,8 +321,7 @@ impl Kernel {
         }
         if let (Some(body), &[a, b]) = (self.short_rows_body, inputs)
             && rows > 1
-            && SHORT_ROWS.contains(&cols)
-            && !(a.repeated && b.repeated)
+            && short_rows::suit([a, b], cols)
         {
             return body(&[a, b], output, rows, cols);
         }

@@ -11,6 +11,15 @@ use crate::simd::{Vector, inlined, unrolled};
 
 /// The lengths of the rows that these loops are for: a vector or more, and too few to be worth a call.
 pub(crate) const SHORT_ROWS: Range<usize> = 4..256;
+/// A call costs more where each row has a value of its own to spread, so such rows count as short up to this length.
+const LONG_WITH_COLUMN: usize = 2048;
+
+/// Whether the loops are the quickest for rows of `cols` of these operands.
+#[inline(always)]
+pub(super) fn suit([a, b]: [Rows; 2], cols: usize) -> bool {
+    let long = if a.repeated || b.repeated { LONG_WITH_COLUMN } else { SHORT_ROWS.end };
+    (SHORT_ROWS.start..long).contains(&cols) && !(a.repeated && b.repeated)
+}
 
 /// A loop over rows and columns of two operands, of which at most one is repeated. Only [`Kernel::run`] calls one.
 pub(super) type ShortRowsBody = fn(&[Rows; 2], Rows, usize, usize);
@@ -102,16 +111,17 @@ unsafe fn sweep_in_pieces<V: Vector, const REPEATED: bool, const N: usize>(
                     )
                 },
             );
-            // The last piece steps back, so it is read before the output may replace its elements.
-            let (last_piece, end) = (piece(source.add(last), own.wrapping_add(last)), target.add(last));
-            let (mut from, mut beside, mut to) = (source, own, target);
-            loop {
+            // The pieces at the ends overlap others, so they are read before the output may replace their elements.
+            let (first_piece, end) = (piece(source, own), target.add(last));
+            let last_piece = piece(source.add(last), own.wrapping_add(last));
+            // Some processors take twice as long over a store that is not aligned.
+            let head = 16 * N - target.addr() % 16;
+            let (mut from, mut beside, mut to) = (source.add(head), own.wrapping_add(head), target.add(head));
+            while N > 1 && to < end {
                 to.cast::<[V; N]>().write_unaligned(piece(from, beside));
                 (from, beside, to) = (from.add(16 * N), beside.wrapping_add(16 * N), to.add(16 * N));
-                if N == 1 || to >= end {
-                    break;
-                }
             }
+            target.cast::<[V; N]>().write_unaligned(first_piece);
             end.cast::<[V; N]>().write_unaligned(last_piece);
         }
         (source, own) = (source.wrapping_offset(values.stride), own.wrapping_offset(others.stride));

@@ -38,7 +38,7 @@ fn any_layouts_and_dtypes_broadcast_to_the_values_of_a_plain_loop() {
 #[test]
 fn a_column_meets_rows_of_every_length_on_either_side_and_in_place() {
     let mut cases = Cases::new(15);
-    let lengths = (1..42).chain([64, 255, 256]);
+    let lengths = (1..42).chain([64, 255, 256, 301, 2047, 2048]);
     for (len, dtype) in lengths.flat_map(|len| [DType::Int32, DType::Float32, DType::Float64].map(|dtype| (len, dtype)))
     {
         let shape = [2, 1 + 4100 / len, len];
@@ -191,6 +191,27 @@ fn a_fused_chain_has_the_bits_of_the_separate_calls() {
         let fused = fusion.run(*traced, None).unwrap();
         let bits = |array: &NDArray| array.nan_to_num(-7, 8, 9).unwrap().tobytes(Order::C).unwrap();
         assert!(fused.dtype() == separate.dtype() && bits(&fused) == bits(separate), "{fused:?}");
+    }
+}
+
+#[test]
+fn steps_that_run_as_one_keep_their_bits_and_their_first_result() {
+    use Elementwise::{Add, Multiply, Square, Subtract};
+    let mut cases = Cases::new(46);
+    for dtype in [DType::Float16, DType::Float32, DType::Float64, DType::Int16] {
+        let [a, b] = [1.37, 0.61]
+            .map(|scale| cases.array(&[9, 37], DType::Float64).multiply(scale).unwrap().astype(dtype).unwrap());
+        let mut fusion = Fusion::new();
+        let inputs = [fusion.input(&a), fusion.input(&b)];
+        let [product, gap] = [Multiply, Subtract].map(|step| fusion.apply(step, &inputs, None).unwrap());
+        let square = fusion.apply(Square, &[gap], None).unwrap();
+        let total = [product, gap, product]
+            .into_iter()
+            .fold(square, |sum, term| fusion.apply(Add, &[sum, term], None).unwrap());
+        let (product, gap) = (a.multiply(&b).unwrap(), a.subtract(&b).unwrap());
+        let wanted =
+            [&product, &gap, &product].into_iter().fold(gap.square().unwrap(), |sum, term| sum.add(term).unwrap());
+        assert_eq!(values(&fusion.run(total, None).unwrap()), values(&wanted), "{dtype}");
     }
 }
 
