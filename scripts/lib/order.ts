@@ -7,9 +7,9 @@ const [CUSTOM_SECTION, CODE_SECTION] = [0, 10];
 const FUNCTION_NAMES = 1;
 const HEADER_BYTES = 8;
 /** The bytes in a phrase, and in the code whose phrases count as recent. */
-const [PHRASE, WINDOW] = [6, 24_000];
+const [PHRASE, WINDOW] = [6, 32_768];
 /** Below 1, this favours long functions, which have more to gain. */
-const LENGTH_EXPONENT = 0.8;
+const LENGTH_EXPONENT = 0.85;
 
 class Reader {
   readonly bytes: Buffer;

@@ -7,6 +7,8 @@ const UNUSED = [
   /crossbeam_channel\S*::flavors::(zero|list)::/,
   // js-sys brings these, but JavaScript is given no closure to call.
   /^wasm_bindgen\S*::convert::closures::/,
+  // No message is formatted with `{:#?}`.
+  /::fmt::builders::PadAdapter\b/,
 ];
 
 /** A function's first line, its name, and its body. */

@@ -95,7 +95,7 @@ fn reduce_into(
     let lead = (0..operands.len()).rev().max_by_key(|&input| operands[input].size()).unwrap_or(0);
     operands.push(result);
     let (mut plan, mut along_rows) = orient(shape, axes, &operands, lead, fold, schedule.is_copy());
-    let takes_stacks = !along_rows && fold.is_plain() && fold.value_size() >= 4;
+    let takes_stacks = !along_rows && fold.takes_stacks();
     let count =
         if takes_stacks { take_in_channels(&mut plan, lead, operands[lead].itemsize(), result_size) } else { 1 };
     drop(operands);

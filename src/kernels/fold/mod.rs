@@ -69,6 +69,11 @@ pub(crate) trait Fold: Sync {
         false
     }
 
+    /// Whether it has [`down_stack`](Self::down_stack).
+    fn takes_stacks(&self) -> bool {
+        false
+    }
+
     /// Whether the values have to come in C order.
     fn counts_places(&self) -> bool {
         false
@@ -100,7 +105,7 @@ pub(crate) trait Fold: Sync {
     /// Gives a partial result for each column. A plain fold may write them over the first row.
     unsafe fn down_columns(&self, partials: *mut u8, values: Rows, rows: usize, cols: usize, first: usize);
 
-    /// Gives a row of results for each matrix. Only plain folds of values of four bytes or more can.
+    /// Gives a row of results for each matrix.
     unsafe fn down_stack(&self, _results: Rows, _stack: &Stack) {
         unreachable!()
     }

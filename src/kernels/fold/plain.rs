@@ -93,6 +93,12 @@ impl<V: Vector, C: Combine> Fold for Plain<V, C> {
         true
     }
 
+    /// The extremes of 64-bit integers would not repay their room in the download.
+    #[inline(always)]
+    fn takes_stacks(&self) -> bool {
+        V::LANES == 4 || V::LANES == 2 && (V::IS_FLOAT || !is_extreme::<V, C>())
+    }
+
     unsafe fn finish(&self, results: *mut u8, _: *mut u8, patch: Patch) -> bool {
         // SAFETY: the trait's.
         unsafe { patch.fold(self, results, 0) };
@@ -122,7 +128,7 @@ impl<V: Vector, C: Combine> Fold for Plain<V, C> {
     }
 
     unsafe fn down_stack(&self, results: Rows, stack: &Stack) {
-        assert!(V::LANES <= 4);
+        assert!(self.takes_stacks());
         // SAFETY: the trait's.
         unsafe { down_stack::<V, C>(results, stack) }
     }
