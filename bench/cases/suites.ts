@@ -123,6 +123,16 @@ const shapes: Case[] = [
   define('transpose odd', 'transpose', [[1001, 999]], { ...bound, axes: [1, 0] }),
   define('transpose batched', 'transpose', [[30011, 5, 7]], { ...bound, axes: [0, 2, 1] }),
   define('sum few rows', 'sum', [[5, 200003]], { ...bound, axis: 0 }),
+  define('sum middle axis', 'sum', [[5461, 64, 3]], { ...bound, axis: 1 }),
+  define(
+    'add a row to each matrix',
+    'add',
+    [
+      [20560, 17, 3],
+      [20560, 1, 3],
+    ],
+    bound,
+  ),
   define('argmax axis 0', 'argmax', [[1001, 999]], { ...bound, axis: 0 }),
   define(
     'matmul odd',
