@@ -98,7 +98,8 @@ pub(crate) fn map(program: &mut Program, mut value: Value, output: &NDArray) -> 
     let is_copy = schedule.is_copy();
     let (all, tiles) = (0..plan.axes.len(), plan::tile_count(&plan.axes));
     // Short runs of a transposed operand go on in the tile below, so that comes next, while their pages are at hand.
-    let down = if transposed.is_some() && !is_copy { plan::tile_count(&plan.axes[plan.row_axes()]) } else { 1 };
+    let has_short_runs = transposed.is_some_and(|tile| tile.rows * itemsize <= SHORT_TRANSPOSED_RUN) && !is_copy;
+    let down = if has_short_runs { plan::tile_count(&plan.axes[plan.row_axes()]) } else { 1 };
     let tiles_per_task = (TASK_WORK / cost / plan.tile_len(all.clone())).max(1);
     let threads = parallel::threads_for(output.size() as u64 * cost as u64);
     let mut workspaces = schedule.workspaces(&plan, threads, 0)?;
