@@ -38,11 +38,17 @@ function unary(apply: (result: NdArray, a: NdArray) => unknown): (inputs: NdArra
       made(floats(a.shape), (result) => apply(result, a));
 }
 
-/** Reduces a whole array, or a matrix along one axis. */
+/** Reduces a whole array, a matrix along one axis, or each of many matrices down its columns. */
 function reduction(reduce: (lane: NdArray) => number): Calls<NdArray>['sum'] {
   return ([a], { axis }) =>
     () => {
       if (axis === undefined) return reduce(a);
+      if (a.dimension === 3) {
+        const [count, , columns] = a.shape;
+        const results = floats([count, columns]);
+        for (let i = 0; i < count; i++) for (let j = 0; j < columns; j++) results.set(i, j, reduce(a.pick(i, null, j)));
+        return results;
+      }
       const lanes = axis === 0 ? a.transpose(1, 0) : a;
       const result = floats([lanes.shape[0]]);
       for (let i = 0; i < result.size; i++) result.set(i, reduce(lanes.pick(i, null)));
