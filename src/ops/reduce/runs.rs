@@ -7,6 +7,8 @@ use crate::layout::AxisSet;
 
 /// A smaller array does not repay a second stage.
 const LEAST_SIZE: usize = 8192;
+/// The most results of a first stage, so that a large array, or a view that repeats a small one, needs little more room.
+const MOST_BETWEEN: usize = 1 << 22;
 /// Runs of this many values are folded well where they lie.
 const LONG_RUN: usize = 256;
 /// Shorter ones than this are so slow that even a stage of two rows may repay its pass over memory.
@@ -37,12 +39,29 @@ impl Runs {
         let outer = axes.filter(|axis| stride(axis) > len);
         let least_rows =
             if len < SHORT_RUN { 2 + usize::from(step > 1 || dtype.itemsize() > array.itemsize()) } else { 4 };
-        let is_repaid = len < LONG_RUN && outer.span(array.shape()) >= least_rows;
+        let rows = outer.span(array.shape());
+        let is_repaid = len < LONG_RUN && rows >= least_rows && array.size() / rows <= MOST_BETWEEN;
         Some(Self { len, step, outer: is_repaid.then_some(outer) })
     }
 
     /// Whether 32-bit sums have a better walk for them than sums of bytes do.
     pub(super) fn are_short_for_bytes(self) -> bool {
         self.len < SHORT_BYTES || (2..SHORT_BYTES).contains(&self.step) && self.len <= MOST_STACKED
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::layout::Order;
+    use crate::testing::test;
+
+    #[test]
+    fn a_first_stage_is_left_out_where_its_results_would_take_much_room() {
+        let windows = NDArray::zeros(&[1, 16, 4, 64, 4], DType::Float32, Order::C).unwrap();
+        let axes = AxisSet::resolve(&[0, 2, 4], 5).unwrap();
+        let outer = |array: &NDArray| Runs::of(array, axes, DType::Float32).unwrap().outer;
+        assert_eq!(outer(&windows), AxisSet::resolve(&[2], 5).ok());
+        assert_eq!(outer(&windows.broadcast_to(&[10_000, 16, 4, 64, 4]).unwrap()), None);
     }
 }
