@@ -43,7 +43,7 @@ function reduction(reduce: (lane: NdArray) => number): Calls<NdArray>['sum'] {
   return ([a], { axis }) =>
     () => {
       if (axis === undefined) return reduce(a);
-      if (a.dimension === 3) {
+      if (a.shape.length === 3) {
         const [count, , columns] = a.shape;
         const results = floats([count, columns]);
         for (let i = 0; i < count; i++) for (let j = 0; j < columns; j++) results.set(i, j, reduce(a.pick(i, null, j)));
