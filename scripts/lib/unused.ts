@@ -7,6 +7,8 @@ const UNUSED = [
   /crossbeam_channel\S*::flavors::(zero|list)::/,
   // js-sys brings these, but JavaScript is given no closure to call.
   /^wasm_bindgen\S*::convert::closures::/,
+  // A ZIP archive has raw deflate streams, which carry no Adler checksum.
+  /adler2\S*::Adler32\b/,
   // No message is formatted with `{:#?}`.
   /::fmt::builders::PadAdapter\b/,
 ];

@@ -63,6 +63,19 @@ const FRUGAL_CODE = [
   ].map((option) => `-Cllvm-args=-${option}`),
 ];
 
+/** These only start and wake threads, or take over from a kernel for a rare value. */
+const COLD_CRATES = [
+  'wasm-bindgen',
+  'js-sys',
+  'wasm-bindgen-rayon',
+  'rayon-core',
+  'crossbeam-channel',
+  'crossbeam-deque',
+  'crossbeam-epoch',
+  'libm',
+];
+const FRUGAL_CRATES = COLD_CRATES.map((name) => `--config=profile.release.package.${name}.opt-level="z"`);
+
 const WASM_FEATURES = ['simd', 'threads', 'bulk-memory', 'nontrapping-float-to-int', 'reference-types', 'multivalue'];
 
 export const builtWasm = (variant: Variant): string => inRoot('build', variant, 'ndlane_bg.wasm');
@@ -72,7 +85,8 @@ async function compile(variant: Variant, profile: string): Promise<string> {
   const what = ['--lib', '--crate-type=cdylib', '--features=bindings', `--profile=${profile}`];
   // The standard library ships without atomics, and rebuilding it is an unstable feature.
   const how = [`--target=${WASM_TARGET}`, `--target-dir=${target}`, '-Zbuild-std=std,panic_abort'];
-  await run('cargo', ['rustc', ...what, ...how, '--', ...(profile === 'release' ? FRUGAL_CODE : [])], {
+  const frugal = profile === 'release' ? [...FRUGAL_CRATES, '--', ...FRUGAL_CODE] : [];
+  await run('cargo', ['rustc', ...what, ...how, ...frugal], {
     env: { RUSTC_BOOTSTRAP: '1', RUSTFLAGS: RUSTFLAGS[variant].join(' '), PATH: await rustPath() },
   });
   return join(target, WASM_TARGET, profile, 'ndlane.wasm');
