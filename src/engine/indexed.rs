@@ -3,7 +3,7 @@
 use super::plan;
 use crate::array::NDArray;
 use crate::dtype::DType;
-use crate::kernels::indexed::{self, Cursor, Rectangle, Step, Transfer};
+use crate::kernels::indexed::{self, Cursor, Rectangle, SHORT_RUN, Step, Transfer};
 use crate::layout::MAX_RANK;
 use crate::parallel;
 
@@ -16,9 +16,8 @@ const MANY_POSITIONS: usize = 4096;
 const TASKS_PER_THREAD: usize = 8;
 /// The most elements in a row that cost less than starting it does.
 const SHORT_ROW: usize = 4;
-/// Fewer rows than this cost less than starting a rectangle does, if they have fewer bytes than that.
+/// Fewer rows than this cost less than starting a rectangle does, if they are short runs.
 const FEW_ROWS: usize = 24;
-const SHORT_RUN: usize = 64;
 const BLOCK_ROWS: usize = 256;
 
 /// Elements of an array: from each of `starts`, so many `positions` on, along an axis of `extent` and `stride`.

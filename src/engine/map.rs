@@ -100,6 +100,7 @@ pub(crate) fn map(program: &mut Program, mut value: Value, output: &NDArray) -> 
     // Short runs of a transposed operand go on in the tile below, so that comes next, while their pages are at hand.
     let has_short_runs = transposed.is_some_and(|tile| tile.rows * itemsize <= SHORT_TRANSPOSED_RUN) && !is_copy;
     let down = if has_short_runs { plan::tile_count(&plan.axes[plan.row_axes()]) } else { 1 };
+    let across = tiles / down;
     let tiles_per_task = (TASK_WORK / cost / plan.tile_len(all.clone())).max(1);
     let threads = parallel::threads_for(output.size() as u64 * cost as u64);
     let mut workspaces = schedule.workspaces(&plan, threads, 0)?;
@@ -108,7 +109,7 @@ pub(crate) fn map(program: &mut Program, mut value: Value, output: &NDArray) -> 
     parallel::for_each_with(&mut workspaces, tasks, |workspace: &mut Workspace, claimed| {
         let task = sweep.task(claimed);
         for tile in task * tiles_per_task..tiles.min((task + 1) * tiles_per_task) {
-            workspace.tile.seek(&plan, all.clone(), tile % down * (tiles / down) + tile / down);
+            workspace.tile.seek(&plan, all.clone(), if down > 1 { tile % down * across + tile / down } else { tile });
             let address = workspace.tile.address(&plan, target);
             // SAFETY: tiles lie within the operands' layouts. The output overlaps neither itself nor, now, an
             // input, but for one that it replaces element by element.

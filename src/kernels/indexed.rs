@@ -6,12 +6,14 @@ use std::slice;
 use half::{bf16, f16};
 
 use super::elementwise::with_wrapping;
-use super::strided::copy_bytes;
+use super::strided::{Extent, copy_bytes, shuffle_rows};
 use crate::dtype::{DType, with_width};
-use crate::simd::{Number, Vector, swizzle, u8x16, update, written_out};
+use crate::simd::{Number, Vector, u8x16, update, written_out};
 
 /// The fewest rows that repay the table of a shuffle.
 const LEAST_SHUFFLED: usize = 64;
+/// A row of fewer bytes is moved as two pieces, with no loop.
+pub(crate) const SHORT_RUN: usize = 64;
 
 /// Which way values go.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,7 +40,7 @@ pub(crate) struct Step {
 impl Step {
     /// Whether this is a row of a few elements of `size` bytes, which has one position and is adjacent on both sides.
     pub(crate) fn is_short_run(self, size: usize) -> bool {
-        self.strides == [size as isize, 0, size as isize] && self.len * size < 64
+        self.strides == [size as isize, 0, size as isize] && self.len * size < SHORT_RUN
     }
 }
 
@@ -101,7 +103,7 @@ pub(crate) unsafe fn load_by_shuffle(first: Cursor, rows: Step, cols: Step, stri
     let ([step @ 1..=isize::MAX, 0, pixel @ 1..=16], [0, 4, _], 1..=16) = (rows.strides, cols.strides, stride) else {
         return 0;
     };
-    let (Cursor([mut source, positions, mut target]), step, pixel) = (first, step as usize, pixel as usize);
+    let (Cursor([source, positions, target]), step, pixel) = (first, step as usize, pixel as usize);
     if rows.len < LEAST_SHUFFLED || pixel != cols.len * size {
         return 0;
     }
@@ -112,18 +114,12 @@ pub(crate) unsafe fn load_by_shuffle(first: Cursor, rows: Step, cols: Step, stri
     if last >= 16 {
         return 0;
     }
-    let together = (16 / pixel).min((15 - last) / step + 1);
-    let table =
-        u8x16::from_array(std::array::from_fn(|byte| (byte / pixel % together * step + place(byte % pixel)) as u8));
-    let vectors = (rows.len - 16_usize.div_ceil(step.min(pixel))) / together;
-    for _ in 0..vectors {
-        // SAFETY: later rows lie a vector or more further on, on both sides.
-        unsafe {
-            swizzle(u8x16::read(source), table).write(target);
-            (source, target) = (source.add(together * step), target.add(together * pixel));
-        }
-    }
-    vectors * together
+    let table = u8x16::from_array(std::array::from_fn(|byte| {
+        (byte / pixel).wrapping_mul(step).wrapping_add(place(byte % pixel)) as u8
+    }));
+    let rows = Extent { len: rows.len, target: pixel as isize, source: step as isize };
+    // SAFETY: the caller's.
+    unsafe { shuffle_rows(target, source, rows, last + 1, table) }
 }
 
 /// A `bool` element, for which adding is `or`.

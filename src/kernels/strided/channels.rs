@@ -2,7 +2,7 @@
 //!
 //! Vectors reach past the pixel that they start in, so the last few pixels are left over.
 
-use super::Rectangle;
+use super::{Extent, Rectangle};
 use crate::simd::{Vector, inlined, swizzle, transpose, u8x16, u16x8, u32x4, u64x2, unrolled};
 
 /// The fewest pixels that repay a table.
@@ -88,18 +88,35 @@ impl Rectangle {
         if pixel > 16 || span > 16 || step == 0 || rows.len < LEAST_PIXELS || !self.target_is_dense() {
             return self;
         }
-        let together = (16 / pixel).min((16 - span) / step + 1);
         // A load starts or ends with the first pixel, so that it reaches only towards later ones.
         let start = if rows.source > 0 { reach.min(0) } else { reach.max(0) + size as isize - 16 };
         let table = shuffle_table(size, pixel, [rows.source, cols.source], -start);
-        let vectors = (rows.len - 16_usize.div_ceil(step.min(pixel))) / together;
-        let (mut target, mut source) = (self.target, self.source.offset(start));
-        for _ in 0..vectors {
-            swizzle(u8x16::read(source), table).write(target);
-            (target, source) = (target.add(together * pixel), source.wrapping_offset(together as isize * rows.source));
-        }
-        self.from(vectors * together, 0)
+        self.from(shuffle_rows(self.target, self.source.offset(start), rows, span, table), 0)
     }
+}
+
+/// Shuffles as many `rows` at once as lie in a vector on both sides. Returns how many are done.
+///
+/// # Safety
+/// The target is dense, and its rows fit a vector. Each takes from `span` bytes of the source, which fit one too.
+/// There are more than 16 rows, and a vector at `source` reaches only towards later ones.
+#[inline(never)]
+pub(crate) unsafe fn shuffle_rows(
+    mut target: *mut u8,
+    mut source: *const u8,
+    rows: Extent,
+    span: usize,
+    table: u8x16,
+) -> usize {
+    let (pixel, step) = (rows.target as usize, rows.source.unsigned_abs());
+    let together = (16 / pixel).min((16 - span) / step + 1);
+    let vectors = rows.in_steps(together, (rows.len - 16_usize.div_ceil(step.min(pixel))) / together);
+    for _ in 0..vectors.len {
+        // SAFETY: later rows lie a vector or more further on, on both sides.
+        unsafe { swizzle(u8x16::read(source), table).write(target) };
+        (target, source) = (target.wrapping_offset(vectors.target), source.wrapping_offset(vectors.source));
+    }
+    vectors.len * together
 }
 
 /// The shuffle that `splits` pixels of `pixel` bytes into a lane of `width` bytes for each channel, or its inverse.

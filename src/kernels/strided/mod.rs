@@ -5,6 +5,7 @@ mod order;
 mod tables;
 mod transpose;
 
+pub(crate) use channels::shuffle_rows;
 pub(crate) use transpose::collides;
 
 use std::array::from_fn;
