@@ -140,7 +140,12 @@ impl Program {
 
     /// The array that `value` is, if it is an input as it stands.
     pub(crate) fn as_input(&self, value: Value) -> Option<NDArray> {
-        if let Node::Input(array) = &self.nodes[value.node] { Some(array.reinterpreted(value.dtype)) } else { None }
+        self.input_of(value).map(|array| array.reinterpreted(value.dtype))
+    }
+
+    /// The same without a new view, and so perhaps of another dtype.
+    pub(crate) fn input_of(&self, value: Value) -> Option<&NDArray> {
+        if let Node::Input(array) = &self.nodes[value.node] { Some(array) } else { None }
     }
 
     /// The arrays that the program reads.

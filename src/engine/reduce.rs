@@ -21,7 +21,7 @@ use crate::dtype::DType;
 use crate::error::Result;
 use crate::kernels::fold::{BAND, Channels, Fold, MOST_RESULTS, MOST_STACKED, Patch};
 use crate::kernels::kernel::{CHUNK, Rows};
-use crate::kernels::strided;
+use crate::kernels::strided::{self, Extent};
 use crate::layout::{AxisSet, MAX_RANK, Order};
 use crate::parallel;
 use crate::sweep::Sweep;
@@ -36,8 +36,6 @@ const PARTIALS_BYTES: usize = 128 * 1024;
 const LEAST_TILE: usize = 768;
 /// Many rows of fewer bytes are folded in passes, each of which reads several of them as one.
 const NARROW_ROW: usize = 1024;
-/// Matrices of this many columns repay a tile each.
-const MOST_CHANNELS: usize = 128;
 /// With few tiles of results, the reduced axes are split until there are about this many tasks.
 const WANTED_TASKS: usize = u32::BITS as usize;
 /// Each task adds a merge of its partial results, so down columns it should have this many rows, as long as that leaves
@@ -95,13 +93,12 @@ fn reduce_into(
     let lead = (0..operands.len()).rev().max_by_key(|&input| operands[input].size()).unwrap_or(0);
     operands.push(result);
     let (mut plan, mut along_rows) = orient(shape, axes, &operands, lead, fold, schedule.is_copy());
-    let takes_stacks = !along_rows && fold.takes_stacks();
-    let count =
-        if takes_stacks { take_in_channels(&mut plan, lead, operands[lead].itemsize(), result_size) } else { 1 };
+    let stacked = if along_rows { None } else { take_in_channels(&mut plan, lead, operands[lead].itemsize(), fold) };
     drop(operands);
-    let channels = Channels { plain: fold, count };
-    let (fold, result_size) = (if count > 1 { &channels } else { fold }, count * result_size);
-    along_rows |= count > 1;
+    let channels = Extent { source: result_size as isize, ..stacked.unwrap_or(Extent::UNIT) };
+    let wide = Channels { inner: fold, count: channels.len, result_size };
+    let fold = if stacked.is_some() { &wide } else { fold };
+    along_rows |= stacked.is_some();
 
     let long_row = match schedule.is_copy() {
         // A fold along rows takes them at any stride.
@@ -118,7 +115,7 @@ fn reduce_into(
         limit = schedule.arrange(&plan, long_row, false);
         if !schedule.is_staged() {
             limit = limit.max(LARGEST_TILE.min(values / wanted_tasks));
-        } else if count > 1 {
+        } else if stacked.is_some() {
             limit = limit.max(MOST_STACKED);
         } else if !along_rows && plan.tile_len(plan.col_axes()) >= LONG_ROW {
             // Memory streams only along whole, long rows, which matters more than the size of the staging.
@@ -131,7 +128,8 @@ fn reduce_into(
     let (kept, reduced) =
         if along_rows { (plan.row_axes(), plan.col_axes()) } else { (plan.col_axes(), plan.row_axes()) };
     let partials_bytes = (plan.tile_len(kept.clone()) * fold.partial_size()).next_multiple_of(64);
-    let job = Job { plan, schedule, fold, along_rows, kept, reduced, wanted_tasks, partials_bytes, result_size };
+    let job =
+        Job { plan, schedule, fold, along_rows, kept, reduced, wanted_tasks, partials_bytes, result_size, channels };
     job.run(values as u64)
 }
 
@@ -180,22 +178,20 @@ fn orient(
 
 /// Turns a plan down the columns of many small matrices into one along rows, each of which is such a matrix.
 ///
-/// Returns how many columns they have, or 1 if it changes nothing. Operand `lead` has elements of `size` bytes.
-fn take_in_channels(plan: &mut Plan, lead: usize, size: usize, result_size: usize) -> usize {
-    let ([rows], kept @ [_, .., channels]) = plan.axes.split_at(plan.split) else { return 1 };
-    let (result, count) = (plan.origins.len() - 1, channels.len);
-    let are_adjacent = channels.strides[lead] == size as isize && channels.strides[result] == result_size as isize;
-    // Wide results are written only where they lie side by side.
-    let are_in_order = rows.follows(channels, lead) && kept.is_sorted_by(|outer, inner| outer.follows(inner, result));
-    if !(are_adjacent && are_in_order && count < MOST_CHANNELS && rows.len * count <= MOST_STACKED) {
-        return 1;
+/// Returns their columns as an axis of the result, unless it changes nothing. Operand `lead` has elements of `size` bytes.
+fn take_in_channels(plan: &mut Plan, lead: usize, size: usize, fold: &dyn Fold) -> Option<Extent> {
+    let ([rows], [_, .., channels]) = plan.axes.split_at(plan.split) else { return None };
+    let (result, len) = (plan.origins.len() - 1, channels.len);
+    let are_runs = channels.strides[lead] == size as isize && rows.follows(channels, lead);
+    if !(are_runs && rows.len * len <= MOST_STACKED && fold.takes_stacks(rows.len, len)) {
+        return None;
     }
     plan.split = plan.axes.len() - 2;
-    plan.axes[plan.split + 1].strides[result] = 0;
+    let target = std::mem::take(&mut plan.axes[plan.split + 1].strides[result]);
     (0..plan.split).for_each(|axis| plan.axes.swap(axis, axis + 1));
     // The result keeps the matrices apart.
     plan::merge(&mut plan.axes);
-    count
+    Some(Extent { len, target, source: 0 })
 }
 
 /// Whether the values of each result are one row, which no input has to be staged for. The last operand is the result.
@@ -220,14 +216,15 @@ fn cut(plan: &mut Plan, lead: usize, limit: usize, along_rows: bool, fold: &dyn 
     let tile_cols = plan::cut(cols, col_limit, long_enough);
     let row_limit = if along_rows { PARTIALS_BYTES / fold.partial_size() } else { fold.most_rows(tile_cols) };
     let is_staged = cols.iter().rev().skip(1).any(|axis| axis.tile > 1);
-    let enough_rows = if along_rows {
-        LEAST_TILE
-    } else if is_staged {
-        usize::MAX
-    } else {
-        long_row
-    } / tile_cols;
+    let enough_rows = match (along_rows, is_staged) {
+        (true, _) => LEAST_TILE / tile_cols,
+        (false, true) => usize::MAX,
+        (false, false) => long_row / tile_cols,
+    };
     plan::cut(rows, row_limit.min(limit / tile_cols), BAND.max(enough_rows));
+    if let Some(axis) = rows.last_mut() {
+        axis.tile = axis.len.min(axis.tile.next_multiple_of(fold.rows_abreast()));
+    }
 }
 
 struct Job<'a> {
@@ -241,6 +238,8 @@ struct Job<'a> {
     /// The room for one tile's partial results.
     partials_bytes: usize,
     result_size: usize,
+    /// The results that each row gives, where it is a matrix.
+    channels: Extent,
 }
 
 // SAFETY, for every block below: tiles lie within the operands' layouts, each task writes its own results or
@@ -265,7 +264,9 @@ impl Job<'_> {
         let of_task = |task: usize| std::ptr::with_exposed_provenance_mut::<u8>(of_parts_start + task * partials_bytes);
 
         let result = plan.origins.len() - 1;
-        let results_are_adjacent = plan.step(result, self.kept.clone(), 0) == Some(self.result_size as isize);
+        let row_bytes = self.channels.len * self.result_size;
+        let results_are_adjacent = plan.step(result, self.kept.clone(), 0) == Some(row_bytes as isize)
+            && (self.channels.len == 1 || self.channels.target == self.channels.source);
 
         // Whoever comes second to a fork of the tree merges its two branches, and goes on towards the root.
         let reached = AtomicU32::new(0);
@@ -295,7 +296,10 @@ impl Job<'_> {
             unsafe {
                 if tiles == 1 && results_are_adjacent {
                     let patch = self.fetch(workspace, 0, passes);
-                    if self.fold.finish(workspace.tile.address(plan, result), partials, patch) {
+                    let results = workspace.tile.address(plan, result);
+                    if self.fold.partial_size() == row_bytes {
+                        return patch.fold(self.fold, results, 0);
+                    } else if self.fold.finish(results, partials, patch) {
                         return;
                     }
                     patch.fold(self.fold, partials, 0);
@@ -373,11 +377,21 @@ impl Job<'_> {
 
     unsafe fn store(&self, tile: &Tile, partials: *const u8) {
         let (result, mut list) = (self.plan.origins.len() - 1, [MaybeUninit::uninit(); MAX_RANK]);
-        if tile.len(self.kept.clone()) == 1 {
-            return unsafe { strided::copy_bytes(tile.address(&self.plan, result), partials, self.result_size) };
+        let (target, &Self { result_size, channels, .. }) = (tile.address(&self.plan, result), self);
+        if tile.len(self.kept.clone()) * channels.len == 1 {
+            return unsafe { strided::copy_bytes(target, partials, result_size) };
         }
-        let sides = [Side::Operand(result), Side::Block(self.result_size)];
-        let extents = tile.extents(&self.plan, self.kept.clone(), sides, &mut list);
-        unsafe { strided::copy(self.result_size, tile.address(&self.plan, result), partials, extents) };
+        let sides = [Side::Operand(result), Side::Block(channels.len * result_size)];
+        // The extents end with the list, which has room for one more.
+        let first = MAX_RANK - 1 - tile.extents(&self.plan, self.kept.clone(), sides, &mut list).len();
+        list[first].write(channels);
+        unsafe {
+            strided::copy(
+                result_size,
+                target,
+                partials,
+                list[first + usize::from(channels.len == 1)..].assume_init_mut(),
+            )
+        };
     }
 }

@@ -11,7 +11,7 @@ mod walks;
 pub(crate) use bytes::{LEAST_BYTES, sum_of_bytes};
 pub(super) use narrow::{MOST_NARROW, across, for_length, narrow_columns};
 pub(crate) use plain::{Combine, Product, Sum, maximum, minimum, product, sum};
-pub(crate) use stacks::{Channels, MOST_STACKED, Stack};
+pub(crate) use stacks::{CHAIN, Channels, MOST_STACKED, Stack};
 pub(super) use walks::{Group, Quarters, Turns, bands, bands_apart, fold_rows, fold_terms, sum_of_four};
 
 use super::kernel::Rows;
@@ -69,9 +69,14 @@ pub(crate) trait Fold: Sync {
         false
     }
 
-    /// Whether it has [`down_stack`](Self::down_stack).
-    fn takes_stacks(&self) -> bool {
+    /// Whether it has [`down_stack`](Self::down_stack), and that is the best way down matrices of this shape.
+    fn takes_stacks(&self, _rows: usize, _cols: usize) -> bool {
         false
+    }
+
+    /// A tile that is folded along its rows should have a multiple of this many.
+    fn rows_abreast(&self) -> usize {
+        1
     }
 
     /// Whether the values have to come in C order.
@@ -111,7 +116,7 @@ pub(crate) trait Fold: Sync {
     }
 
     /// Gives the results alone, of a patch that has all their values, with room for partial ones. Or it does nothing,
-    /// and returns false.
+    /// and returns false. Partial results that are no more than the results need none of this.
     unsafe fn finish(&self, _results: *mut u8, _room: *mut u8, _patch: Patch) -> bool {
         false
     }

@@ -4,11 +4,10 @@ use std::marker::PhantomData;
 
 use super::columns::down_columns;
 use super::rows::{PIECE_BYTES, STREAMS, along_rows};
-use super::stacks::down_stack;
-use super::{BAND, Fold, Patch, Stack};
+use super::{BAND, Fold, Stack};
 use crate::dtype::{DType, with_float, with_number};
 use crate::kernels::kernel::Rows;
-use crate::simd::{Number, Vector};
+use crate::simd::{Number, Vector, inlined, unrolled};
 
 /// An associative operation with an identity.
 pub(crate) trait Combine: Sync + 'static {
@@ -80,6 +79,12 @@ pub(super) fn is_extreme<V: Vector, C: Combine>() -> bool {
     C::pick(V::zeroed(), V::zeroed()).is_some()
 }
 
+/// The extremes of 64-bit integers would not repay their room in the download.
+#[inline(always)]
+fn has_stacks<V: Vector, C: Combine>() -> bool {
+    V::LANES == 4 || V::LANES == 2 && (V::IS_FLOAT || !is_extreme::<V, C>())
+}
+
 impl<V: Vector, C: Combine> Fold for Plain<V, C> {
     fn value_size(&self) -> usize {
         size_of::<V::Lane>()
@@ -93,16 +98,8 @@ impl<V: Vector, C: Combine> Fold for Plain<V, C> {
         true
     }
 
-    /// The extremes of 64-bit integers would not repay their room in the download.
-    #[inline(always)]
-    fn takes_stacks(&self) -> bool {
-        V::LANES == 4 || V::LANES == 2 && (V::IS_FLOAT || !is_extreme::<V, C>())
-    }
-
-    unsafe fn finish(&self, results: *mut u8, _: *mut u8, patch: Patch) -> bool {
-        // SAFETY: the trait's.
-        unsafe { patch.fold(self, results, 0) };
-        true
+    fn takes_stacks(&self, _: usize, _: usize) -> bool {
+        has_stacks::<V, C>()
     }
 
     fn least_row(&self) -> usize {
@@ -128,8 +125,19 @@ impl<V: Vector, C: Combine> Fold for Plain<V, C> {
     }
 
     unsafe fn down_stack(&self, results: Rows, stack: &Stack) {
-        assert!(self.takes_stacks());
+        assert!(has_stacks::<V, C>());
+        let (rows, identities) = (stack.rows, [V::splat(C::identity()); 4]);
+        let take = inlined(
+            #[inline(always)]
+            |totals: [V; 4], next: [V; 4]| unrolled(|n| C::combine(totals[n], next[n])),
+        );
         // SAFETY: the trait's.
-        unsafe { down_stack::<V, C>(results, stack) }
+        unsafe {
+            stack.walk::<V, false>(
+                results,
+                #[inline(always)]
+                |columns| columns.fold(rows, identities, take),
+            )
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! A plain fold down the columns of many small matrices, such as sets of points or the windows of an image.
+//! A fold down the columns of many small matrices, such as sets of points or the windows of an image.
 
 use std::array::from_fn;
 use std::hint::black_box;
@@ -6,14 +6,14 @@ use std::mem::MaybeUninit;
 
 use bytemuck::cast;
 
-use super::{Combine, Fold, Patch, Quarters};
+use super::{Fold, Quarters};
 use crate::kernels::kernel::Rows;
 use crate::simd::{Vector, swizzle, u8x16, u32x4, u64x2, unrolled, written_out};
 
 /// The most values in one of the matrices. A larger one repays a tile of its own.
 pub(crate) const MOST_STACKED: usize = 3072;
-/// The most rows that are folded one after another, which bounds rounding drift.
-const CHAIN: usize = 16;
+/// The most rows that are summed one after another, which bounds rounding drift.
+pub(crate) const CHAIN: usize = 16;
 /// The room for matrices that have been folded into fewer rows.
 const ROOM_BYTES: usize = 16 * 1024;
 
@@ -23,44 +23,103 @@ pub(crate) struct Stack {
     /// The first row of each.
     matrices: Rows,
     count: usize,
-    rows: usize,
+    pub(crate) rows: usize,
     row_stride: usize,
     row_bytes: usize,
 }
 
-/// [`Fold::down_stack`] of the fold that combines by `C`, for vectors of at most four lanes.
-///
-/// Four matrices go together, one from each quarter. A row that fills no vector is read along with what follows it.
-#[inline(always)]
-pub(super) unsafe fn down_stack<V: Vector, C: Combine>(results: Rows, stack: &Stack) {
-    let Stack { matrices, count, rows, row_stride, row_bytes } = *stack;
-    let (last_row, last_vector) = ((rows - 1) * row_stride, row_bytes.saturating_sub(16));
-    // Nothing follows the last row, so there the vector ends with the row, and is shifted.
-    let surplus = if V::LANES == 4 { 16_usize.saturating_sub(row_bytes) } else { 0 };
-    let shift = black_box(u8x16::from_array(from_fn(|byte| byte as u8)) + u8x16::splat(surplus as u8));
-    let [mut sources, mut targets] = [Quarters::new(matrices, count), Quarters::new(results, count)];
-    loop {
-        let mut col = 0;
-        // SAFETY: the caller's. Two rows fill a vector, so each lies within its matrix.
+/// A vector of columns in each of four matrices. A row that fills no vector is read along with what follows it.
+#[derive(Clone, Copy)]
+pub(crate) struct Columns {
+    tops: Rows,
+    row_stride: usize,
+    /// The bytes by which a vector is longer than a row, and the shuffle that drops so many.
+    surplus: usize,
+    shift: u8x16,
+}
+
+// SAFETY, for both blocks: the caller's. Two rows fill a vector, so each lies within its matrix.
+impl Columns {
+    /// The columns without their first `rows` rows.
+    #[inline(always)]
+    pub(crate) fn below(self, rows: usize) -> Self {
+        Self { tops: Rows { start: self.tops.start.wrapping_add(rows * self.row_stride), ..self.tops }, ..self }
+    }
+
+    /// The columns of the rows that are so far `apart`.
+    #[inline(always)]
+    pub(crate) fn every(self, apart: usize) -> Self {
+        Self { row_stride: apart * self.row_stride, ..self }
+    }
+
+    /// Folds the first `rows` rows: at least one, and not the last of a matrix.
+    #[inline(always)]
+    pub(crate) unsafe fn fold_first<V: Vector, A>(
+        mut self,
+        rows: usize,
+        mut total: A,
+        take: impl Fn(A, [V; 4]) -> A,
+    ) -> A {
+        let end = self.below(rows).tops.start;
+        loop {
+            total = take(total, unrolled(|part| unsafe { V::read(self.tops.row(part)) }));
+            self = self.below(1);
+            if self.tops.start == end {
+                return total;
+            }
+        }
+    }
+
+    /// Folds all of the `rows` rows, which are at least two.
+    #[inline(always)]
+    pub(crate) unsafe fn fold<V: Vector, A>(self, rows: usize, total: A, take: impl Fn(A, [V; 4]) -> A + Copy) -> A {
         unsafe {
+            let (total, Self { tops, surplus, shift, .. }) =
+                (self.fold_first(rows - 1, total, take), self.below(rows - 1));
+            // Nothing follows the last row, so there the vector ends with the row, and is shifted.
+            let mut last: [V; 4] = unrolled(|part| V::read(tops.row(part).sub(surplus)));
+            if surplus > 0 {
+                last = unrolled(|part| cast(swizzle(cast(last[part]), shift)));
+            }
+            take(total, last)
+        }
+    }
+}
+
+impl Stack {
+    /// Writes what `fold` makes of the columns, which have at most four lanes. Four matrices go together, one from
+    /// each quarter. Where the results `ARE_PLACES`, each is the low 32 bits of its lane.
+    ///
+    /// # Safety
+    /// That of [`Fold::down_stack`].
+    #[inline(always)]
+    pub(crate) unsafe fn walk<V: Vector, const ARE_PLACES: bool>(
+        &self,
+        results: Rows,
+        fold: impl Fn(Columns) -> [V; 4],
+    ) {
+        let Self { matrices, count, row_stride, row_bytes, .. } = *self;
+        let last_vector = row_bytes.saturating_sub(16);
+        let surplus = if V::LANES == 4 { 16_usize.saturating_sub(row_bytes) } else { 0 };
+        let shift = black_box(u8x16::from_array(from_fn(|byte| byte as u8)) + u8x16::splat(surplus as u8));
+        let [mut sources, mut targets] = [Quarters::new(matrices, count), Quarters::new(results, count)];
+        loop {
+            let mut col = 0;
             loop {
-                let mut four = Rows { start: sources.rows.start.add(col), ..sources.rows };
-                let (mut totals, end) = ([V::splat(C::identity()); 4], four.start.add(last_row));
-                loop {
-                    totals = unrolled(|part| C::combine(totals[part], V::read(four.row(part))));
-                    four.start = four.start.add(row_stride);
-                    if four.start == end {
-                        break;
-                    }
-                }
+                let tops = Rows { start: sources.rows.start.wrapping_add(col), ..sources.rows };
+                let four = fold(Columns { tops, row_stride, surplus, shift });
                 written_out!(for part in ..4 => {
-                    let (last, target) = (four.row(part).sub(surplus), targets.rows.row(part).add(col));
-                    if surplus == 0 {
-                        C::combine(totals[part], V::read(last)).write(target);
-                    } else {
-                        let total = C::combine(totals[part], cast(swizzle(u8x16::read(last), shift)));
-                        *target.add(row_bytes - 4).cast() = cast::<V, u32x4>(total).lane(2);
-                        target.cast::<u64>().write_unaligned(cast::<V, u64x2>(total).lane(0));
+                    let (target, words) = (targets.rows.row(part), cast::<V, u32x4>(four[part]));
+                    // SAFETY: the caller's.
+                    unsafe {
+                        if ARE_PLACES && V::LANES == 2 {
+                            target.add(col / 2).cast::<[u32; 2]>().write([words.lane(0), words.lane(2)]);
+                        } else if surplus == 0 {
+                            words.write(target.add(col));
+                        } else {
+                            *target.add(row_bytes - 4).cast() = words.lane(2);
+                            target.cast::<u64>().write_unaligned(cast::<_, u64x2>(words).lane(0));
+                        }
                     }
                 });
                 if col == last_vector {
@@ -68,31 +127,33 @@ pub(super) unsafe fn down_stack<V: Vector, C: Combine>(results: Rows, stack: &St
                 }
                 col = last_vector.min(col + 16);
             }
-        }
-        targets.advance();
-        if !sources.advance() {
-            break;
+            targets.advance();
+            if !sources.advance() {
+                break;
+            }
         }
     }
 }
 
-/// Reads each row as a matrix of `count` columns, which `plain` folds down. Their results count as one wide result.
+/// Reads each row as a matrix of `count` columns, which `inner` folds down. Their results count as one wide result.
 ///
 /// A tile has to have whole matrices.
 pub(crate) struct Channels<'a> {
-    pub(crate) plain: &'a dyn Fold,
+    pub(crate) inner: &'a dyn Fold,
     pub(crate) count: usize,
+    /// The bytes in the result of one column.
+    pub(crate) result_size: usize,
 }
 
 // SAFETY, for every block below: that of `Fold`.
 impl Channels<'_> {
-    /// Many rows are first read as fewer, longer ones.
+    /// Many rows of a plain fold are first read as fewer, longer ones.
     #[inline(never)]
     unsafe fn fold(&self, results: Rows, matrices: Rows, count: usize, rows: usize) {
-        let row_bytes = self.partial_size();
-        if rows <= CHAIN {
+        let row_bytes = self.count * self.value_size();
+        if rows <= CHAIN || !self.inner.is_plain() {
             let stack = Stack { matrices, count, rows, row_stride: row_bytes, row_bytes };
-            return unsafe { self.plain.down_stack(results, &stack) };
+            return unsafe { self.inner.down_stack(results, &stack) };
         }
         let mut room = MaybeUninit::<[u8x16; ROOM_BYTES / 16]>::uninit();
         let abreast = rows.div_ceil(CHAIN);
@@ -106,7 +167,7 @@ impl Channels<'_> {
                 let matrices = Rows::new(matrices.row(first).wrapping_add(bytes.start), matrices.stride);
                 let stack = Stack { matrices, count, rows, row_stride, row_bytes: bytes.len() };
                 if !bytes.is_empty() {
-                    unsafe { self.plain.down_stack(Rows::new(folded.start.add(bytes.start), folded.stride), &stack) };
+                    unsafe { self.inner.down_stack(Rows::new(folded.start.add(bytes.start), folded.stride), &stack) };
                 }
             }
             unsafe { self.fold(Rows::new(results.row(first), results.stride), folded, count, abreast) };
@@ -116,11 +177,15 @@ impl Channels<'_> {
 
 impl Fold for Channels<'_> {
     fn value_size(&self) -> usize {
-        self.plain.value_size()
+        self.inner.value_size()
     }
 
     fn partial_size(&self) -> usize {
-        self.count * self.value_size()
+        self.count * self.result_size
+    }
+
+    fn rows_abreast(&self) -> usize {
+        4
     }
 
     unsafe fn along_rows(&self, partials: *mut u8, values: Rows, rows: usize, cols: usize, _: usize) {
@@ -129,10 +194,5 @@ impl Fold for Channels<'_> {
 
     unsafe fn down_columns(&self, _: *mut u8, _: Rows, _: usize, _: usize, _: usize) {
         unreachable!()
-    }
-
-    unsafe fn finish(&self, results: *mut u8, _: *mut u8, patch: Patch) -> bool {
-        unsafe { patch.fold(self, results, 0) };
-        true
     }
 }

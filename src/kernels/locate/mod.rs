@@ -5,10 +5,11 @@
 mod columns;
 mod rows;
 mod short_rows;
+mod stacks;
 
 use bytemuck::{cast, pod_read_unaligned};
 
-use super::fold::{Fold, Patch};
+use super::fold::{Fold, Patch, Stack};
 use super::kernel::Rows;
 use crate::dtype::{DType, Kind};
 use crate::simd::{Number, Vector, covering_starts, narrow_masks, u8x16, u32x4};
@@ -158,6 +159,10 @@ impl<V: Vector> Fold for Locate<V> {
         true
     }
 
+    fn takes_stacks(&self, rows: usize, cols: usize) -> bool {
+        Self::is_best_in_stack(rows, cols)
+    }
+
     fn least_row(&self) -> usize {
         if V::LANES <= 4 { 2 } else { rows::GROUP / size_of::<V::Lane>() }
     }
@@ -178,6 +183,11 @@ impl<V: Vector> Fold for Locate<V> {
     unsafe fn down_columns(&self, partials: *mut u8, values: Rows, rows: usize, cols: usize, first: usize) {
         // SAFETY: the trait's.
         unsafe { self.in_columns(&Partials::new(partials, cols), values, rows, cols, first as u32) }
+    }
+
+    unsafe fn down_stack(&self, results: Rows, stack: &Stack) {
+        // SAFETY: the trait's.
+        unsafe { self.in_stack(results, stack) }
     }
 
     unsafe fn finish(&self, results: *mut u8, room: *mut u8, patch: Patch) -> bool {

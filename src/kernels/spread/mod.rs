@@ -5,10 +5,11 @@
 
 mod columns;
 mod rows;
+mod stacks;
 
 use std::marker::PhantomData;
 
-use super::fold::{BAND, Fold, Patch};
+use super::fold::{BAND, Fold, Patch, Stack};
 use super::kernel::Rows;
 use crate::dtype::{DType, with_float};
 use crate::simd::float::Real;
@@ -129,6 +130,10 @@ impl<V: Real> Fold for Spread<V> {
         4 * size_of::<V::Lane>()
     }
 
+    fn takes_stacks(&self, _: usize, _: usize) -> bool {
+        true
+    }
+
     fn least_row(&self) -> usize {
         3 * V::LANES / 2
     }
@@ -161,6 +166,11 @@ impl<V: Real> Fold for Spread<V> {
             *partials.count() = rows as u32;
             partials.set_from_tile(values, rows, cols);
         }
+    }
+
+    unsafe fn down_stack(&self, results: Rows, stack: &Stack) {
+        // SAFETY: the trait's.
+        unsafe { stacks::down_stack::<V>(results, stack) }
     }
 
     unsafe fn finish(&self, results: *mut u8, _: *mut u8, Patch { values, rows, cols, along_rows }: Patch) -> bool {

@@ -164,7 +164,7 @@ impl Reduction {
         options: &Reduce<'_>,
     ) -> Result<NDArray> {
         let axes = options.axes.resolve(shape.len())?;
-        let result = TABLE[self as usize].1(&mut Reducer::new(program, shape, axes, options), value)?;
+        let result = TABLE[self as usize].1(&mut Reducer::new(program, value, shape, axes, options), value)?;
         let asked = options.dtype.unwrap_or(result.dtype);
         ensure!(asked == result.dtype, DType, "gives {}, not {asked}", result.dtype);
 

@@ -86,12 +86,12 @@ impl Reducer<'_> {
 
     /// The sum of the squares of `x` as `float64`, if they are many bytes. As integers they fill the vectors better.
     fn exact_sum_of_squares(&mut self, x: Value) -> Result<Option<Value>> {
-        let are_many = |array: NDArray| array.size() >= LEAST_EXACT && self.count >= fold::LEAST_BYTES;
-        if x.dtype != DType::UInt8 || !self.program.as_input(x).is_some_and(are_many) {
+        let are_many = |array: &NDArray| array.size() >= LEAST_EXACT && self.count >= fold::LEAST_BYTES;
+        if x.dtype != DType::UInt8 || !self.program.input_of(x).is_some_and(are_many) {
             return Ok(None);
         }
         let squares = self.program.apply(arithmetic::square, &[x], DType::UInt16);
-        self.total_in(self.runs(x, DType::Float64), squares, DType::Float64).map(Some)
+        self.total(squares, DType::Float64).map(Some)
     }
 
     /// The sum of the squared distances to the mean, from the exact sum of the `squares` of whole `x`.

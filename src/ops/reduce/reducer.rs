@@ -18,26 +18,34 @@ pub(super) struct Reducer<'a> {
     pub(super) axes: AxisSet,
     /// How many values go into each result.
     pub(super) count: usize,
+    /// Those of the array that is reduced, from which every value that is folded comes.
+    runs: Option<Runs>,
 }
 
 type Folds = fn(DType) -> &'static dyn Fold;
 
 impl<'a> Reducer<'a> {
-    pub(super) fn new(program: &'a mut Program, shape: &'a [usize], axes: AxisSet, options: &'a Reduce<'a>) -> Self {
-        Self { program, options, shape, axes, count: axes.span(shape) }
+    pub(super) fn new(
+        program: &'a mut Program,
+        x: Value,
+        shape: &'a [usize],
+        axes: AxisSet,
+        options: &'a Reduce<'a>,
+    ) -> Self {
+        Self { runs: Runs::of(program, x, shape, axes), program, options, shape, axes, count: axes.span(shape) }
     }
 
     /// Folds `x` as `dtype`, a type that kernels compute in. A fold of nothing is `identity`.
     pub(super) fn fold(&mut self, folds: Folds, x: Value, dtype: DType, identity: i32) -> Result<Value> {
-        self.fold_in(self.runs(x, dtype), folds, x, dtype, identity)
-    }
-
-    fn fold_in(&mut self, runs: Option<Runs>, folds: Folds, x: Value, dtype: DType, identity: i32) -> Result<Value> {
         if self.count == 0 {
             return Ok(self.program.constant(identity, dtype));
         }
-        let (x, outer) = (self.program.cast(x, dtype), runs.and_then(|runs| runs.outer));
-        self.fold_outer_first(folds(dtype), folds, x, dtype, outer.filter(|_| folds(dtype).is_plain()))
+        let (x, fold) = (self.program.cast(x, dtype), folds(dtype));
+        self.fold_outer_first(fold, folds, x, dtype, self.outer(x).filter(|_| fold.is_plain()))
+    }
+
+    fn outer(&self, x: Value) -> Option<AxisSet> {
+        self.runs?.outer(self.program.input_of(x).is_none())
     }
 
     /// Has `first` fold `x` over the `outer` axes, or else all, and `then` what is left of its results, which are `dtype`.
@@ -54,34 +62,23 @@ impl<'a> Reducer<'a> {
         if outer.is_none() {
             return Ok(folded);
         }
-        Reducer::new(self.program, &shape, self.axes, self.options).fold(then, folded, dtype, 0)
-    }
-
-    /// How `x` lies in memory, if it is an array and no fused chain, which may allocate only its result.
-    pub(super) fn runs(&self, x: Value, dtype: DType) -> Option<Runs> {
-        Runs::of(&self.program.as_input(x).filter(|array| array.shape() == self.shape)?, self.axes, dtype)
+        Reducer::new(self.program, folded, &shape, self.axes, self.options).fold(then, folded, dtype, 0)
     }
 
     /// The sum of `x` as `dtype`, a type that kernels compute in.
     pub(super) fn total(&mut self, x: Value, dtype: DType) -> Result<Value> {
-        self.total_in(self.runs(x, dtype), x, dtype)
-    }
-
-    /// The same for values that lie in `runs`, or that each come from an element that does.
-    pub(super) fn total_in(&mut self, runs: Option<Runs>, x: Value, dtype: DType) -> Result<Value> {
         // Narrow integers fill the vectors better in 32 bits, where their sum is exact if it cannot overflow.
         let greatest = if x.dtype == DType::Bool { 1 } else { 1_u64 << (8 * x.dtype.itemsize().min(4)) };
         let is_narrow = !x.dtype.is_float() && greatest * self.count as u64 <= i32::MAX as u64;
         if matches!(x.dtype, DType::Bool | DType::UInt8 | DType::UInt16) {
-            let outer = runs.and_then(|runs| runs.outer).filter(|outer| outer.span(self.shape) >= fold::LEAST_BYTES);
-            let are_short = runs.is_some_and(|runs| runs.are_short_for_bytes()) && is_narrow;
+            let outer = self.outer(x).filter(|outer| outer.span(self.shape) >= fold::LEAST_BYTES);
+            let are_short = self.runs.is_some_and(|runs| runs.are_short_for_bytes()) && is_narrow;
             if outer.is_some() || self.count >= fold::LEAST_BYTES && !are_short {
                 let total = self.fold_outer_first(fold::sum_of_bytes(x.dtype), fold::sum, x, DType::UInt64, outer)?;
                 return Ok(self.program.cast(total, dtype));
             }
         }
-        let total =
-            self.fold_in(runs, fold::sum, x, if is_narrow { DType::Int32 } else { at_least_32_bits(dtype) }, 0)?;
+        let total = self.fold(fold::sum, x, if is_narrow { DType::Int32 } else { at_least_32_bits(dtype) }, 0)?;
         Ok(self.program.cast(total, dtype))
     }
 

@@ -1,7 +1,6 @@
 //! How the values of a reduction lie in memory, which decides whether it goes in two stages.
 
-use crate::array::NDArray;
-use crate::dtype::DType;
+use crate::engine::{Program, Value};
 use crate::kernels::fold::MOST_STACKED;
 use crate::layout::AxisSet;
 
@@ -22,26 +21,30 @@ pub(super) struct Runs {
     /// The elements from one run to the next, and from one value of a result to the next.
     len: usize,
     step: usize,
-    /// The axes to fold first. They go down long columns, and leave little for the slower walk of short runs.
-    pub(super) outer: Option<AxisSet>,
+    /// The reduced axes that lie outside the runs, and their elements, or 0 where a first stage would take much room.
+    outer: AxisSet,
+    rows: usize,
 }
 
 impl Runs {
-    /// The values of `array` are folded as `dtype`.
-    pub(super) fn of(array: &NDArray, axes: AxisSet, dtype: DType) -> Option<Self> {
-        if array.size() < LEAST_SIZE {
-            return None;
-        }
-        let stride = |axis: usize| if array.shape()[axis] > 1 { array.strides()[axis].unsigned_abs() } else { 0 };
+    /// How `x` lies in memory, if it is an array of `shape`. A fused chain is not, and may allocate only its result.
+    pub(super) fn of(program: &Program, x: Value, shape: &[usize], axes: AxisSet) -> Option<Self> {
+        let array = program.input_of(x).filter(|array| array.size() >= LEAST_SIZE && array.shape() == shape)?;
+        let stride = |axis: usize| if shape[axis] > 1 { array.strides()[axis].unsigned_abs() } else { 0 };
         let least_above = |axes: AxisSet, bound: usize| axes.iter().map(stride).filter(|&stride| stride > bound).min();
         let step = least_above(axes, 0)?;
-        let len = least_above(axes.complement(array.ndim()), step)?;
+        let len = least_above(axes.complement(shape.len()), step)?;
         let outer = axes.filter(|axis| stride(axis) > len);
-        let least_rows =
-            if len < SHORT_RUN { 2 + usize::from(step > 1 || dtype.itemsize() > array.itemsize()) } else { 4 };
-        let rows = outer.span(array.shape());
-        let is_repaid = len < LONG_RUN && rows >= least_rows && array.size() / rows <= MOST_BETWEEN;
-        Some(Self { len, step, outer: is_repaid.then_some(outer) })
+        let rows = outer.span(shape);
+        Some(Self { len, step, outer, rows: if array.size() / rows <= MOST_BETWEEN { rows } else { 0 } })
+    }
+
+    /// The axes to fold first. They go down long columns, and leave little for the slower walk of short runs.
+    ///
+    /// Values that `are_computed` need more rows to repay that.
+    pub(super) fn outer(self, are_computed: bool) -> Option<AxisSet> {
+        let least_rows = if self.len < SHORT_RUN { 2 + usize::from(self.step > 1 || are_computed) } else { 4 };
+        (self.len < LONG_RUN && self.rows >= least_rows).then_some(self.outer)
     }
 
     /// Whether 32-bit sums have a better walk for them than sums of bytes do.
@@ -53,6 +56,8 @@ impl Runs {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::array::NDArray;
+    use crate::dtype::DType;
     use crate::layout::Order;
     use crate::testing::test;
 
@@ -60,7 +65,11 @@ mod tests {
     fn a_first_stage_is_left_out_where_its_results_would_take_much_room() {
         let windows = NDArray::zeros(&[1, 16, 4, 64, 4], DType::Float32, Order::C).unwrap();
         let axes = AxisSet::resolve(&[0, 2, 4], 5).unwrap();
-        let outer = |array: &NDArray| Runs::of(array, axes, DType::Float32).unwrap().outer;
+        let outer = |array: &NDArray| {
+            let mut program = Program::default();
+            let x = program.input(array.clone());
+            Runs::of(&program, x, array.shape(), axes).unwrap().outer(false)
+        };
         assert_eq!(outer(&windows), AxisSet::resolve(&[2], 5).ok());
         assert_eq!(outer(&windows.broadcast_to(&[10_000, 16, 4, 64, 4]).unwrap()), None);
     }

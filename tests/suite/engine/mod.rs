@@ -5,6 +5,7 @@ mod cases;
 mod casts;
 mod determinism;
 mod elementwise;
+mod loops;
 mod reductions;
 mod views;
 mod walks;

@@ -1,40 +1,9 @@
 use ndlane::{DType, NDArray, Order, Reduce, Reduction};
 
 use super::cases::{Cases, rounded, values};
+use super::loops::{REDUCTIONS, Reference, extreme, first_place, for_each_group, for_each_line, variance};
 use crate::support::sliced;
 use crate::testing::test;
-
-fn mean(values: &[f64]) -> f64 {
-    values.iter().sum::<f64>() / values.len() as f64
-}
-
-fn variance(values: &[f64]) -> f64 {
-    let centre = mean(values);
-    mean(&values.iter().map(|value| (value - centre).powi(2)).collect::<Vec<_>>())
-}
-
-fn extreme(values: &[f64], pick: fn(f64, f64) -> f64) -> f64 {
-    values.iter().copied().reduce(pick).unwrap()
-}
-
-fn first_place(values: &[f64], wanted: f64) -> f64 {
-    values.iter().position(|&value| value == wanted).unwrap() as f64
-}
-
-type Reference = fn(&[f64]) -> f64;
-
-const REDUCTIONS: [(Reduction, Reference); 10] = [
-    (Reduction::Sum, |values| values.iter().sum()),
-    (Reduction::Mean, mean),
-    (Reduction::Min, |values| extreme(values, f64::min)),
-    (Reduction::Max, |values| extreme(values, f64::max)),
-    (Reduction::Var, variance),
-    (Reduction::Std, |values| variance(values).sqrt()),
-    (Reduction::Argmin, |values| first_place(values, extreme(values, f64::min))),
-    (Reduction::Argmax, |values| first_place(values, extreme(values, f64::max))),
-    (Reduction::CountNonzero, |values| values.iter().filter(|&&value| value != 0.0).count() as f64),
-    (Reduction::All, |values| f64::from(!values.contains(&0.0))),
-];
 
 #[test]
 fn any_axes_of_any_layout_reduce_to_the_values_of_a_plain_loop() {
@@ -44,11 +13,10 @@ fn any_axes_of_any_layout_reduce_to_the_values_of_a_plain_loop() {
         let shape: Vec<usize> = shape.into_iter().map(|extent| extent.max(1)).collect();
         let own = if cases.one_in(8) { cases.within(&shape) } else { shape.clone() };
         let array = cases.array(&own, dtype).broadcast_to(&shape).unwrap();
-        let (axes, kept): (Vec<isize>, Vec<isize>) = (0..shape.len() as isize).partition(|_| cases.one_in(2));
+        let axes: Vec<isize> = (0..shape.len() as isize).filter(|_| cases.one_in(2)).collect();
         let (reduction, reference) = cases.pick(&REDUCTIONS);
 
         let result = reduction.apply(&array, &Reduce::over(axes.as_slice())).unwrap();
-        let grouped = values(&array.transpose(&[kept, axes.clone()].concat()).unwrap());
         let tolerance = match result.dtype() {
             DType::Float64 => 1e-11,
             DType::Float32 => 1e-6,
@@ -56,11 +24,11 @@ fn any_axes_of_any_layout_reduce_to_the_values_of_a_plain_loop() {
             DType::BFloat16 => 8e-3,
             _ => 0.0,
         };
-        for (actual, group) in values(&result).into_iter().zip(grouped.chunks(array.size() / result.size())) {
+        for_each_group(&array, &axes, &result, |actual, group| {
             let wanted = rounded(reference(group).into(), result.dtype()).to_f64();
             let is_near = actual == wanted || (actual - wanted).abs() <= tolerance * wanted;
             assert!(is_near, "{reduction:?} of {array:?} over {axes:?}: {actual} is not {wanted}");
-        }
+        });
     }
 }
 
@@ -157,14 +125,6 @@ const TABLES: [[usize; 2]; 23] = [
     [4500, 3],
     [37, 301],
 ];
-
-/// Calls `check` with each result of `reduction` along each axis of `table`, and with the values that it is of.
-fn for_each_line(table: &NDArray, reduction: Reduction, mut check: impl FnMut(f64, &[f64])) {
-    for (axis, lines) in [(1, table.clone()), (0, table.t().unwrap())] {
-        let found = values(&reduction.apply(table, &Reduce::over(axis)).unwrap());
-        found.into_iter().zip(values(&lines).chunks(lines.shape()[1])).for_each(|(found, line)| check(found, line));
-    }
-}
 
 #[test]
 fn sums_and_counts_of_bytes_overflow_no_lane() {
@@ -393,20 +353,16 @@ fn many_bytes_have_exact_moments() {
         for odds in [1, 20_000] {
             let byte = |_| if cases.one_in(odds) { cases.below(256) as u8 } else { 255 };
             let array = NDArray::from_slice(&(0..shape.iter().product()).map(byte).collect::<Vec<_>>(), shape).unwrap();
-            let kept: Vec<isize> = (0..shape.len() as isize).filter(|axis| !axes.contains(axis)).collect();
-            let grouped = values(&array.transpose(&[&kept, axes].concat()).unwrap());
-            let [variances, norms] = [array.var(axes), array.norm(axes)].map(|found| values(&found.unwrap()));
-            for (index, group) in grouped.chunks(grouped.len() / norms.len()).enumerate() {
-                let [count, sum, squares] =
-                    [0, 1, 2].map(|power| group.iter().map(|&x| (x as u64).pow(power)).sum::<u64>());
+            let powers =
+                |group: &[f64]| [0, 1, 2].map(|power| group.iter().map(|&x| (x as u64).pow(power)).sum::<u64>());
+            for_each_group(&array, axes, &array.var(axes).unwrap(), |found, group| {
+                let [count, sum, squares] = powers(group);
                 let wanted = (count * squares - sum * sum) as f64 / (count * count) as f64;
-                assert!(
-                    (variances[index] - wanted).abs() <= 1e-15 * wanted,
-                    "{shape:?}: {} {wanted}",
-                    variances[index]
-                );
-                assert_eq!(norms[index], (squares as f64).sqrt(), "{shape:?}");
-            }
+                assert!((found - wanted).abs() <= 1e-15 * wanted, "{shape:?}: {found} {wanted}");
+            });
+            for_each_group(&array, axes, &array.norm(axes).unwrap(), |found, group| {
+                assert_eq!(found, (powers(group)[2] as f64).sqrt(), "{shape:?}");
+            });
         }
     }
 }

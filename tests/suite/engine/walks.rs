@@ -3,6 +3,7 @@
 use ndlane::{DType, NDArray, Order, Reduce, Reduction};
 
 use super::cases::{Cases, values};
+use super::loops::{REDUCTIONS, Reference, for_each_group, variance};
 use crate::support::sliced;
 use crate::testing::test;
 
@@ -73,19 +74,19 @@ fn each_of_any_number_of_short_rows_gets_its_own_result() {
     }
 }
 
-type Reference = fn(f64, f64) -> f64;
-
-/// Compares the plain folds of `array` over `axes` with a loop. The values have to be small and whole.
-fn check_plain_folds(array: &NDArray, axes: &[isize]) {
-    let kept: Vec<isize> = (0..array.ndim() as isize).filter(|axis| !axes.contains(axis)).collect();
-    let grouped = values(&array.transpose(&[&kept, axes].concat()).unwrap());
-    let folds: [(Reduction, Reference); 3] =
-        [(Reduction::Sum, |a, b| a + b), (Reduction::Max, f64::max), (Reduction::Min, f64::min)];
-    for (reduction, combine) in folds {
-        let found = values(&reduction.apply(array, &Reduce::over(axes)).unwrap());
-        let groups = grouped.chunks(grouped.len() / found.len());
-        let wanted: Vec<f64> = groups.map(|group| group.iter().copied().reduce(combine).unwrap()).collect();
-        assert!(found == wanted, "{reduction:?} of {:?} {} over {axes:?}", array.shape(), array.dtype());
+/// Compares the folds of `array` over `axes` with a loop. The values have to be small and whole.
+fn check_folds(array: &NDArray, axes: &[isize]) {
+    let norm: (_, Reference) = (Reduction::Norm, |values| values.iter().map(|value| value * value).sum::<f64>().sqrt());
+    for (reduction, reference) in REDUCTIONS.into_iter().chain([norm]) {
+        let tolerance = match reduction {
+            Reduction::Mean | Reduction::Std | Reduction::CountNonzero | Reduction::All => continue,
+            Reduction::Var | Reduction::Norm => 1e-6,
+            _ => 0.0,
+        };
+        for_each_group(array, axes, &reduction.apply(array, &Reduce::over(axes)).unwrap(), |found, group| {
+            let wanted = reference(group);
+            assert!((found - wanted).abs() <= tolerance * wanted, "{reduction:?} of {array:?} over {axes:?}");
+        });
     }
 }
 
@@ -98,19 +99,21 @@ fn scattered_bytes(cases: &mut Cases, shape: &[usize], dtype: DType) -> NDArray 
 fn each_of_many_small_matrices_is_folded_down_its_own_columns() {
     let mut cases = Cases::new(43);
     let dtypes = [DType::UInt8, DType::Int32, DType::Int64, DType::Float32, DType::Float64];
-    for rows in [2, 3, 16, 17, 31, 47, 256, 257, 600] {
-        for cols in [2, 3, 4, 5, 9, 37, 127] {
+    for rows in [2, 3, 16, 17, 31, 33, 34, 47, 256, 257, 600] {
+        for cols in [2, 3, 4, 5, 9, 37, 127, 170, 1021] {
             for count in [2, 3, 4, 7, 70].into_iter().filter(|count| count * rows * cols < 30_000) {
                 let dtype = cases.pick(&dtypes);
                 let stack = scattered_bytes(&mut cases, &[count, rows + 1, cols], dtype);
-                check_plain_folds(&sliced(&stack, ":, 1:"), &[1]);
-                check_plain_folds(&sliced(&stack, cases.pick(&[":", "::-1", ":, ::-1", ":, :, ::-1"])), &[1]);
+                check_folds(&sliced(&stack, ":, 1:"), &[1]);
+                check_folds(&sliced(&stack, cases.pick(&[":", "::-1", ":, ::-1", ":, :, ::-1"])), &[1]);
             }
         }
     }
     let grid = scattered_bytes(&mut cases, &[9, 40, 5, 3], DType::Float32);
-    check_plain_folds(&sliced(&grid, ":, 1:"), &[2]);
-    check_plain_folds(&grid.transpose(&[1, 0, 2, 3]).unwrap(), &[2]);
+    check_folds(&sliced(&grid, ":, 1:"), &[2]);
+    for (order, axis) in [([1, 0, 2, 3], 2), ([3, 2, 1, 0], 1), ([0, 3, 1, 2], 3)] {
+        check_folds(&grid.transpose(&order).unwrap(), &[axis]);
+    }
 }
 
 #[test]
@@ -120,11 +123,55 @@ fn a_nan_in_a_small_matrix_reaches_its_own_column_alone() {
             let stack = NDArray::zeros(&[5 * rows * cols], DType::Float32, Order::C).unwrap();
             stack.set(&[place as isize], f64::NAN).unwrap();
             let stack = stack.reshape(&[5, rows as isize, cols as isize]).unwrap();
-            for found in [stack.sum(1), stack.max(1), stack.min(1), stack.prod(1)] {
+            for found in [stack.sum(1), stack.max(1), stack.min(1), stack.prod(1), stack.var(1)] {
                 let found = values(&found.unwrap());
                 let nans: Vec<usize> = (0..found.len()).filter(|&at| found[at].is_nan()).collect();
                 assert_eq!(nans, [place / (rows * cols) * cols + place % cols]);
             }
+        }
+    }
+}
+
+#[test]
+fn the_first_extreme_or_nan_down_a_small_matrix_is_located() {
+    let mut cases = Cases::new(46);
+    // NaNs differ in their bits, and so do the zeros, which are equal.
+    let levels = [f64::NEG_INFINITY, -1.0, -0.0, 0.0, f64::INFINITY, f64::NAN, -f64::NAN];
+    for (rows, cols) in [(2, 2), (3, 3), (4, 5), (9, 16), (300, 3)] {
+        for (dtype, kinds) in
+            [DType::Float32, DType::Float64].into_iter().flat_map(|dtype| [1, 4, 5, 7].map(|kinds| (dtype, kinds)))
+        {
+            let numbers: Vec<f64> = (0..9 * rows * cols).map(|_| cases.pick(&levels[..kinds])).collect();
+            let stack = NDArray::from_slice(&numbers, &[9, rows, cols]).unwrap().astype(dtype).unwrap();
+            for (reduction, reference) in
+                REDUCTIONS.into_iter().filter(|pair| matches!(pair.0, Reduction::Argmin | Reduction::Argmax))
+            {
+                for_each_group(&stack, &[1], &reduction.apply(&stack, &Reduce::over(1)).unwrap(), |found, column| {
+                    let nan = column.iter().position(|value| value.is_nan());
+                    assert_eq!(found, nan.map_or_else(|| reference(column), |place| place as f64), "{column:?}");
+                });
+            }
+        }
+    }
+}
+
+#[test]
+fn a_variance_down_a_small_matrix_keeps_its_digits() {
+    let mut cases = Cases::new(47);
+    for (rows, cols) in [(2, 3), (7, 2), (15, 5), (33, 4), (63, 37), (255, 3), (1536, 2)] {
+        let far: [&dyn Fn(usize, f32) -> f32; 4] = [
+            &|_, noise| 1e6 + noise,
+            &|row, noise| 1e6 + (10 * row) as f32 + noise,
+            &|row, noise| if row == 0 { 1e4 } else { 0.1 * noise },
+            &|_, _| 0.1,
+        ];
+        for value in far {
+            let numbers: Vec<f32> =
+                (0..5 * rows * cols).map(|at| value(at / cols % rows, cases.below(9) as f32)).collect();
+            let stack = NDArray::from_slice(&numbers, &[5, rows, cols]).unwrap();
+            for_each_group(&stack, &[1], &stack.var(1).unwrap(), |found, column| {
+                assert!((found - variance(column)).abs() <= 2e-6 * variance(column), "{rows} × {cols}: {found}");
+            });
         }
     }
 }
@@ -144,8 +191,8 @@ fn axes_on_both_sides_of_a_kept_one_are_folded_whole() {
     for (shape, axes) in reductions {
         for dtype in [DType::Bool, DType::UInt8, DType::Int16, DType::Float32, DType::Float64] {
             let array = scattered_bytes(&mut cases, shape, dtype);
-            check_plain_folds(&array, axes);
-            check_plain_folds(&array.flip(..).unwrap(), axes);
+            check_folds(&array, axes);
+            check_folds(&array.flip(..).unwrap(), axes);
         }
     }
 }
