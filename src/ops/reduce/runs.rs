@@ -43,7 +43,7 @@ impl Runs {
     ///
     /// Values that `are_computed` need more rows to repay that.
     pub(super) fn outer(self, are_computed: bool) -> Option<AxisSet> {
-        let least_rows = if self.len < SHORT_RUN { 2 + usize::from(self.step > 1 || are_computed) } else { 4 };
+        let least_rows = if self.len < SHORT_RUN || self.step > 1 { 2 + usize::from(are_computed) } else { 4 };
         (self.len < LONG_RUN && self.rows >= least_rows).then_some(self.outer)
     }
 
