@@ -12,6 +12,7 @@ use super::unpacked::{self, Start};
 use super::{Factor, Matrix, Scratch, piece, shallow};
 use crate::error::Result;
 use crate::kernels::cursor::Cursor;
+use crate::kernels::strided::CACHE_WAYS;
 use crate::parallel;
 use crate::simd::{Vector, unrolled, update, written_out};
 
@@ -33,6 +34,8 @@ const SHORT_ROW: usize = 64;
 const BAND: usize = 64;
 /// The long rows that several rows of `a` meet at once. Each is a stream that the processor must follow.
 const STREAMS: usize = 16;
+/// Rows that lie a multiple of this apart all compete for one set of the first-level cache.
+const WAY_BYTES: usize = 4096;
 
 pub(super) fn suits<T: Factor>(product: &Product<'_, T>) -> bool {
     let Product { a, b, .. } = product;
@@ -134,7 +137,8 @@ fn sum_in_tiles<T: Factor>(a: Matrix<'_, T>, b: Matrix<'_, T>, columns: Range<us
     // The last panel steps back to end with the columns.
     let parts = [(columns.start..columns.start + whole, 0), (columns.end - width..columns.end, whole)];
     let all = Matrix::of_mut(sums, [a.rows, stride], stride);
-    for band in (0..b.rows.div_ceil(STREAMS)).map(|band| piece(band, STREAMS, b.rows)) {
+    let streams = if b.row_stride % (WAY_BYTES / size_of::<T>()) as isize == 0 { CACHE_WAYS } else { STREAMS };
+    for band in (0..b.rows.div_ceil(streams)).map(|band| piece(band, streams, b.rows)) {
         let a = a.block(0..a.rows, band.clone());
         let start = if band.start == 0 { Start::Zero } else { Start::Earlier };
         for (columns, place) in &parts[..1 + usize::from(rest > 0)] {

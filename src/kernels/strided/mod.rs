@@ -6,7 +6,7 @@ mod tables;
 mod transpose;
 
 pub(crate) use channels::shuffle_rows;
-pub(crate) use transpose::collides;
+pub(crate) use transpose::{CACHE_WAYS, collides};
 
 use std::array::from_fn;
 

@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 use super::{Extent, Rectangle};
 use crate::simd::{Vector, covering_starts, transpose, u8x16, unrolled};
 
-const CACHE_WAYS: usize = 8;
+pub(crate) const CACHE_WAYS: usize = 8;
 /// Small squares go two abreast, as memory serves eight streams best.
 const MOST_PAIRED_LANES: usize = 4;
 
