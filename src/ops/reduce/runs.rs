@@ -8,7 +8,7 @@ use crate::layout::AxisSet;
 const LEAST_SIZE: usize = 8192;
 /// The most results of a first stage, so that a large array, or a view that repeats a small one, needs little more room.
 const MOST_BETWEEN: usize = 1 << 22;
-/// Runs of this many values are folded well where they lie.
+/// Runs of this many values are folded well where they lie, unless they have a few channels.
 const LONG_RUN: usize = 256;
 /// Shorter ones than this are so slow that even a stage of two rows may repay its pass over memory.
 const SHORT_RUN: usize = 32;
@@ -44,12 +44,18 @@ impl Runs {
     /// Values that `are_computed` need more rows to repay that.
     pub(super) fn outer(self, are_computed: bool) -> Option<AxisSet> {
         let least_rows = if self.len < SHORT_RUN || self.step > 1 { 2 + usize::from(are_computed) } else { 4 };
-        (self.len < LONG_RUN && self.rows >= least_rows).then_some(self.outer)
+        let are_slow = self.len < LONG_RUN || self.have_channels(SHORT_RUN);
+        (are_slow && self.rows >= least_rows).then_some(self.outer)
     }
 
     /// Whether 32-bit sums have a better walk for them than sums of bytes do.
     pub(super) fn are_short_for_bytes(self) -> bool {
-        self.len < SHORT_BYTES || (2..SHORT_BYTES).contains(&self.step) && self.len <= MOST_STACKED
+        self.len < SHORT_BYTES || self.have_channels(SHORT_BYTES)
+    }
+
+    /// Whether each is a small matrix, of fewer columns than `bound`.
+    fn have_channels(self, bound: usize) -> bool {
+        (2..bound).contains(&self.step) && self.len <= MOST_STACKED
     }
 }
 

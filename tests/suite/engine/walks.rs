@@ -179,11 +179,12 @@ fn a_variance_down_a_small_matrix_keeps_its_digits() {
 #[test]
 fn axes_on_both_sides_of_a_kept_one_are_folded_whole() {
     let mut cases = Cases::new(44);
-    let reductions: [(&[usize], &[isize]); 7] = [
+    let reductions: [(&[usize], &[isize]); 8] = [
         (&[50, 2, 47, 2], &[1, 3]),
         (&[31, 2, 25, 2, 3], &[1, 3]),
         (&[19, 3, 17, 3, 3], &[1, 3]),
         (&[7, 8, 9, 8, 4], &[1, 3]),
+        (&[3, 10, 100, 3], &[0, 2]),
         (&[70, 5, 7, 7], &[0, 2, 3]),
         (&[300, 3, 10, 5], &[0, 2]),
         (&[5, 3, 4, 6, 5, 1, 7], &[0, 2, 4, 5]),
