@@ -7,7 +7,7 @@ use num_traits::AsPrimitive;
 
 use super::kernel::{CHUNK, Kernel};
 use super::math::{double, half, single};
-use crate::dtype::{DType, with_number, with_width};
+use crate::dtype::{DType, with_number};
 use crate::simd::float::{demote, promote};
 use crate::simd::{Number, Vector, even_lanes, f32x4, f64x2, i8x16, i16x8, i32x4, u8x16, u16x8, u64x2, unrolled};
 
@@ -23,7 +23,7 @@ pub(crate) enum Cast {
 // A closure can be told to inline, which the call of a function item cannot.
 #[allow(clippy::redundant_closure)]
 pub(crate) fn between(from: DType, to: DType) -> Cast {
-    use DType::{BFloat16, Bool, Float16, Float32, Float64, Int8, Int16, Int32, Int64, UInt8, UInt16, UInt32};
+    use DType::{BFloat16, Bool, Float16, Float32, Float64, Int8, Int16, Int32, Int64, UInt8, UInt16, UInt32, UInt64};
     let is_short_integer = |dtype: DType| dtype.is_integer() && dtype.itemsize() <= 2;
     Cast::Direct(match (from, to) {
         _ if from == to => return Cast::Same,
@@ -98,7 +98,19 @@ pub(crate) fn between(from: DType, to: DType) -> Cast {
         (Float32, _) => return Cast::Through(Float64),
         (Float64, Int64) => Kernel::vectors(|[x]| double_to_long::<true>(x)).costing(24),
         (Float64, _) => Kernel::vectors(|[x]| double_to_long::<false>(x)).costing(24),
-        _ => with_number!(from, From => with_width!(to.itemsize(), To => plain::<From, To>())),
+        (Int8, _) => plain::<i8, u16>(),
+        (UInt8, _) => plain::<u8, u16>(),
+        (Int32, Int64 | UInt64) => plain::<i32, u64>(),
+        (UInt32, Int64 | UInt64) => plain::<u32, u64>(),
+        // What is left keeps the low bytes of an integer.
+        _ => match (from.itemsize(), to.itemsize()) {
+            (2, _) => plain::<u16, u8>(),
+            (4, 1) => plain::<u32, u8>(),
+            (4, _) => plain::<u32, u16>(),
+            (_, 1) => plain::<u64, u8>(),
+            (_, 2) => plain::<u64, u16>(),
+            _ => plain::<u64, u32>(),
+        },
     })
 }
 

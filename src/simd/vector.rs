@@ -81,6 +81,12 @@ pub(crate) trait Vector:
         (bits != 0).then(|| bits.trailing_zeros() as usize / size_of::<Self::Lane>())
     }
 
+    /// LLVM does not see through a bit mask, so without the constant it would keep the paths for NaN in integers.
+    #[inline(always)]
+    fn has_nan(self) -> bool {
+        Self::IS_FLOAT && self.nan_mask().first_set().is_some()
+    }
+
     #[inline(always)]
     fn lane(self, index: usize) -> Self::Lane {
         bytemuck::cast_slice(&[self])[index]

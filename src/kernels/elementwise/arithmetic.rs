@@ -14,7 +14,6 @@ kernels! { with_wrapping, arithmetic;
 kernels! { with_wrapping, vectors;
     negative(x) = x.negative();
     square(x) = x.times(x);
-    squared_difference(a, b) = (a - b).times(a - b);
 }
 
 kernels! { with_float, quick_vectors;
@@ -23,6 +22,7 @@ kernels! { with_float, quick_vectors;
 }
 
 kernels! { with_float, vectors;
+    squared_difference(a, b) = (a - b) * (a - b);
     /// `maximum`, but `bound` for NaN.
     number_at_least(x, bound) = bound.greater_of(x);
     /// `minimum`, but `bound` for NaN.

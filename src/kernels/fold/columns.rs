@@ -78,5 +78,5 @@ unsafe fn fold_band<V: Vector, C: Combine, const PICKS: bool>(
         unsafe { target.cast::<[V; ABREAST]>().write_unaligned(totals) };
         at += 16 * ABREAST;
     }
-    !PICKS || sum.nan_mask().first_set().is_none()
+    !PICKS || !sum.has_nan()
 }

@@ -117,7 +117,7 @@ fn pick_from_groups<V: Vector, C: Combine>(grouped: &[V::Lane]) -> Option<V> {
     }
     let extremes = C::pick(C::pick(streams[0], streams[1])?, C::pick(streams[2], streams[3])?)?;
     // Opposite infinities make the sum NaN too, so the values have the last word.
-    let suspects = if sum.nan_mask().first_set().is_some() { grouped } else { &[] };
+    let suspects = if sum.has_nan() { grouped } else { &[] };
     Some(suspects.chunks_exact(V::LANES).fold(extremes, |extremes, lanes| extremes | V::load(lanes).nan_mask()))
 }
 
@@ -187,7 +187,7 @@ unsafe fn fold_short_rows<V: Vector, C: Combine, const PICKS: bool>(
             break;
         }
     }
-    !PICKS || sum.nan_mask().first_set().is_none()
+    !PICKS || !sum.has_nan()
 }
 
 /// Folds four rows of at least two vectors together, as memory serves several streams better than one.
@@ -219,7 +219,7 @@ unsafe fn fold_four_rows<V: Vector, C: Combine>(results: [*mut u8; 4], starts: [
     let four = finished_four::<V, C>(totals, C::combine);
     // SAFETY: the caller's.
     let _: [(); 4] = unrolled(|row| unsafe { *results[row].cast() = four[row / V::LANES].lane(row % V::LANES) });
-    !is_extreme || sum.nan_mask().first_set().is_none()
+    !is_extreme || !sum.has_nan()
 }
 
 /// Folds a row of more than [`MOST_COLS`] values as several streams.

@@ -202,7 +202,7 @@ impl<V: Vector> Locate<V> {
                 }
             }
         }
-        CAREFUL || sum.nan_mask().first_set().is_none()
+        CAREFUL || !sum.has_nan()
     }
 
     /// Does a few columns. Where it can, it reads several rows as one, and then looks only at the leaders of those.

@@ -154,7 +154,7 @@ impl<V: Vector> Locate<V> {
                 unsafe { found.set(member * pairs + pair, first, (rank.flipped(extreme).lane(0), at / size + lane)) };
             });
             // Opposite infinities make the sum NaN too, so the values have the last word.
-            if sum.nan_mask().first_set().is_some() {
+            if sum.has_nan() {
                 for row in [pair, pairs + pair] {
                     unsafe { first_nan::<V>(values.row(row), cols).inspect(|&nan| found.set(row, first, nan)) };
                 }

@@ -95,7 +95,7 @@ impl<V: Vector> Locate<V> {
                 break;
             }
         }
-        sum.nan_mask().first_set().is_none()
+        !sum.has_nan()
     }
 }
 
@@ -131,5 +131,5 @@ unsafe fn narrow_rows<V: Vector, const LEAST: bool, const COLS: usize>(
             break;
         }
     }
-    sum.nan_mask().first_set().is_none()
+    !sum.has_nan()
 }
