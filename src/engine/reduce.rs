@@ -20,7 +20,7 @@ use crate::buffer::Buffer;
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::kernels::fold::{BAND, Channels, Fold, MOST_RESULTS, MOST_STACKED, Patch};
-use crate::kernels::kernel::{CHUNK, Rows};
+use crate::kernels::kernel::CHUNK;
 use crate::kernels::strided::{self, Extent};
 use crate::layout::{AxisSet, MAX_RANK, Order};
 use crate::parallel;
@@ -34,8 +34,6 @@ const TALL_STAGING: usize = 16;
 const PARTIALS_BYTES: usize = 128 * 1024;
 /// A tile of fewer values costs more than staging them with others does.
 const LEAST_TILE: usize = 768;
-/// Many rows of fewer bytes are folded in passes, each of which reads several of them as one.
-const NARROW_ROW: usize = 1024;
 /// With few tiles of results, the reduced axes are split until there are about this many tasks.
 const WANTED_TASKS: usize = u32::BITS as usize;
 /// Each task adds a merge of its partial results, so down columns it should have this many rows, as long as that leaves
@@ -120,7 +118,7 @@ fn reduce_into(
         } else if !along_rows && plan.tile_len(plan.col_axes()) >= LONG_ROW {
             // Memory streams only along whole, long rows, which matters more than the size of the staging.
             // Each tile of a fold that is not plain ends with work for each column, which more rows have to repay.
-            let tall = if fold.is_plain() { 0 } else { (TALL_STAGING * limit).min(values / wanted_tasks) };
+            let tall = if fold.again().is_some() { 0 } else { (TALL_STAGING * limit).min(values / wanted_tasks) };
             limit = limit.max(BAND * MOST_RESULTS).max(tall.min(LARGEST_TILE / 2));
         }
     }
@@ -256,7 +254,7 @@ impl Job<'_> {
         let pass_bytes = pass_rows * plan.tile_len(plan.col_axes()) * self.fold.value_size();
 
         // To keep a place or a spread takes about twice as long as a plain sum.
-        let fold_cost = self.fold.value_size() * if self.fold.is_plain() { 1 } else { 2 };
+        let fold_cost = self.fold.value_size() * if self.fold.again().is_some() { 1 } else { 2 };
         let threads = parallel::threads_for(values * (self.schedule.cost() + fold_cost) as u64);
         let mut workspaces = self.schedule.workspaces(plan, threads, levels * partials_bytes + pass_bytes)?;
         let of_parts = (parts > 1).then(|| Buffer::unwritten((groups * parts * partials_bytes) as u64)).transpose()?;
@@ -295,14 +293,14 @@ impl Job<'_> {
             let (partials, passes) = (workspace.spare, workspace.spare.wrapping_add(levels * partials_bytes));
             unsafe {
                 if tiles == 1 && results_are_adjacent {
-                    let patch = self.fetch(workspace, 0, passes);
+                    let (patch, fold) = self.fetch(workspace, 0, passes);
                     let results = workspace.tile.address(plan, result);
-                    if self.fold.partial_size() == row_bytes {
-                        return patch.fold(self.fold, results, 0);
-                    } else if self.fold.finish(results, partials, patch) {
+                    if fold.partial_size() == row_bytes {
+                        return patch.fold(fold, results, 0);
+                    } else if fold.finish(results, partials, patch) {
                         return;
                     }
-                    patch.fold(self.fold, partials, 0);
+                    patch.fold(fold, partials, 0);
                 } else {
                     self.fold_tiles(workspace, bound(part)..bound(part + 1), partials, passes);
                 }
@@ -334,45 +332,21 @@ impl Job<'_> {
                 self.fold_tiles(workspace, middle..tiles.end, later, passes);
                 return self.fold.merge(partials, later, workspace.tile.len(self.kept.clone()));
             }
-            let patch = self.fetch(workspace, tiles.start, passes);
-            patch.fold(self.fold, partials, workspace.tile.first_index(&self.plan, self.reduced.clone()));
+            let (patch, fold) = self.fetch(workspace, tiles.start, passes);
+            patch.fold(fold, partials, workspace.tile.first_index(&self.plan, self.reduced.clone()));
         }
     }
 
-    /// Computes the tile of this number along the reduced axes. Many rows of it may be folded into fewer at `passes`.
+    /// Computes the tile of this number along the reduced axes, and gives the fold that it still needs.
+    ///
+    /// Many rows of it may be folded into fewer at `passes`.
     #[inline(never)]
-    unsafe fn fetch(&self, workspace: &mut Workspace, tile: usize, passes: *mut u8) -> Patch {
+    unsafe fn fetch(&self, workspace: &mut Workspace, tile: usize, passes: *mut u8) -> (Patch, &dyn Fold) {
         let Self { ref plan, along_rows, .. } = *self;
         workspace.tile.seek(plan, self.reduced.clone(), tile);
-        let (mut rows, cols) = (workspace.tile.len(plan.row_axes()), workspace.tile.len(plan.col_axes()));
-        let mut values = unsafe { self.schedule.evaluate(plan, workspace, None) };
-        let most_rows = if cols * self.fold.value_size() < NARROW_ROW { BAND } else { 16 * BAND };
-        while !along_rows && self.fold.is_plain() && rows > 2 * most_rows {
-            (values, rows) = unsafe { self.fold_pass(values, rows, cols, passes) };
-        }
-        Patch { values, rows, cols, along_rows }
-    }
-
-    /// Folds many rows into an eighth as many at `target`, where they may already be.
-    unsafe fn fold_pass(&self, values: Rows, rows: usize, cols: usize, target: *mut u8) -> (Rows, usize) {
-        let (row_bytes, groups) = (cols * self.fold.value_size(), rows / BAND);
-        let folded = Rows::new(target, row_bytes as isize);
-        unsafe {
-            if values.stride == folded.stride {
-                // Adjacent rows count as fewer, longer ones, so that three channels fill the vectors too.
-                let long_rows = Rows::new(values.start, (groups * row_bytes) as isize);
-                self.fold.down_columns(target, long_rows, BAND, groups * cols, 0);
-            } else {
-                for group in 0..groups {
-                    let members = Rows::new(values.row(group * BAND), values.stride);
-                    self.fold.down_columns(folded.row(group), members, BAND, cols, 0);
-                }
-            }
-            for left in 0..rows % BAND {
-                strided::copy_bytes(folded.row(groups + left), values.row(groups * BAND + left), row_bytes);
-            }
-        }
-        (folded, groups + rows % BAND)
+        let (rows, cols) = (workspace.tile.len(plan.row_axes()), workspace.tile.len(plan.col_axes()));
+        let values = unsafe { self.schedule.evaluate(plan, workspace, None) };
+        unsafe { Patch { values, rows, cols, along_rows }.shortened(self.fold, passes) }
     }
 
     unsafe fn store(&self, tile: &Tile, partials: *const u8) {

@@ -187,7 +187,7 @@ pub(super) fn fold_run(
     let applies = if along_rows {
         cols <= fold.most_cols() && (rows < CHUNK || cols >= fold.least_row_in_place())
     } else {
-        are_last(false) && rows <= if fold.is_plain() { 2 * BAND } else { fold.most_rows(cols) }
+        are_last(false) && rows <= if fold.again().is_some() { 2 * BAND } else { fold.most_rows(cols) }
     };
     if applies {
         assert!(fold.value_size() == array.itemsize() && result.itemsize() <= fold.partial_size());

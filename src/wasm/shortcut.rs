@@ -1,6 +1,6 @@
 //! Element-wise operations and reductions of small, plain arrays, for which the frame would cost more than the work.
 
-use std::mem::{ManuallyDrop, MaybeUninit};
+use std::mem::ManuallyDrop;
 use std::ptr::{with_exposed_provenance, with_exposed_provenance_mut};
 use std::slice;
 
@@ -11,15 +11,11 @@ use crate::buffer::Buffer;
 use crate::dtype::DType;
 use crate::engine::UNSTAGED_TILE;
 use crate::kernels::distance::{Metric, small_distance};
-use crate::kernels::elementwise::arithmetic;
 use crate::kernels::fold::{self, Fold};
 use crate::kernels::kernel::Rows;
 use crate::kernels::{locate, spread};
 use crate::ops::Reduction;
 use crate::parallel;
-
-/// The most squares of a norm, which are still one tile of the engine.
-const MOST_SQUARES: usize = 4096;
 
 /// Applies the call of this `number` to `size` elements at the address `a` and, if it takes two operands, at `b`.
 ///
@@ -63,20 +59,11 @@ pub fn shortcut_reduction(number: u32, dtype: usize, size: usize, address: usize
     if !matches!(dtype, DType::Float32 | DType::Float64) || !(1..=UNSTAGED_TILE).contains(&size) {
         return f64::NAN;
     }
-    let (mut start, mut squares) = (with_exposed_provenance_mut(address), MaybeUninit::<[f64; MOST_SQUARES]>::uninit());
-    if reduction == Reduction::Norm {
-        if size > MOST_SQUARES {
-            return f64::NAN;
-        }
-        let values = Rows::new(std::mem::replace(&mut start, squares.as_mut_ptr().cast()), 0);
-        // SAFETY: the host holds an array of `size` adjacent elements of `dtype` at this address.
-        unsafe { arithmetic::square(dtype).run(&[values], Rows::new(start, 0), 1, size) };
-    }
     let bits_of = |fold: &dyn Fold| {
         (size <= fold.most_cols()).then_some(())?;
-        let (mut partial, values) = ([0_u64; 4], Rows::new(start, 0));
+        let (mut partial, values) = ([0_u64; 4], Rows::new(with_exposed_provenance_mut(address), 0));
         assert!(fold.partial_size() <= size_of_val(&partial));
-        // SAFETY: these are the host's elements, or their squares.
+        // SAFETY: the host holds an array of `size` adjacent elements of `dtype` at this address.
         unsafe { fold.along_rows(partial.as_mut_ptr().cast(), values, 1, size, 0) };
         Some(partial[0])
     };
@@ -91,7 +78,7 @@ pub fn shortcut_reduction(number: u32, dtype: usize, size: usize, address: usize
     match reduction {
         Reduction::Sum => value_of(fold::sum(dtype)),
         Reduction::Mean => rounded(value_of(fold::sum(dtype)) / size as f64),
-        Reduction::Norm => rounded(value_of(fold::sum(dtype)).sqrt()),
+        Reduction::Norm => rounded(value_of(fold::sum_of_squares(dtype)).sqrt()),
         Reduction::Min => value_of(fold::minimum(dtype)),
         Reduction::Max => value_of(fold::maximum(dtype)),
         Reduction::Var => variance(),

@@ -11,7 +11,7 @@ mod table;
 
 pub(crate) use pair::{power_for, small_distance};
 pub(crate) use real::Real;
-pub(crate) use table::{cdist, squared_norms};
+pub(crate) use table::cdist;
 
 /// How far apart two vectors are.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -33,16 +33,6 @@ pub(crate) unsafe fn cdist<T: Real>(
     Table { metric, a, b, out }.fill()
 }
 
-/// Sets the one row of `out` to the sum of the squares of each of `rows`. Neither matrix is empty.
-///
-/// # Safety
-/// As for [`cdist`].
-pub(crate) unsafe fn squared_norms<T: Real>(rows: Matrix<'_, T>, out: Matrix<'_, T>) -> Result<()> {
-    let zeros = try_filled(rows.columns, T::zeroed())?;
-    let origin = Matrix::of(&zeros, [1, rows.columns], rows.columns);
-    Table { metric: Metric::SqEuclidean, a: origin, b: rows, out }.fold(origin, rows, squared_gaps(), &|_| {})
-}
-
 /// The distances of one call. Whoever makes it may write `out`.
 struct Table<'a, T> {
     metric: Metric,

@@ -21,7 +21,7 @@ pub(super) unsafe fn down_columns<V: Vector, C: Combine>(partials: *mut u8, valu
             // The last vector steps back over others, so it is read before they are written.
             let last = bytes.checked_sub(16).filter(|_| !bytes.is_multiple_of(16));
             let column = |at: usize| {
-                let total = starts().map(|start| V::read(start.add(at))).fold(identity, C::combine);
+                let total = starts().map(|start| C::terms(V::read(start.add(at)))).fold(identity, C::combine);
                 if afresh { total } else { C::combine(V::read(partials.add(at)), total) }
             };
             let tail = last.map(column);
@@ -37,7 +37,8 @@ pub(super) unsafe fn down_columns<V: Vector, C: Combine>(partials: *mut u8, valu
             for col in 0..if bytes < 16 { cols } else { 0 } {
                 let lane = |start: *mut u8| V::splat(*start.cast::<V::Lane>().add(col));
                 let earlier = if afresh { identity } else { lane(partials) };
-                *partials.cast::<V::Lane>().add(col) = starts().map(lane).fold(earlier, C::combine).lane(0);
+                *partials.cast::<V::Lane>().add(col) =
+                    starts().map(lane).map(C::terms).fold(earlier, C::combine).lane(0);
             }
             afresh = false;
         }
@@ -67,7 +68,7 @@ unsafe fn fold_band<V: Vector, C: Combine, const PICKS: bool>(
             |(totals, sum), start| {
                 let next = group(start);
                 let picked = |n: usize| C::pick(totals[n], next[n]).filter(|_| PICKS);
-                (unrolled(|n| picked(n).unwrap_or(C::combine(totals[n], next[n]))), sum + sum_of_four(next))
+                (unrolled(|n| picked(n).unwrap_or(C::combine(totals[n], C::terms(next[n])))), sum + sum_of_four(next))
             },
         );
         if !PICKS && !afresh {

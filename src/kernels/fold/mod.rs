@@ -3,6 +3,7 @@
 mod bytes;
 mod columns;
 mod narrow;
+mod passes;
 mod plain;
 mod rows;
 mod stacks;
@@ -10,7 +11,7 @@ mod walks;
 
 pub(crate) use bytes::{LEAST_BYTES, sum_of_bytes};
 pub(super) use narrow::{MOST_NARROW, across, for_length, narrow_columns};
-pub(crate) use plain::{Combine, Product, Sum, maximum, minimum, product, sum};
+pub(crate) use plain::{Combine, Product, Sum, maximum, minimum, product, sum, sum_of_squares};
 pub(crate) use stacks::{CHAIN, Channels, MOST_STACKED, Stack};
 pub(super) use walks::{Group, Quarters, Turns, bands, bands_apart, fold_rows, fold_terms, sum_of_four};
 
@@ -64,9 +65,9 @@ pub(crate) trait Fold: Sync {
     /// The bytes in a partial result.
     fn partial_size(&self) -> usize;
 
-    /// Whether partial results are plain values, which can be folded again.
-    fn is_plain(&self) -> bool {
-        false
+    /// The fold of its partial results, if those are plain values. That makes it a plain fold.
+    fn again(&self) -> Option<&'static dyn Fold> {
+        None
     }
 
     /// Whether it has [`down_stack`](Self::down_stack), and that is the best way down matrices of this shape.
@@ -123,7 +124,8 @@ pub(crate) trait Fold: Sync {
 
     /// Merges `count` partial results with those of the values that come after theirs, in the same allocation.
     unsafe fn merge(&self, partials: *mut u8, later: *const u8, count: usize) {
+        let Some(again) = self.again() else { unreachable!() };
         // SAFETY: the two lists are rows of plain values.
-        unsafe { self.down_columns(partials, Rows::new(partials, later.offset_from(partials)), 2, count, 0) }
+        unsafe { again.down_columns(partials, Rows::new(partials, later.offset_from(partials)), 2, count, 0) }
     }
 }

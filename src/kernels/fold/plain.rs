@@ -1,4 +1,4 @@
-//! The folds whose partial results are plain values: sums, products and extremes.
+//! The folds whose partial results are plain values: sums, sums of squares, products and extremes.
 
 use std::marker::PhantomData;
 
@@ -11,8 +11,17 @@ use crate::simd::{Number, Vector, inlined, unrolled};
 
 /// An associative operation with an identity.
 pub(crate) trait Combine: Sync + 'static {
+    /// What combines its partial results.
+    type Again: Combine;
+
     fn identity<T: Number>() -> T;
     fn combine<V: Vector>(a: V, b: V) -> V;
+
+    /// What is combined for each of these values.
+    #[inline(always)]
+    fn terms<V: Vector>(values: V) -> V {
+        values
+    }
 
     /// For an extreme, a quicker `combine` that overlooks a NaN in `b`.
     #[inline(always)]
@@ -43,6 +52,8 @@ macro_rules! folds {
         pub(crate) struct $type;
 
         impl Combine for $type {
+            type Again = Self;
+
             #[inline(always)]
             fn identity<T: Number>() -> T {
                 $identity
@@ -72,6 +83,31 @@ folds! {
     minimum, Minimum, with_number: T::GREATEST, |a, b| a.minimum(b), a.lesser_of(b);
 }
 
+struct SumOfSquares;
+
+impl Combine for SumOfSquares {
+    type Again = Sum;
+
+    #[inline(always)]
+    fn identity<T: Number>() -> T {
+        Sum::identity()
+    }
+
+    #[inline(always)]
+    fn combine<V: Vector>(a: V, b: V) -> V {
+        Sum::combine(a, b)
+    }
+
+    #[inline(always)]
+    fn terms<V: Vector>(values: V) -> V {
+        values * values
+    }
+}
+
+pub(crate) fn sum_of_squares(dtype: DType) -> &'static dyn Fold {
+    with_float!(dtype, T => &Plain::<<T as Number>::Vector, SumOfSquares>(PhantomData))
+}
+
 struct Plain<V, C>(PhantomData<(V, C)>);
 
 #[inline(always)]
@@ -94,8 +130,8 @@ impl<V: Vector, C: Combine> Fold for Plain<V, C> {
         size_of::<V::Lane>()
     }
 
-    fn is_plain(&self) -> bool {
-        true
+    fn again(&self) -> Option<&'static dyn Fold> {
+        Some(&Plain::<V, C::Again>(PhantomData))
     }
 
     fn takes_stacks(&self, _: usize, _: usize) -> bool {
@@ -129,7 +165,7 @@ impl<V: Vector, C: Combine> Fold for Plain<V, C> {
         let (rows, identities) = (stack.rows, [V::splat(C::identity()); 4]);
         let take = inlined(
             #[inline(always)]
-            |totals: [V; 4], next: [V; 4]| unrolled(|n| C::combine(totals[n], next[n])),
+            |totals: [V; 4], next: [V; 4]| unrolled(|n| C::combine(totals[n], C::terms(next[n]))),
         );
         // SAFETY: the trait's.
         unsafe {

@@ -8,7 +8,6 @@ use super::plain::is_extreme;
 use super::walks::{Group, Quarters, Turns, masked};
 use super::{Combine, Fold, MOST_COLS, SHORT_ROW_BYTES, sum_of_four};
 use crate::kernels::kernel::Rows;
-use crate::kernels::strided::copy_bytes;
 use crate::simd::{Vector, fold_four, fold_lanes, inlined, last_bytes, u8x16, unrolled};
 
 /// A longer row is read as rows of this many bytes.
@@ -78,7 +77,7 @@ unsafe fn narrow_rows<V: Vector, C: Combine, const COLS: usize>(results: *mut u8
         // SAFETY: the caller's.
         unsafe {
             let columns = narrow_columns::<V, COLS>(start, values.stride);
-            finished::<V, C>(across(COLS, |col| columns[col], C::combine)).write(results.add(4 * first));
+            finished::<V, C>(across(COLS, |col| C::terms(columns[col]), C::combine)).write(results.add(4 * first));
         }
         if !turns.advance() {
             break;
@@ -98,7 +97,7 @@ fn fold_groups<V: Vector, C: Combine>(grouped: &[V::Lane]) -> V {
     let mut total = identity;
     for run in grouped.chunks(RUN_OF_VECTORS * STREAMS * V::LANES) {
         let [a, b, c, d] = run.chunks_exact(STREAMS * V::LANES).fold([identity; STREAMS], |streams, group| {
-            from_fn(|stream| C::combine(streams[stream], V::load(&group[stream * V::LANES..])))
+            from_fn(|stream| C::combine(streams[stream], C::terms(V::load(&group[stream * V::LANES..]))))
         });
         total = C::combine(total, C::combine(C::combine(a, b), C::combine(c, d)));
     }
@@ -128,8 +127,8 @@ fn fold_run<V: Vector, C: Combine>(values: &[V::Lane]) -> V::Lane {
     let total = pick_from_groups::<V, C>(grouped).unwrap_or_else(|| fold_groups::<V, C>(grouped));
     let vectors = rest.chunks_exact(V::LANES);
     let lanes = vectors.remainder();
-    let total = V::splat(fold_lanes(vectors.map(V::load).fold(total, C::combine), C::combine));
-    lanes.iter().map(|&value| V::splat(value)).fold(total, C::combine).lane(0)
+    let total = V::splat(fold_lanes(vectors.map(V::load).map(C::terms).fold(total, C::combine), C::combine));
+    lanes.iter().map(|&value| C::terms(V::splat(value))).fold(total, C::combine).lane(0)
 }
 
 /// Combines the lanes of each of four vectors, which have at most four, as [`fold_four`] does.
@@ -167,7 +166,7 @@ unsafe fn fold_short_rows<V: Vector, C: Combine, const PICKS: bool>(
             let mut read = inlined(
                 #[inline(always)]
                 |at: usize| {
-                    let next: [V; 4] = unrolled(|row| V::read(four.row(row).add(at)));
+                    let next: [V; 4] = unrolled(|row| C::terms(V::read(four.row(row).add(at))));
                     sum = sum + sum_of_four(next);
                     next
                 },
@@ -198,7 +197,7 @@ unsafe fn fold_four_rows<V: Vector, C: Combine>(results: [*mut u8; 4], starts: [
     let identity = V::splat(C::identity());
     let (is_extreme, join) = (is_extreme::<V, C>(), |a, b| C::pick(a, b).unwrap_or(C::combine(a, b)));
     // SAFETY: the caller's.
-    let read = |row: usize, at: usize| unsafe { V::read(starts[row].add(at)) };
+    let read = |row: usize, at: usize| C::terms(unsafe { V::read(starts[row].add(at)) });
     let (mut totals, mut sum, mut at, paired) = ([identity; 4], V::zeroed(), 0, bytes - bytes % 32);
     while at < paired {
         let (mut runs, end) = ([identity; 4], paired.min(at + 32 * RUN_OF_VECTORS));
@@ -228,10 +227,13 @@ unsafe fn fold_long_row(fold: &dyn Fold, result: *mut u8, row: *mut u8, cols: us
     let mut folded = MaybeUninit::<[u8x16; 2 * PIECE_BYTES / 16]>::uninit();
     let (folded, size) = (folded.as_mut_ptr().cast::<u8>(), fold.value_size());
     let (pieces, piece) = (Rows::new(row, PIECE_BYTES as isize), PIECE_BYTES / size);
+    let Some(again) = fold.again() else { unreachable!() };
     // SAFETY: the caller's, and there is room for one piece and what is left over.
     unsafe {
         fold.down_columns(folded, pieces, cols / piece, piece, 0);
-        copy_bytes(folded.add(PIECE_BYTES), pieces.row(cols / piece), cols % piece * size);
-        fold.along_rows(result, Rows::new(folded, 0), 1, piece + cols % piece, 0);
+        if !cols.is_multiple_of(piece) {
+            fold.down_columns(folded.add(PIECE_BYTES), Rows::new(pieces.row(cols / piece), 0), 1, cols % piece, 0);
+        }
+        again.along_rows(result, Rows::new(folded, 0), 1, piece + cols % piece, 0);
     }
 }

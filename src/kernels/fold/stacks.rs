@@ -151,10 +151,10 @@ impl Channels<'_> {
     #[inline(never)]
     unsafe fn fold(&self, results: Rows, matrices: Rows, count: usize, rows: usize) {
         let row_bytes = self.count * self.value_size();
-        if rows <= CHAIN || !self.inner.is_plain() {
+        let Some(again) = self.inner.again().filter(|_| rows > CHAIN) else {
             let stack = Stack { matrices, count, rows, row_stride: row_bytes, row_bytes };
             return unsafe { self.inner.down_stack(results, &stack) };
-        }
+        };
         let mut room = MaybeUninit::<[u8x16; ROOM_BYTES / 16]>::uninit();
         let abreast = rows.div_ceil(CHAIN);
         let (row_stride, longer) = (abreast * row_bytes, rows % abreast * row_bytes);
@@ -170,7 +170,14 @@ impl Channels<'_> {
                     unsafe { self.inner.down_stack(Rows::new(folded.start.add(bytes.start), folded.stride), &stack) };
                 }
             }
-            unsafe { self.fold(Rows::new(results.row(first), results.stride), folded, count, abreast) };
+            unsafe {
+                Channels { inner: again, ..*self }.fold(
+                    Rows::new(results.row(first), results.stride),
+                    folded,
+                    count,
+                    abreast,
+                )
+            };
         }
     }
 }

@@ -1,23 +1,15 @@
 //! Means, variances, norms and `logsumexp`.
 
-use std::ops::RangeInclusive;
-
 use super::reducer::Reducer;
 use crate::array::NDArray;
-use crate::dtype::{DType, with_float};
+use crate::dtype::DType;
 use crate::engine::Value;
 use crate::error::{Result, ensure};
 use crate::kernels::elementwise::{arithmetic, float, logic};
-use crate::kernels::gemm::Matrix;
 use crate::kernels::kernel::Kernel;
-use crate::kernels::{distance, fold, spread};
-use crate::layout::Order;
+use crate::kernels::{fold, spread};
 use crate::ops::destination::store;
 
-/// The lengths of the rows that are squared where they lie. Shorter ones gain nothing, and longer ones are summed pairwise.
-const SQUARED_ROWS: RangeInclusive<usize> = 4..=4096;
-/// Fewer rows do not fill those kernels, which take four at a time.
-const LEAST_SQUARED_ROWS: usize = 8;
 /// Fewer bytes do not repay the steps that their exact squares need.
 const LEAST_EXACT: usize = 1 << 15;
 
@@ -128,34 +120,6 @@ impl Reducer<'_> {
         Ok(self.program.cast(result, dtype))
     }
 
-    /// The kernels of distances square rows where they lie, which saves a pass through a staging block.
-    fn sum_of_squares(&mut self, x: Value, dtype: DType) -> Result<Value> {
-        if let Some(total) = self.exact_sum_of_squares(x)? {
-            return Ok(self.program.cast(total, dtype));
-        }
-        let Self { shape, axes, count, .. } = *self;
-        let are_last = (0..shape.len()).is_sorted_by_key(|axis| axes.contains(axis));
-        let has_rows = |array: &NDArray| array.dtype() == dtype && array.shape() == shape && array.is_c_contiguous();
-        match self.program.as_input(x).filter(has_rows) {
-            Some(array) if are_last && SQUARED_ROWS.contains(&count) && array.size() >= LEAST_SQUARED_ROWS * count => {
-                let totals = NDArray::unwritten(&axes.reduce_shape(shape, true), dtype, Order::C)?;
-                let rows = totals.size();
-                // SAFETY: both arrays are contiguous, with these many elements of `T`, and `totals` is new.
-                with_float!(dtype, T => unsafe {
-                    let matrix = |of: &NDArray, shape: [usize; 2]| {
-                        Matrix::<T>::new(of.origin().cast(), shape, [shape[1] as isize, 1])
-                    };
-                    distance::squared_norms(matrix(&array, [rows, count]), matrix(&totals, [1, rows]))
-                })?;
-                Ok(self.program.input(totals))
-            }
-            _ => {
-                let squares = self.program.apply(arithmetic::square, &[x], dtype);
-                self.total(squares, dtype)
-            }
-        }
-    }
-
     pub(super) fn norm(&mut self, x: Value) -> Result<Value> {
         let ((dtype, x), ord) = (self.in_floats(x)?, self.options.ord);
         ensure!(!ord.is_nan(), Argument, "ord is NaN");
@@ -165,7 +129,10 @@ impl Reducer<'_> {
             0.0 => self.count_nonzero(x)?,
             1.0 => self.total(sizes, computed)?,
             2.0 => {
-                let total = self.sum_of_squares(x, computed)?;
+                let total = match self.exact_sum_of_squares(x)? {
+                    Some(total) => total,
+                    None => self.fold(fold::sum_of_squares, x, computed, 0)?,
+                };
                 self.program.apply(float::sqrt, &[total], computed)
             }
             f64::INFINITY => self.fold(fold::maximum, sizes, computed, 0)?,

@@ -41,7 +41,7 @@ impl<'a> Reducer<'a> {
             return Ok(self.program.constant(identity, dtype));
         }
         let (x, fold) = (self.program.cast(x, dtype), folds(dtype));
-        self.fold_outer_first(fold, folds, x, dtype, self.outer(x).filter(|_| fold.is_plain()))
+        self.fold_outer_first(fold, fold.again(), x, dtype, self.outer(x))
     }
 
     fn outer(&self, x: Value) -> Option<AxisSet> {
@@ -52,17 +52,17 @@ impl<'a> Reducer<'a> {
     fn fold_outer_first(
         &mut self,
         first: &dyn Fold,
-        then: Folds,
+        then: Option<&dyn Fold>,
         x: Value,
         dtype: DType,
         outer: Option<AxisSet>,
     ) -> Result<Value> {
-        let folded = reduce(self.program, x, self.shape, outer.unwrap_or(self.axes), first, dtype)?;
+        let stages = outer.zip(then);
+        let folded = reduce(self.program, x, self.shape, stages.map_or(self.axes, |(outer, _)| outer), first, dtype)?;
         let (shape, folded) = (Dims::from_slice(folded.shape()), self.program.input(folded));
-        if outer.is_none() {
-            return Ok(folded);
-        }
-        Reducer::new(self.program, folded, &shape, self.axes, self.options).fold(then, folded, dtype, 0)
+        let Some((_, then)) = stages else { return Ok(folded) };
+        let mut rest = Reducer::new(self.program, folded, &shape, self.axes, self.options);
+        rest.fold_outer_first(then, Some(then), folded, dtype, rest.outer(folded))
     }
 
     /// The sum of `x` as `dtype`, a type that kernels compute in.
@@ -74,7 +74,13 @@ impl<'a> Reducer<'a> {
             let outer = self.outer(x).filter(|outer| outer.span(self.shape) >= fold::LEAST_BYTES);
             let are_short = self.runs.is_some_and(|runs| runs.are_short_for_bytes()) && is_narrow;
             if outer.is_some() || self.count >= fold::LEAST_BYTES && !are_short {
-                let total = self.fold_outer_first(fold::sum_of_bytes(x.dtype), fold::sum, x, DType::UInt64, outer)?;
+                let total = self.fold_outer_first(
+                    fold::sum_of_bytes(x.dtype),
+                    Some(fold::sum(DType::UInt64)),
+                    x,
+                    DType::UInt64,
+                    outer,
+                )?;
                 return Ok(self.program.cast(total, dtype));
             }
         }
