@@ -39,7 +39,8 @@ const RUSTFLAGS: Record<Variant, string[]> = {
 
 /**
  * LLVM copies code freely, which costs a quarter of the download and gains little: the kernels say what is to be
- * inlined and vectorised, and the host unrolls loops itself. Strength reduction keeps offsets out of the loads.
+ * inlined and vectorised, and the host unrolls loops itself. Strength reduction keeps offsets out of the loads, and
+ * the host finds common subexpressions again.
  */
 const FRUGAL_CODE = [
   // Of what level 3 adds, only the packing of scalars into vectors and the unrolling of short loops repay their code.
@@ -50,6 +51,8 @@ const FRUGAL_CODE = [
   ...[
     'inline-threshold=20',
     'inlinehint-threshold=60',
+    'inline-call-penalty=10',
+    'inline-memaccess-cost=2',
     'unroll-threshold=300',
     'enable-pre=false',
     'enable-load-pre=false',
@@ -60,6 +63,7 @@ const FRUGAL_CODE = [
     'jump-threading-threshold=2',
     'tail-dup-size=1',
     'disable-lsr',
+    'disable-machine-cse',
   ].map((option) => `-Cllvm-args=-${option}`),
 ];
 

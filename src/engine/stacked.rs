@@ -1,0 +1,74 @@
+//! Runs one arithmetic step over many small matrices where they lie, as when each gets a row of its own.
+//!
+//! A tile for each matrix would cost more than the matrix, and so would staging the rows.
+
+use std::array::from_fn;
+
+use super::map::fair_tile;
+use super::plan::{self, Axis, Plan};
+use crate::kernels::kernel::{Kernel, Rows, SHORT_ROWS};
+use crate::parallel;
+use crate::sweep::Sweep;
+
+/// A matrix of this many elements is worth a tile of its own.
+pub(super) const LEAST_TILE: usize = 2048;
+/// A matrix of fewer elements is not even worth a call, which then takes the same row of many.
+const LEAST_CALL: usize = 56;
+/// The elements of those, which stay in the first-level cache until their last rows are done.
+const BLOCK: usize = 2048;
+
+/// Applies `kernel` to the `inputs` among the three operands of `plan`, of which the last is the output.
+///
+/// Returns false, having done nothing, unless that is the quickest way.
+///
+/// # Safety
+/// The operands have the kernel's width. The output is writable, and an input that overlaps it is it.
+#[inline(never)]
+pub(super) unsafe fn map_stack(kernel: Kernel, inputs: [usize; 2], plan: &Plan) -> bool {
+    let [outer @ .., stack, rows, cols] = &plan.axes[..] else { return false };
+    let (size, matrix, operands) = (isize::from(kernel.sizes().1), rows.len * cols.len, [inputs[0], inputs[1], 2]);
+    let steps = operands.map(|operand| cols.strides[operand]);
+    // An operand that is the same for all matrices is staged only once.
+    let needs_staging =
+        |operand: usize| stack.strides[operand] != 0 && !(cols.strides[operand] == size && rows.follows(cols, operand));
+    let suits = [[size; 3], [size, 0, size], [0, size, size]].contains(&steps)
+        && cols.len >= SHORT_ROWS.start
+        && matrix < LEAST_TILE
+        && stack.len * matrix >= LEAST_TILE
+        && (0..3).any(needs_staging);
+    if !suits {
+        return false;
+    }
+    let (len, cost) = (plan::count(&plan.axes), kernel.cost());
+    let threads = parallel::threads_for(len as u64 * cost as u64);
+    let per_task = fair_tile(len / threads, cost).div_ceil(matrix);
+    let parts = stack.len.div_ceil(per_task);
+    let tasks = parts * plan::count(outer);
+    let sweep = Sweep::new(tasks, threads, len as u64 * size as u64);
+    parallel::for_each(tasks, threads, |claimed| {
+        let task = sweep.task(claimed);
+        let (mut starts, mut index) = (operands.map(|operand| plan.origins[operand]), task / parts);
+        let moved = |starts: [*mut u8; 3], axis: &Axis, count: usize| -> [*mut u8; 3] {
+            from_fn(|n| starts[n].wrapping_offset(axis.strides[operands[n]] * count as isize))
+        };
+        for axis in outer {
+            (starts, index) = (moved(starts, axis, index % axis.len), index / axis.len);
+        }
+        let (mut first, end) = (task % parts * per_task, stack.len.min((task % parts + 1) * per_task));
+        while first < end {
+            let count = if matrix < LEAST_CALL { (BLOCK / matrix).min(end - first) } else { end - first };
+            let [(calls, across), (len, down)] = if matrix < LEAST_CALL {
+                [(rows.len, rows), (count, stack)]
+            } else {
+                [(count, stack), (rows.len, rows)]
+            };
+            let starts = moved(starts, stack, first);
+            let sides =
+                from_fn(|n| Rows { start: starts[n], stride: down.strides[operands[n]], repeated: steps[n] == 0 });
+            // SAFETY: the caller's, and each task has matrices of its own.
+            unsafe { kernel.run_stack(sides, operands.map(|operand| across.strides[operand]), [calls, len, cols.len]) };
+            first += count;
+        }
+    });
+    true
+}
