@@ -3,7 +3,7 @@
 use super::plain::is_extreme;
 use super::{Combine, bands, fold_rows, sum_of_four};
 use crate::kernels::kernel::Rows;
-use crate::simd::{Vector, unrolled};
+use crate::simd::{Vector, inlined, unrolled};
 
 /// The vectors of a row that go down the columns together.
 const ABREAST: usize = 4;
@@ -20,10 +20,13 @@ pub(super) unsafe fn down_columns<V: Vector, C: Combine>(partials: *mut u8, valu
             let starts = || (0..rows).map(|row| values.row(row));
             // The last vector steps back over others, so it is read before they are written.
             let last = bytes.checked_sub(16).filter(|_| !bytes.is_multiple_of(16));
-            let column = |at: usize| {
-                let total = starts().map(|start| C::terms(V::read(start.add(at)))).fold(identity, C::combine);
-                if afresh { total } else { C::combine(V::read(partials.add(at)), total) }
-            };
+            let column = inlined(
+                #[inline(always)]
+                |at: usize| {
+                    let total = starts().map(|start| C::terms(V::read(start.add(at)))).fold(identity, C::combine);
+                    if afresh { total } else { C::combine(V::read(partials.add(at)), total) }
+                },
+            );
             let tail = last.map(column);
             if !(is_extreme && fold_band::<V, C, true>(partials, band, grouped, afresh)) {
                 fold_band::<V, C, false>(partials, band, grouped, afresh && !is_extreme);

@@ -266,7 +266,7 @@ fn each_row<T: Factor, F: Fold<T>>(a: Matrix<'_, T>, x: &[T], results: &mut [T])
         F::merge(T::Vector::load(results), sums).store(results);
         start = start.wrapping_offset(a.row_stride.wrapping_mul(4));
     }
-    for (row, result) in results.iter_mut().enumerate().skip(beside) {
+    for (row, result) in (beside..).zip(&mut results[beside..]) {
         *result = F::merge(result.splat(), fold_pair::<T, F>(a.row(row), x).splat()).lane(0);
     }
 }

@@ -4,7 +4,7 @@ use super::{Moments, Partials, moments};
 use crate::kernels::fold::{Group, Quarters, SHORT_ROW_BYTES, Turns, across, fold_terms, for_length, narrow_columns};
 use crate::kernels::kernel::Rows;
 use crate::simd::float::Real;
-use crate::simd::{fold_four, fold_lanes, lane_of_four, last_bytes, unrolled, written_out};
+use crate::simd::{fold_four, fold_lanes, inlined, lane_of_four, last_bytes, unrolled, written_out};
 
 /// The vectors of a shorter row all go into its pivot.
 const SAMPLED_FROM: usize = 16;
@@ -78,7 +78,10 @@ impl<V: Real> Partials<V> {
             // Two rows at a time leave registers to spare.
             let mut sums = [[V::zeroed(); 4]; 2];
             written_out!(for pair in ..2 => {
-                let distance = |n: usize, at: usize| read(2 * pair + n, at) - lane_of_four(pivots, 2 * pair + n);
+                let distance = inlined(
+                    #[inline(always)]
+                    |n: usize, at: usize| read(2 * pair + n, at) - lane_of_four(pivots, 2 * pair + n),
+                );
                 let mut distances: [V; 2] = unrolled(#[inline(always)] |n| distance(n, last) & fresh);
                 let (mut squares, mut at): ([V; 2], _) = (unrolled(|n| distances[n] * distances[n]), 0);
                 while at < last {
