@@ -21,10 +21,12 @@ pub(crate) const HOST_COPY_FROM: usize = 1024;
 /// The fewest elements in a row that repay the tables of [`Rectangle::gather_close`].
 const GATHER_FROM: usize = 48;
 
-/// The most elements in a matrix that is not worth a transpose of its own.
+/// The most elements in a matrix that is not worth a transpose of its own, and the most squares of vectors.
 const SMALL_MATRIX: usize = 64;
-/// The most bytes in a matrix that is not worth a copy of its own.
-const FEW_ROWS_BYTES: usize = 128;
+const FEW_SQUARES: usize = 16;
+/// Small matrices are copied a piece of each at a time, in batches of this many bytes, which stay in cache.
+const BATCH_BYTES: usize = 16 * 1024;
+const MOST_IN_BATCH: usize = 128;
 
 /// One axis of a copy, with strides in bytes.
 #[derive(Clone, Copy)]
@@ -111,13 +113,18 @@ pub(crate) unsafe fn copy(size: usize, target: *mut u8, source: *const u8, exten
     unsafe { copy_in_order(size, target, source, extents) }
 }
 
+/// How many matrices of `rows` and `cols` make a batch.
+fn batch_len(size: usize, rows: Extent, cols: Extent) -> usize {
+    (BATCH_BYTES / size / (rows.len * cols.len)).min(MOST_IN_BATCH)
+}
+
 /// The last two extents are those of a rectangle.
 unsafe fn copy_in_order(size: usize, target: *mut u8, source: *const u8, extents: &[Extent]) {
     let (rows, cols) = match *extents {
         [] => (Extent::UNIT, Extent::UNIT),
         [cols] => (Extent::UNIT, cols),
         [rows, cols] => (rows, cols),
-        [outer, rows, cols] if rows.len * cols.len <= SMALL_MATRIX && cols.source.unsigned_abs() > size => {
+        [outer, rows, cols] if Rectangle { target, source, rows, cols }.is_small_transpose(size) => {
             let first = Rectangle { target, source, rows, cols };
             // SAFETY: the caller's.
             return unsafe { by_size!(size, first.copy_small_matrices(outer)) };
@@ -126,12 +133,11 @@ unsafe fn copy_in_order(size: usize, target: *mut u8, source: *const u8, extents
             // SAFETY: the caller's.
             return unsafe { Rectangle { target, source, rows, cols }.replicate_first_row(size, outer) };
         }
-        [outer, rows, cols]
-            if rows.len * cols.len <= FEW_ROWS_BYTES / size && rows.len < outer.len.min(SMALL_MATRIX) =>
-        {
+        [outer, rows, cols] if rows.len < outer.len.min(batch_len(size, rows, cols) / 2) => {
             // A few short rows cost more to set up than to move, so each goes with its like along the outer axis.
-            for first in (0..outer.len).step_by(2 * SMALL_MATRIX) {
-                let batch = Extent { len: (2 * SMALL_MATRIX).min(outer.len - first), ..outer };
+            let len = batch_len(size, rows, cols);
+            for first in (0..outer.len).step_by(len) {
+                let batch = Extent { len: len.min(outer.len - first), ..outer };
                 let matrices = Rectangle { target, source, rows: outer, cols: rows };
                 for (target, source) in (0..rows.len).map(|row| matrices.at(first, row)) {
                     // SAFETY: this is a part of the caller's elements.
@@ -229,15 +235,28 @@ impl Rectangle {
         self.copy_each::<V::Lane>();
     }
 
+    /// Whether it is a transpose that has whole squares of elements of `size`, which are wider than a byte.
+    #[inline(always)]
+    fn has_squares(&self, size: usize) -> bool {
+        let Self { rows, cols, .. } = *self;
+        size > 1 && rows.len.min(cols.len) * size >= 16 && [rows.source, cols.target] == [size as isize; 2]
+    }
+
+    fn is_small_transpose(&self, size: usize) -> bool {
+        let most = if self.has_squares(size) { FEW_SQUARES * (16 / size).pow(2) } else { SMALL_MATRIX };
+        self.cols.source.unsigned_abs() > size && self.rows.len * self.cols.len <= most
+    }
+
     /// Each matrix would cost more to set up than to move, so the inner loop runs across a batch of them.
     #[inline(never)]
     unsafe fn copy_small_matrices<V: Vector, const LANES: usize>(self, outer: Extent) {
-        let (Self { rows, cols, .. }, size) = (self, size_of::<V::Lane>() as isize);
-        for first in (0..outer.len).step_by(SMALL_MATRIX) {
-            let batch = Extent { len: SMALL_MATRIX.min(outer.len - first), ..outer };
+        let (Self { rows, cols, .. }, size) = (self, size_of::<V::Lane>());
+        let len = batch_len(size, rows, cols).min(MOST_IN_BATCH / 2);
+        for first in (0..outer.len).step_by(len) {
+            let batch = Extent { len: len.min(outer.len - first), ..outer };
             let (target, source) = Self { rows: outer, ..self }.at(first, 0);
             let matrix = Self { target, source, ..self };
-            if LANES <= 8 && rows.len.min(cols.len) >= LANES && (rows.source, cols.target) == (size, size) {
+            if self.has_squares(size) {
                 matrix.transpose_batch::<V, LANES>(batch);
             } else {
                 (0..rows.len)
