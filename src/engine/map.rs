@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use super::plan::{self, Access, Axes, Axis, Plan, Side};
 use super::program::{Node, Program, Value};
 use super::schedule::{LONG_ROW, Schedule, Workspace};
+use super::stacked::{self, map_stack};
 use super::unplanned::map_step;
 use crate::array::NDArray;
 use crate::error::Result;
@@ -27,8 +28,6 @@ const TRANSPOSED_RUN: usize = 1024;
 const SHORT_TRANSPOSED_RUN: usize = 128;
 /// A transposed tile spans further axes until it has this many elements.
 const LEAST_TILE: usize = 512;
-/// The fewest elements in short rows that are worth a tile of their own.
-const LEAST_SHORT_ROWS_TILE: usize = 2048;
 /// The bytes in a tile of a plain copy.
 const COPIED_TILE: usize = 64 * 1024;
 /// Transposed tiles are this many times larger, as both their sides have to be long enough for memory to stream.
@@ -62,12 +61,16 @@ pub(crate) fn map(program: &mut Program, mut value: Value, output: &NDArray) -> 
     let transposed = bring_in_transposed_axes(&mut axes, &operands, schedule.is_copy());
     let has_short_rows = match &axes[..] {
         [earlier @ .., outer, inner] if transposed.is_none() && SHORT_ROWS.contains(&inner.len) => {
-            (earlier.is_empty() || outer.len * inner.len >= LEAST_SHORT_ROWS_TILE)
+            (earlier.is_empty() || outer.len * inner.len >= stacked::LEAST_TILE)
                 && schedule.takes_short_rows(&axes, target, itemsize)
         }
         _ => false,
     };
     let mut plan = Plan { axes, split: 0, origins };
+    // SAFETY: the output overlaps neither itself nor, now, an input, but for one that it replaces element by element.
+    if schedule.as_arithmetic().is_some_and(|(kernel, inputs)| unsafe { map_stack(kernel, inputs, &plan) }) {
+        return Ok(());
+    }
 
     // The staging that a tile needs decides its size, so a first cut finds that out.
     let long_row = if has_short_rows {
@@ -111,8 +114,7 @@ pub(crate) fn map(program: &mut Program, mut value: Value, output: &NDArray) -> 
         for tile in task * tiles_per_task..tiles.min((task + 1) * tiles_per_task) {
             workspace.tile.seek(&plan, all.clone(), if down > 1 { tile % down * across + tile / down } else { tile });
             let address = workspace.tile.address(&plan, target);
-            // SAFETY: tiles lie within the operands' layouts. The output overlaps neither itself nor, now, an
-            // input, but for one that it replaces element by element.
+            // SAFETY: as above, and tiles lie within the operands' layouts.
             unsafe {
                 let (source, side) = match access {
                     _ if is_copy => (workspace.tile.address(&plan, 0), Side::Operand(0)),

@@ -10,13 +10,14 @@ mod plan;
 mod program;
 mod reduce;
 mod schedule;
+mod stacked;
 mod unplanned;
 
 pub(crate) use indexed::{Indexed, transfer};
 pub(crate) use lines::{Block, Lines};
 pub(crate) use map::map;
 pub(crate) use program::{Program, Value};
-pub(crate) use reduce::{reduce, reduce_whole};
+pub(crate) use reduce::{reduce, reduce_partly};
 #[cfg(all(target_arch = "wasm32", feature = "bindings"))]
 pub(crate) use schedule::UNSTAGED_TILE;
 pub(crate) use unplanned::{MAX_UNPLANNED, RunOperand, map_run};

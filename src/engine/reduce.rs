@@ -8,7 +8,6 @@ use std::ops::Range;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::AcqRel;
 
-use bytemuck::Pod;
 use smallvec::SmallVec;
 
 use super::plan::{self, Axis, Plan, Side, Tile};
@@ -59,20 +58,27 @@ pub(crate) fn reduce(
 ) -> Result<NDArray> {
     let result = NDArray::unwritten(&axes.reduce_shape(shape, true), dtype, Order::C)?;
     if result.size() > 0 && !fold_run(program, value, shape, axes, fold, &result) {
-        reduce_into(program, value, shape, axes, fold, &result, dtype.itemsize())?;
+        reduce_into(program, value, shape, axes, fold, &result, 1)?;
     }
     Ok(result)
 }
 
-/// Folds all of `value`, which broadcasts to a `shape` that is not empty, and gives the whole partial result.
-pub(crate) fn reduce_whole<T: Pod>(program: &mut Program, value: Value, shape: &[usize], fold: &dyn Fold) -> Result<T> {
-    let bytes = NDArray::unwritten(&[size_of::<T>()], DType::UInt8, Order::C)?;
-    let first_byte = bytes.with_layout(bytes.layout().select_axes([])?);
-    reduce_into(program, value, shape, AxisSet::all(shape.len()), fold, &first_byte, size_of::<T>())?;
-    Ok(bytes.storage()[0])
+/// The same for a `shape` that is not empty, but gives the first `lists` of the partial results, each as a row.
+pub(crate) fn reduce_partly(
+    program: &mut Program,
+    value: Value,
+    shape: &[usize],
+    axes: AxisSet,
+    fold: &dyn Fold,
+    dtype: DType,
+    lists: usize,
+) -> Result<NDArray> {
+    let all = NDArray::unwritten(&[lists, axes.complement(shape.len()).span(shape)], dtype, Order::C)?;
+    let first = all.section(0, 0..1)?.reshaped(&axes.reduce_shape(shape, true), Order::C)?;
+    reduce_into(program, value, shape, axes, fold, &first, lists).map(|()| all)
 }
 
-/// Stores results of `result_size` bytes. Only a lone result may be wider than an element.
+/// Stores the first of some `lists` in `result`, and the others in the memory that follows it.
 fn reduce_into(
     program: &mut Program,
     mut value: Value,
@@ -80,21 +86,26 @@ fn reduce_into(
     axes: AxisSet,
     fold: &dyn Fold,
     result: &NDArray,
-    result_size: usize,
+    lists: usize,
 ) -> Result<()> {
+    let result_size = result.itemsize();
     if let Node::Constant(bits) = program.nodes[value.node] {
         value = program.input(NDArray::from_bits(bits, value.dtype)?);
     }
     let (mut schedule, mut operands) = Schedule::new(program, value);
     assert!(axes.span(shape) > 0 && operands.iter().all(|input| input.layout().broadcasts_to(shape)));
-    assert!(fold.value_size() == value.dtype.itemsize() && result_size <= fold.partial_size());
+    assert!(fold.value_size() == value.dtype.itemsize() && lists * result_size <= fold.partial_size());
     let lead = (0..operands.len()).rev().max_by_key(|&input| operands[input].size()).unwrap_or(0);
     operands.push(result);
     let (mut plan, mut along_rows) = orient(shape, axes, &operands, lead, fold, schedule.is_copy());
-    let stacked = if along_rows { None } else { take_in_channels(&mut plan, lead, operands[lead].itemsize(), fold) };
+    let stacked = if along_rows || lists > 1 {
+        None
+    } else {
+        take_in_channels(&mut plan, lead, [operands[lead].itemsize(), result_size], fold)
+    };
     drop(operands);
-    let channels = Extent { source: result_size as isize, ..stacked.unwrap_or(Extent::UNIT) };
-    let wide = Channels { inner: fold, count: channels.len, result_size };
+    let pieces = stacked.unwrap_or(Extent { len: lists, target: result.nbytes() as isize, source: 0 });
+    let wide = Channels { inner: fold, count: pieces.len, result_size };
     let fold = if stacked.is_some() { &wide } else { fold };
     along_rows |= stacked.is_some();
 
@@ -127,7 +138,7 @@ fn reduce_into(
         if along_rows { (plan.row_axes(), plan.col_axes()) } else { (plan.col_axes(), plan.row_axes()) };
     let partials_bytes = (plan.tile_len(kept.clone()) * fold.partial_size()).next_multiple_of(64);
     let job =
-        Job { plan, schedule, fold, along_rows, kept, reduced, wanted_tasks, partials_bytes, result_size, channels };
+        Job { plan, schedule, fold, along_rows, kept, reduced, wanted_tasks, partials_bytes, result_size, pieces };
     job.run(values as u64)
 }
 
@@ -177,7 +188,7 @@ fn orient(
 /// Turns a plan down the columns of many small matrices into one along rows, each of which is such a matrix.
 ///
 /// Returns their columns as an axis of the result, unless it changes nothing. Operand `lead` has elements of `size` bytes.
-fn take_in_channels(plan: &mut Plan, lead: usize, size: usize, fold: &dyn Fold) -> Option<Extent> {
+fn take_in_channels(plan: &mut Plan, lead: usize, [size, result_size]: [usize; 2], fold: &dyn Fold) -> Option<Extent> {
     let ([rows], [_, .., channels]) = plan.axes.split_at(plan.split) else { return None };
     let (result, len) = (plan.origins.len() - 1, channels.len);
     let are_runs = channels.strides[lead] == size as isize && rows.follows(channels, lead);
@@ -189,7 +200,7 @@ fn take_in_channels(plan: &mut Plan, lead: usize, size: usize, fold: &dyn Fold) 
     (0..plan.split).for_each(|axis| plan.axes.swap(axis, axis + 1));
     // The result keeps the matrices apart.
     plan::merge(&mut plan.axes);
-    Some(Extent { len, target, source: 0 })
+    Some(Extent { len, target, source: result_size as isize })
 }
 
 /// Whether the values of each result are one row, which no input has to be staged for. The last operand is the result.
@@ -236,8 +247,9 @@ struct Job<'a> {
     /// The room for one tile's partial results.
     partials_bytes: usize,
     result_size: usize,
-    /// The results that each row gives, where it is a matrix.
-    channels: Extent,
+    /// The copy of the several results of one place: the channels of a matrix, or else one from each list, whose
+    /// source is 0, as it depends on the tile.
+    pieces: Extent,
 }
 
 // SAFETY, for every block below: tiles lie within the operands' layouts, each task writes its own results or
@@ -262,9 +274,9 @@ impl Job<'_> {
         let of_task = |task: usize| std::ptr::with_exposed_provenance_mut::<u8>(of_parts_start + task * partials_bytes);
 
         let result = plan.origins.len() - 1;
-        let row_bytes = self.channels.len * self.result_size;
+        let row_bytes = self.pieces.len * self.result_size;
         let results_are_adjacent = plan.step(result, self.kept.clone(), 0) == Some(row_bytes as isize)
-            && (self.channels.len == 1 || self.channels.target == self.channels.source);
+            && (self.pieces.len == 1 || self.pieces.target == self.pieces.source);
 
         // Whoever comes second to a fork of the tree merges its two branches, and goes on towards the root.
         let reached = AtomicU32::new(0);
@@ -351,21 +363,21 @@ impl Job<'_> {
 
     unsafe fn store(&self, tile: &Tile, partials: *const u8) {
         let (result, mut list) = (self.plan.origins.len() - 1, [MaybeUninit::uninit(); MAX_RANK]);
-        let (target, &Self { result_size, channels, .. }) = (tile.address(&self.plan, result), self);
-        if tile.len(self.kept.clone()) * channels.len == 1 {
-            return unsafe { strided::copy_bytes(target, partials, result_size) };
+        let (target, len) = (tile.address(&self.plan, result), tile.len(self.kept.clone()));
+        let (size, mut pieces) = (self.result_size, self.pieces);
+        if len * pieces.len == 1 {
+            return unsafe { strided::copy_bytes(target, partials, size) };
         }
-        let sides = [Side::Operand(result), Side::Block(channels.len * result_size)];
+        let step = if pieces.source == 0 { size } else { pieces.len * size };
+        if pieces.source == 0 {
+            pieces.source = (len * size) as isize;
+        }
         // The extents end with the list, which has room for one more.
+        let sides = [Side::Operand(result), Side::Block(step)];
         let first = MAX_RANK - 1 - tile.extents(&self.plan, self.kept.clone(), sides, &mut list).len();
-        list[first].write(channels);
+        list[first].write(pieces);
         unsafe {
-            strided::copy(
-                result_size,
-                target,
-                partials,
-                list[first + usize::from(channels.len == 1)..].assume_init_mut(),
-            )
+            strided::copy(size, target, partials, list[first + usize::from(pieces.len == 1)..].assume_init_mut())
         };
     }
 }

@@ -93,6 +93,17 @@ impl Schedule {
         self.slots.len() == 1
     }
 
+    /// Its kernel and the operands of that, if it is one step from two inputs that has loops for short rows.
+    pub(super) fn as_arithmetic(&self) -> Option<(Kernel, [usize; 2])> {
+        let [a, b, step] = &self.slots[..] else { return None };
+        let (Action::Fetch(..), Action::Fetch(..), Action::Run(kernel, [a, b, _], 2)) =
+            (a.action, b.action, step.action)
+        else {
+            return None;
+        };
+        kernel.takes_short_rows().then_some((kernel, [a, b]))
+    }
+
     /// Whether a tile goes through staging blocks, as last arranged.
     pub(super) fn is_staged(&self) -> bool {
         self.staging > 0

@@ -21,7 +21,7 @@ pub(super) fn suit([a, b]: [Rows; 2], cols: usize) -> bool {
     (SHORT_ROWS.start..long).contains(&cols) && !(a.repeated && b.repeated)
 }
 
-/// A loop over rows and columns of two operands, of which at most one is repeated. Only [`Kernel::run`] calls one.
+/// A loop over rows and columns of two operands, of which at most one is repeated. Only a kernel's own methods call one.
 pub(super) type ShortRowsBody = fn(&[Rows; 2], Rows, usize, usize);
 
 impl Kernel {
@@ -59,6 +59,26 @@ impl Kernel {
     /// Whether short rows cost it no more than long ones, unless both operands are repeated.
     pub(crate) fn takes_short_rows(&self) -> bool {
         self.short_rows_body.is_some()
+    }
+
+    /// Runs those loops on `count` matrices, of which the two operands and the output have the first, so far `apart`.
+    ///
+    /// # Safety
+    /// As for [`Kernel::run`], on each matrix. The rows have a vector, and at most one operand is repeated.
+    #[inline(always)]
+    pub(crate) unsafe fn run_stack(
+        &self,
+        [a, b, mut output]: [Rows; 3],
+        apart: [isize; 3],
+        [count, rows, cols]: [usize; 3],
+    ) {
+        let (Some(body), mut inputs) = (self.short_rows_body, [a, b]) else { unreachable!() };
+        for _ in 0..count {
+            body(&inputs, output, rows, cols);
+            inputs[0].start = inputs[0].start.wrapping_offset(apart[0]);
+            inputs[1].start = inputs[1].start.wrapping_offset(apart[1]);
+            output.start = output.start.wrapping_offset(apart[2]);
+        }
     }
 }
 

@@ -2,9 +2,10 @@
 
 use crate::array::NDArray;
 use crate::dtype::DType;
-use crate::engine::{Program, reduce_whole};
+use crate::engine::{Program, reduce_partly};
 use crate::error::{Result, named};
 use crate::kernels::summary::{Summarise, Summary};
+use crate::layout::AxisSet;
 
 /// What [`NDArray::stats`] finds. The first four are over the finite values, and NaN if there are none.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,7 +40,11 @@ impl NDArray {
             let values = program.cast(values, DType::Float64);
             let summary: Summary = match self.size() {
                 0 => bytemuck::Zeroable::zeroed(),
-                _ => reduce_whole(&mut program, values, self.shape(), &Summarise)?,
+                _ => {
+                    let (axes, words) = (AxisSet::all(self.ndim()), size_of::<Summary>() / 8);
+                    reduce_partly(&mut program, values, self.shape(), axes, &Summarise, DType::Float64, words)?
+                        .storage()[0]
+                }
             };
             let [finite, negatives, positives, nans] =
                 [summary.finite, summary.negatives, summary.positives, summary.nans].map(|count| count as usize);

@@ -3,13 +3,17 @@
 use super::reducer::Reducer;
 use crate::array::NDArray;
 use crate::dtype::DType;
-use crate::engine::Value;
+use crate::engine::{Value, reduce_partly};
 use crate::error::{Result, ensure};
 use crate::kernels::elementwise::{arithmetic, float, logic};
 use crate::kernels::kernel::Kernel;
 use crate::kernels::{fold, spread};
+use crate::layout::Order;
 use crate::ops::destination::store;
 
+/// The second stage of a variance is several folds, which only so many values repay, and so many rows in the first.
+const LEAST_IN_STAGES: usize = 1 << 15;
+const LEAST_OUTER_ROWS: usize = 24;
 /// Fewer bytes do not repay the steps that their exact squares need.
 const LEAST_EXACT: usize = 1 << 15;
 
@@ -68,12 +72,34 @@ impl Reducer<'_> {
         }
         let squares = match self.exact_sum_of_squares(x)? {
             Some(squares) => self.about_the_mean(x, squares).map(|squares| self.program.cast(squares, computed))?,
-            None => self.fold(spread::squares, x, computed, 0)?,
+            None => self.squared_distances(x, computed)?,
         };
         let freedom = self.divisor(nans, self.options.ddof, computed)?;
         let variance = self.program.apply(float::divide, &[squares, freedom], computed);
         let result = if root { self.program.apply(float::sqrt, &[variance], computed) } else { variance };
         Ok(self.program.cast(result, dtype))
+    }
+
+    /// The sum of the squared distances from `x` to its mean, as `dtype`.
+    fn squared_distances(&mut self, x: Value, dtype: DType) -> Result<Value> {
+        let is_large = self.shape.iter().product::<usize>() >= LEAST_IN_STAGES;
+        let Some(outer) = self.outer(x).filter(|outer| is_large && outer.span(self.shape) >= LEAST_OUTER_ROWS) else {
+            return self.fold(spread::squares, x, dtype, 0);
+        };
+        let (x, shape) = (self.program.cast(x, dtype), outer.reduce_shape(self.shape, true));
+        let moments = reduce_partly(self.program, x, self.shape, outer, spread::squares(dtype), dtype, 3)?;
+        let mut list =
+            |row| moments.section(0, row..row + 1)?.reshaped(&shape, Order::C).map(|list| self.program.input(list));
+        let (squares, pivots, excesses) = (list(0)?, list(1)?, list(2)?);
+        let rows = self.program.constant(outer.span(self.shape) as f64, dtype);
+        // The means of the columns keep their digits as distances from one of the pivots.
+        let mut rest = Reducer::new(self.program, squares, &shape, self.axes, self.options);
+        let origin = rest.fold(fold::maximum, pivots, dtype, 0)?;
+        let gaps = rest.program.apply(arithmetic::subtract, &[pivots, origin], dtype);
+        let means = rest.program.apply(arithmetic::add, &[gaps, excesses], dtype);
+        let (within, between) = (rest.total(squares, dtype)?, rest.fold(spread::squares, means, dtype, 0)?);
+        let between = self.program.apply(arithmetic::multiply, &[between, rows], dtype);
+        Ok(self.program.apply(arithmetic::add, &[within, between], dtype))
     }
 
     /// The sum of the squares of `x` as `float64`, if they are many bytes. As integers they fill the vectors better.

@@ -44,7 +44,7 @@ impl<'a> Reducer<'a> {
         self.fold_outer_first(fold, fold.again(), x, dtype, self.outer(x))
     }
 
-    fn outer(&self, x: Value) -> Option<AxisSet> {
+    pub(super) fn outer(&self, x: Value) -> Option<AxisSet> {
         self.runs?.outer(self.program.input_of(x).is_none())
     }
 

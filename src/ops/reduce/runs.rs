@@ -12,6 +12,8 @@ const MOST_BETWEEN: usize = 1 << 22;
 const LONG_RUN: usize = 256;
 /// Shorter ones than this are so slow that even a stage of two rows may repay its pass over memory.
 const SHORT_RUN: usize = 32;
+/// A tile has one run of each result, so where those have fewer values together, it costs more than they do.
+const SMALL_TILE: usize = 8192;
 /// Runs of fewer bytes are quicker to widen than to sum as bytes.
 const SHORT_BYTES: usize = 64;
 
@@ -24,6 +26,8 @@ pub(super) struct Runs {
     /// The reduced axes that lie outside the runs, and their elements, or 0 where a first stage would take much room.
     outer: AxisSet,
     rows: usize,
+    /// The elements within a step along those.
+    within: usize,
 }
 
 impl Runs {
@@ -36,7 +40,8 @@ impl Runs {
         let len = least_above(axes.complement(shape.len()), step)?;
         let outer = axes.filter(|axis| stride(axis) > len);
         let rows = outer.span(shape);
-        Some(Self { len, step, outer, rows: if array.size() / rows <= MOST_BETWEEN { rows } else { 0 } })
+        let within = least_above(outer, 0).unwrap_or(len);
+        Some(Self { len, step, outer, rows: if array.size() / rows <= MOST_BETWEEN { rows } else { 0 }, within })
     }
 
     /// The axes to fold first. They go down long columns, and leave little for the slower walk of short runs.
@@ -44,7 +49,7 @@ impl Runs {
     /// Values that `are_computed` need more rows to repay that.
     pub(super) fn outer(self, are_computed: bool) -> Option<AxisSet> {
         let least_rows = if self.len < SHORT_RUN || self.step > 1 { 2 + usize::from(are_computed) } else { 4 };
-        let are_slow = self.len < LONG_RUN || self.have_channels(SHORT_RUN);
+        let are_slow = self.len < LONG_RUN || self.have_channels(SHORT_RUN) || self.within < SMALL_TILE;
         (are_slow && self.rows >= least_rows).then_some(self.outer)
     }
 

@@ -132,6 +132,31 @@ fn cropped_rows_of_every_length_are_read_and_written_where_they_lie() {
 }
 
 #[test]
+fn each_of_many_small_matrices_meets_its_own_row_or_column() {
+    let mut cases = Cases::new(17);
+    let stacks = [[1, 300, 2, 4], [3, 101, 3, 7], [1, 40, 7, 8], [2, 9, 17, 37], [2, 5, 2, 301], [1, 1500, 3, 17]];
+    for (shape @ [outer, count, rows, cols], dtype) in
+        stacks.into_iter().zip([DType::Float32, DType::Float64, DType::Int32].into_iter().cycle())
+    {
+        let frame = cases.array(&[outer, count + 1, rows + 1, cols + 1], dtype).copy().unwrap();
+        let crop = sliced(&frame, ":, 1:, :0:-1, 1:");
+        let parts = [shape, [outer, count, 1, cols], [1, count, 1, cols], [outer, count, rows, 1], [1, 1, rows, cols]];
+        let others = parts.map(|part| cases.array(&part, dtype).copy().unwrap());
+        for (a, b) in others.iter().chain([&crop]).flat_map(|a| [(a, &others[1]), (&others[3], a)]) {
+            let found = a.subtract(b).unwrap();
+            assert!(values(&found) == expected(a, b, found.shape(), |a, b| a - b), "{a:?} less {b:?}");
+        }
+        for other in &others {
+            let wanted = frame.copy().unwrap();
+            let differences = NDArray::from_slice(&expected(&crop, other, &shape, |a, b| a - b), &shape).unwrap();
+            sliced(&wanted, ":, 1:, :0:-1, 1:").assign(differences.astype(dtype).unwrap()).unwrap();
+            crop.subi(other).unwrap();
+            assert!(values(&frame) == values(&wanted), "{crop:?} less {other:?}, in place");
+        }
+    }
+}
+
+#[test]
 fn an_out_of_any_layout_gets_the_values_and_its_neighbours_keep_theirs() {
     let mut cases = Cases::new(2);
     for round in 0..200 {

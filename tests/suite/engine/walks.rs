@@ -177,14 +177,38 @@ fn a_variance_down_a_small_matrix_keeps_its_digits() {
 }
 
 #[test]
+fn a_variance_around_a_kept_axis_keeps_its_digits_and_its_infinities() {
+    let mut cases = Cases::new(48);
+    for shape @ [rows, kept, run] in [[24, 700, 2], [3000, 3, 5], [130, 7, 49], [30, 2, 1000]] {
+        // The means differ along the runs, between the rows, or hardly at all.
+        for drift in [[0, 0], [0, 7], [7, 0]] {
+            let value =
+                |at: usize| 1e6 + (cases.below(9) + drift[0] * (at / (kept * run)) + drift[1] * (at % run)) as f32;
+            let array = NDArray::from_slice(&(0..rows * kept * run).map(value).collect::<Vec<_>>(), &shape).unwrap();
+            for_each_group(&array, &[0, 2], &array.var([0, 2].as_slice()).unwrap(), |found, group| {
+                assert!((found - variance(group)).abs() <= 2e-6 * variance(group), "{shape:?} {drift:?}: {found}");
+            });
+        }
+        for (outlier, wanted) in [(1.0, "0.0"), (1e30, "inf"), (f64::INFINITY, "NaN"), (f64::NAN, "NaN")] {
+            let array = NDArray::full(&shape, 1, DType::Float32, Order::C).unwrap();
+            array.set(&[5, 1, 1], outlier).unwrap();
+            let found = values(&array.var([0, 2].as_slice()).unwrap());
+            assert_eq!(format!("{:?}", &found[..2]), format!("[0.0, {wanted}]"), "{shape:?}");
+        }
+    }
+}
+
+#[test]
 fn axes_on_both_sides_of_a_kept_one_are_folded_whole() {
     let mut cases = Cases::new(44);
-    let reductions: [(&[usize], &[isize]); 8] = [
+    let reductions: [(&[usize], &[isize]); 10] = [
         (&[50, 2, 47, 2], &[1, 3]),
         (&[31, 2, 25, 2, 3], &[1, 3]),
         (&[19, 3, 17, 3, 3], &[1, 3]),
         (&[7, 8, 9, 8, 4], &[1, 3]),
         (&[3, 10, 100, 3], &[0, 2]),
+        (&[40, 3, 300], &[0, 2]),
+        (&[2, 30, 110, 5], &[1, 3]),
         (&[70, 5, 7, 7], &[0, 2, 3]),
         (&[300, 3, 10, 5], &[0, 2]),
         (&[5, 3, 4, 6, 5, 1, 7], &[0, 2, 4, 5]),
