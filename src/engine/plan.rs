@@ -219,14 +219,16 @@ impl Tile {
         list: &'a mut ExtentList,
     ) -> &'a mut [Extent] {
         let (mut first, mut inner_len) = (MAX_RANK, 1);
-        for axis in axes.rev().filter(|&axis| self.spans[axis].1 > 1) {
-            let stride = |side| match side {
-                Side::Operand(operand) => plan.axes[axis].strides[operand],
-                Side::Block(itemsize) => (inner_len * itemsize) as isize,
-            };
-            first -= 1;
-            list[first].write(Extent { len: self.spans[axis].1, target: stride(target), source: stride(source) });
-            inner_len *= self.spans[axis].1;
+        for (&(_, len), axis) in self.spans[axes.clone()].iter().zip(&plan.axes[axes]).rev() {
+            if len > 1 {
+                let stride = |side| match side {
+                    Side::Operand(operand) => (*axis.strides)[operand],
+                    Side::Block(itemsize) => (inner_len * itemsize) as isize,
+                };
+                first -= 1;
+                list[first].write(Extent { len, target: stride(target), source: stride(source) });
+                inner_len *= len;
+            }
         }
         // SAFETY: these were just written.
         unsafe { list[first..].assume_init_mut() }

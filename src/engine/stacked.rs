@@ -16,6 +16,8 @@ pub(super) const LEAST_TILE: usize = 2048;
 const LEAST_CALL: usize = 56;
 /// The elements of those, which stay in the first-level cache until their last rows are done.
 const BLOCK: usize = 2048;
+/// An operand that repeats after at most this many elements is staged once for all tiles.
+const LONGEST_PERIOD: usize = 8192;
 
 /// Applies `kernel` to the `inputs` among the three operands of `plan`, of which the last is the output.
 ///
@@ -28,9 +30,10 @@ pub(super) unsafe fn map_stack(kernel: Kernel, inputs: [usize; 2], plan: &Plan) 
     let [outer @ .., stack, rows, cols] = &plan.axes[..] else { return false };
     let (size, matrix, operands) = (isize::from(kernel.sizes().1), rows.len * cols.len, [inputs[0], inputs[1], 2]);
     let steps = operands.map(|operand| cols.strides[operand]);
-    // An operand that is the same for all matrices is staged only once.
-    let needs_staging =
-        |operand: usize| stack.strides[operand] != 0 && !(cols.strides[operand] == size && rows.follows(cols, operand));
+    let needs_staging = |operand: usize| {
+        let is_staged_once = plan.axes[0].strides[operand] == 0 && plan::count(&plan.axes[1..]) <= LONGEST_PERIOD;
+        !(is_staged_once || cols.strides[operand] == size && rows.follows(cols, operand))
+    };
     let suits = [[size; 3], [size, 0, size], [0, size, size]].contains(&steps)
         && cols.len >= SHORT_ROWS.start
         && matrix < LEAST_TILE

@@ -16,14 +16,13 @@ pub(super) unsafe fn down_columns<V: Vector, C: Combine>(partials: *mut u8, valu
     let mut afresh = true;
     // SAFETY: the caller's. Each column is read in full before it is written.
     unsafe {
-        for band @ (values, rows) in bands(values, rows) {
-            let starts = || (0..rows).map(|row| values.row(row));
+        for band in bands(values, rows) {
             // The last vector steps back over others, so it is read before they are written.
             let last = bytes.checked_sub(16).filter(|_| !bytes.is_multiple_of(16));
             let column = inlined(
                 #[inline(always)]
                 |at: usize| {
-                    let total = starts().map(|start| C::terms(V::read(start.add(at)))).fold(identity, C::combine);
+                    let total = down::<V, C>(band, identity, |start| V::read(start.add(at)));
                     if afresh { total } else { C::combine(V::read(partials.add(at)), total) }
                 },
             );
@@ -40,12 +39,20 @@ pub(super) unsafe fn down_columns<V: Vector, C: Combine>(partials: *mut u8, valu
             for col in 0..if bytes < 16 { cols } else { 0 } {
                 let lane = |start: *mut u8| V::splat(*start.cast::<V::Lane>().add(col));
                 let earlier = if afresh { identity } else { lane(partials) };
-                *partials.cast::<V::Lane>().add(col) =
-                    starts().map(lane).map(C::terms).fold(earlier, C::combine).lane(0);
+                *partials.cast::<V::Lane>().add(col) = down::<V, C>(band, earlier, lane).lane(0);
             }
             afresh = false;
         }
     }
+}
+
+/// Combines `total` with what `read` gives for each of some rows.
+#[inline(always)]
+fn down<V: Vector, C: Combine>((values, rows): (Rows, usize), mut total: V, read: impl Fn(*mut u8) -> V) -> V {
+    for row in 0..rows {
+        total = C::combine(total, C::terms(read(values.row(row))));
+    }
+    total
 }
 
 /// Folds the first `bytes` of some rows, which are whole groups of vectors, into `partials` or `afresh`.

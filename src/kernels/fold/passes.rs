@@ -21,22 +21,16 @@ impl Patch {
         {
             let Self { values, rows, cols, .. } = self;
             let (folded, groups) = (Rows::new(room, row_bytes as isize), rows / BAND);
-            // Adjacent rows count as fewer, longer ones, so that three channels fill the vectors too.
-            let together = if values.stride == folded.stride { groups } else { 1 };
-            // SAFETY: the caller's. A plain fold may write over its first row.
-            unsafe {
-                for group in (0..groups).step_by(together) {
-                    let members = Rows::new(values.row(group * BAND), values.stride * together as isize);
-                    fold.down_columns(folded.row(group), members, BAND, together * cols, 0);
-                }
-                for left in 0..rows % BAND {
-                    fold.down_columns(
-                        folded.row(groups + left),
-                        Rows::new(values.row(groups * BAND + left), 0),
-                        1,
-                        cols,
-                        0,
-                    );
+            let are_adjacent = values.stride == folded.stride;
+            // The rows that fill no band each count as one.
+            for (first, count, band) in [(0, groups, BAND), (groups, rows % BAND, 1)] {
+                // Adjacent rows count as fewer, longer ones, so that three channels fill the vectors too.
+                let (together, mut group) = (if are_adjacent { count } else { 1 }, 0);
+                while group < count {
+                    let members = Rows::new(values.row(first * BAND + group * band), values.stride * together as isize);
+                    // SAFETY: the caller's. A plain fold may write over its first row.
+                    unsafe { fold.down_columns(folded.row(first + group), members, band, together * cols, 0) };
+                    group += together;
                 }
             }
             (self.values, self.rows, fold) = (folded, groups + rows % BAND, again);

@@ -2,8 +2,10 @@
 //!
 //! Vectors reach past the pixel that they start in, so the last few pixels are left over.
 
+use std::hint::black_box;
+
 use super::{Extent, Rectangle};
-use crate::simd::{Vector, inlined, swizzle, transpose, u8x16, u16x8, u32x4, u64x2, unrolled};
+use crate::simd::{Vector, inlined, swizzle, transpose, u8x16, u16x8, u32x4, u64x2, unrolled, written_out};
 
 /// The fewest pixels that repay a table.
 const LEAST_PIXELS: usize = 32;
@@ -110,13 +112,17 @@ pub(crate) unsafe fn shuffle_rows(
 ) -> usize {
     let (pixel, step) = (rows.target as usize, rows.source.unsigned_abs());
     let together = (16 / pixel).min((16 - span) / step + 1);
-    let vectors = rows.in_steps(together, (rows.len - 16_usize.div_ceil(step.min(pixel))) / together);
-    for _ in 0..vectors.len {
-        // SAFETY: later rows lie a vector or more further on, on both sides.
-        unsafe { swizzle(u8x16::read(source), table).write(target) };
-        (target, source) = (target.wrapping_offset(vectors.target), source.wrapping_offset(vectors.source));
+    let pairs = (rows.len - 16_usize.div_ceil(step.min(pixel))) / (2 * together);
+    // V8 would multiply these anew in each round.
+    let (apart, end) = (black_box(rows.in_steps(together, 0)), target.wrapping_add(2 * pairs * together * pixel));
+    while target != end {
+        written_out!(for _vector in ..2 => {
+            // SAFETY: later rows lie a vector or more further on, on both sides.
+            unsafe { swizzle(u8x16::read(source), table).write(target) };
+            (target, source) = (target.wrapping_offset(apart.target), source.wrapping_offset(apart.source));
+        });
     }
-    vectors.len * together
+    2 * pairs * together
 }
 
 /// The shuffle that `splits` pixels of `pixel` bytes into a lane of `width` bytes for each channel, or its inverse.

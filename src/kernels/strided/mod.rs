@@ -118,6 +118,12 @@ fn batch_len(size: usize, rows: Extent, cols: Extent) -> usize {
     (BATCH_BYTES / size / (rows.len * cols.len)).min(MOST_IN_BATCH)
 }
 
+/// Rows that are not runs have quick ways as a matrix, so there it has to be smaller.
+fn has_few_short_rows(size: usize, rows: Extent, cols: Extent) -> bool {
+    let len = batch_len(size, rows, cols);
+    rows.len < len / 2 && (cols.source == size as isize || len == MOST_IN_BATCH)
+}
+
 /// The last two extents are those of a rectangle.
 unsafe fn copy_in_order(size: usize, target: *mut u8, source: *const u8, extents: &[Extent]) {
     let (rows, cols) = match *extents {
@@ -133,7 +139,7 @@ unsafe fn copy_in_order(size: usize, target: *mut u8, source: *const u8, extents
             // SAFETY: the caller's.
             return unsafe { Rectangle { target, source, rows, cols }.replicate_first_row(size, outer) };
         }
-        [outer, rows, cols] if rows.len < outer.len.min(batch_len(size, rows, cols) / 2) => {
+        [outer, rows, cols] if rows.len < outer.len && has_few_short_rows(size, rows, cols) => {
             // A few short rows cost more to set up than to move, so each goes with its like along the outer axis.
             let len = batch_len(size, rows, cols);
             for first in (0..outer.len).step_by(len) {
