@@ -119,6 +119,19 @@ pub(crate) trait Vector:
         // SAFETY: the caller's.
         unsafe { address.cast::<Self>().write_unaligned(self) }
     }
+
+    /// Writes the first 8 or 12 `bytes`.
+    ///
+    /// # Safety
+    /// So many at `address` are writable.
+    #[inline(always)]
+    unsafe fn write_first(self, address: *mut u8, bytes: usize) {
+        // SAFETY: the caller's. Where there are 8, the second store replaces the first.
+        unsafe {
+            address.add(bytes - 4).cast::<u32>().write_unaligned(cast::<_, u32x4>(self).lane(2));
+            address.cast::<u64>().write_unaligned(cast::<_, u64x2>(self).lane(0));
+        }
+    }
 }
 
 /// Replaces each of `totals` by a function of it and of the element of `more` beside it, a vector at a time.

@@ -8,7 +8,7 @@ use bytemuck::cast;
 
 use super::{Fold, Quarters};
 use crate::kernels::kernel::Rows;
-use crate::simd::{Vector, swizzle, u8x16, u32x4, u64x2, unrolled, written_out};
+use crate::simd::{Vector, swizzle, u8x16, u32x4, unrolled, written_out};
 
 /// The most values in one of the matrices. A larger one repays a tile of its own.
 pub(crate) const MOST_STACKED: usize = 3072;
@@ -117,8 +117,7 @@ impl Stack {
                         } else if surplus == 0 {
                             words.write(target.add(col));
                         } else {
-                            *target.add(row_bytes - 4).cast() = words.lane(2);
-                            target.cast::<u64>().write_unaligned(cast::<_, u64x2>(words).lane(0));
+                            words.write_first(target, row_bytes);
                         }
                     }
                 });

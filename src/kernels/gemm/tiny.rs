@@ -17,6 +17,8 @@ use crate::simd::{Vector, fold_four, lane_of_four, last_bytes, u8x16, unrolled, 
 const TASK_BYTES: usize = 16 * 1024;
 /// The most rows in a tile of two vectors that fits the registers.
 const TILE_ROWS: usize = 4;
+/// More rows that each fill no vector are better given a lane each.
+const MOST_NARROW_ROWS: usize = 100;
 /// The members whose dot products are summed side by side.
 const ABREAST: usize = 4;
 /// The most terms of a dot product, which bounds its rounding error.
@@ -46,14 +48,16 @@ fn choose<T: Factor>(batch: &Batch<'_, T>) -> (Way, f32) {
     let (Product { a, b, bias, c }, members) = (batch.first, batch.inner().len);
     let [m, depth, n] = [c.rows, a.columns, c.columns].map(|len| len as f32);
     let call = CALL_CYCLES / members.min(task_len(batch)) as f32;
-    let mut best = (Way::Elements, m * n * (2.0 * depth + 3.0 + call));
+    let by_elements = m * n * (2.0 * depth + 3.0 + call);
+    let mut best = (Way::Elements, by_elements);
     let mut consider = |way, cycles: f32| best = if cycles < best.1 { (way, cycles) } else { best };
     let has_rows = b.column_stride == 1 || ABREAST as f32 * depth * n <= (TASK_BYTES / size_of::<T>()) as f32;
-    if has_rows && c.column_stride == 1 && a.columns > 0 && (c.columns >= T::LANES || may_spill(batch)) {
+    if has_rows && c.column_stride == 1 && a.columns > 0 && (c.columns >= T::LANES || may_overreach(batch)) {
         let vectors = c.columns.div_ceil(T::LANES);
         let (sums, tiles) = (m * vectors as f32, c.rows.div_ceil(TILE_ROWS) as f32 * vectors.div_ceil(2) as f32);
         let staging = if b.column_stride == 1 { 0.0 } else { 1.5 * depth * n + 8.0 * call };
-        consider(Way::Tiles, depth * (0.5 * sums + 1.5 * tiles) + 2.0 * sums + (3.0 + call) * tiles + staging);
+        let last = if c.columns < T::LANES { by_elements / members as f32 } else { 0.0 };
+        consider(Way::Tiles, depth * (0.5 * sums + 1.5 * tiles) + 2.0 * sums + (3.0 + call) * tiles + staging + last);
     }
     let has_lines = (a.column_stride, b.row_stride) == (1, 1) && (T::LANES..=MOST_DOT_DEPTH).contains(&a.columns);
     if has_lines && members >= ABREAST {
@@ -63,12 +67,11 @@ fn choose<T: Factor>(batch: &Batch<'_, T>) -> (Way, f32) {
     (best.0, best.1 + bias.map_or(0.0, |_| m * (10.0 + 0.5 * n)))
 }
 
-/// Whether a vector may reach from the end of a shorter row into the next row or member, which is written later.
-fn may_spill<T: Factor>(batch: &Batch<'_, T>) -> bool {
-    let (Product { b, c, .. }, BatchAxis { len, strides: [_, of_b, _, of_c] }) = (batch.first, batch.inner());
-    let is_dense = c.row_stride == c.columns as isize && of_c == (c.rows * c.columns) as isize;
+/// Whether a vector may reach from the end of a shorter row of `b`, of half a vector or more, into the next member.
+fn may_overreach<T: Factor>(batch: &Batch<'_, T>) -> bool {
+    let (Product { a, b, .. }, BatchAxis { len, strides: [_, of_b, ..] }) = (batch.first, batch.inner());
     let is_followed = b.column_stride == 1 && of_b >= T::LANES as isize;
-    len >= ABREAST && c.rows <= TILE_ROWS && 2 * c.columns >= T::LANES && is_dense && is_followed
+    len >= ABREAST && a.rows <= MOST_NARROW_ROWS && 2 * b.columns >= T::LANES && is_followed
 }
 
 /// About the cycles that a member of `batch` takes here.
@@ -80,10 +83,11 @@ pub(super) fn run<T: Factor>(batch: &Batch<'_, T>) {
     let (way, cycles) = choose(batch);
     let threads = parallel::threads_for(batch.len() as u64 * (cycles as u64 + 8) * CYCLE_WORK);
     let (tasks, group) = batch.groups(task_len(batch));
+    let pieces = batch.inner().len.div_ceil(task_len(batch));
     parallel::for_each(tasks, threads, |task| {
         let (first, members) = group(task);
         // SAFETY: each task has its own members, and `Batch::new` lets us write their `c`.
-        unsafe { compute(way, &first, &members) };
+        unsafe { compute(way, &first, &members, task % pieces + 1 < pieces) };
     });
 }
 
@@ -110,9 +114,10 @@ impl<T: Factor> Corner<T> {
 }
 
 /// # Safety
-/// The products along `axis` must be members of a batch that may go this `way`, and the caller's to write.
+/// The products along `axis` must be members of a batch that may go this `way`, and the caller's to write. If
+/// they `are_followed`, the batch has more along it.
 #[inline(never)]
-unsafe fn compute<T: Factor>(way: Way, first: &Product<'_, T>, axis: &BatchAxis) {
+unsafe fn compute<T: Factor>(way: Way, first: &Product<'_, T>, axis: &BatchAxis, are_followed: bool) {
     let Product { a, bias, c, .. } = *first;
     let each_element = |compute: &dyn Fn(Corner<T>)| {
         (0..c.rows).for_each(|row| (0..c.columns).for_each(|column| compute(Corner::new(first, row, column))));
@@ -122,9 +127,9 @@ unsafe fn compute<T: Factor>(way: Way, first: &Product<'_, T>, axis: &BatchAxis)
         match way {
             Way::Elements => each_element(&|corner| element(first, corner, axis)),
             Way::Tiles if first.b.column_stride != 1 => by_staged_tiles(first, axis),
-            Way::Tiles if c.columns >= T::LANES => by_tiles(first, axis),
+            Way::Tiles if c.columns >= T::LANES || are_followed => by_tiles(first, axis),
             Way::Tiles => {
-                // The last member has none of its task's to spill into.
+                // The last member has none to reach into.
                 let (others, last) = (BatchAxis { len: axis.len - 1, ..*axis }, BatchAxis { len: 1, ..*axis });
                 by_tiles(first, &others);
                 each_element(&|corner| element(first, corner.moved(axis.strides, others.len), &last));
@@ -231,7 +236,11 @@ unsafe fn tile<T: Factor, const ROWS: usize, const VECTORS: usize>(
         }
         written_out!(for row in ..ROWS => {
             let start = corner.c.wrapping_offset(row as isize * c.row_stride);
-            written_out!(for vector in ..VECTORS => { unsafe { write(start.add(vector * gap), sums[row][vector]) } });
+            if VECTORS == 1 && c.columns < T::LANES {
+                unsafe { sums[row][0].write_first(start.cast(), c.columns * size_of::<T>()) };
+            } else {
+                written_out!(for vector in ..VECTORS => { unsafe { write(start.add(vector * gap), sums[row][vector]) } });
+            }
         });
         (corner, members) = (corner.moved(strides, 1), members - 1);
         if members == 0 {

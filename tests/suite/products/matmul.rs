@@ -163,7 +163,18 @@ fn batches_of_small_products_of_every_width_write_only_their_out() {
         assert!(values(&out) == plain_product([batch, m, k, n], &a, &b, bias), "{a:?} · {b:?} + {bias:?}");
         assert_eq!(values(&frame).iter().filter(|&&value| value == 0.5).count(), frame.size() - out.size());
     }
-    check_large(14, &[[1301, 3, 3, 3], [1300, 2, 5, 2], [701, 4, 1, 3], [1203, 1, 9, 1], [203, 9, 9, 1]]);
+    check_large(
+        14,
+        &[
+            [1301, 3, 3, 3],
+            [1300, 2, 5, 2],
+            [701, 4, 1, 3],
+            [1203, 1, 9, 1],
+            [203, 9, 9, 1],
+            [301, 17, 3, 3],
+            [403, 1, 17, 2],
+        ],
+    );
 }
 
 #[test]
