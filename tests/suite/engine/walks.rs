@@ -117,6 +117,23 @@ fn each_of_many_small_matrices_is_folded_down_its_own_columns() {
 }
 
 #[test]
+fn a_small_matrix_is_folded_whole_with_a_row_of_its_own() {
+    let mut cases = Cases::new(49);
+    for shape in [[9, 2, 3], [70, 3, 255], [70, 3, 256], [6, 2, 1500], [400, 5, 40]] {
+        let stack = scattered_bytes(&mut cases, &shape, DType::Float64);
+        for_each_group(&stack, &[1], &stack.logsumexp(1).unwrap(), |found, column| {
+            let wanted = column.iter().map(|value| value.exp()).sum::<f64>().ln();
+            assert!((found - wanted).abs() <= 1e-12, "{shape:?}: {found}, {wanted}");
+        });
+        stack.set(&[1, 0, 1], f64::NAN).unwrap();
+        for_each_group(&stack, &[1], &stack.nanstd(1).unwrap(), |found, column| {
+            let numbers: Vec<f64> = column.iter().copied().filter(|value| !value.is_nan()).collect();
+            assert!((found - variance(&numbers).sqrt()).abs() <= 1e-12, "{shape:?}: {found}");
+        });
+    }
+}
+
+#[test]
 fn a_nan_in_a_small_matrix_reaches_its_own_column_alone() {
     for (rows, cols) in [(2, 2), (2, 3), (5, 3), (19, 3), (4, 6)] {
         for place in 0..5 * rows * cols {

@@ -3,27 +3,21 @@
 //! Tiles are folded pairwise, in a tree that the shape and strides alone decide, so the bits of the result do
 //! not depend on the threads and rounding errors grow only with the logarithm of the count.
 
-use std::mem::MaybeUninit;
-use std::ops::Range;
-use std::sync::atomic::AtomicU32;
-use std::sync::atomic::Ordering::AcqRel;
+mod job;
 
+use job::{Job, Pieces};
 use smallvec::SmallVec;
 
-use super::plan::{self, Axis, Plan, Side, Tile};
+use super::plan::{self, Axis, Plan};
 use super::program::{Node, Program, Value};
-use super::schedule::{LONG_ROW, Schedule, Workspace};
+use super::schedule::{LONG_ROW, Schedule};
 use super::unplanned::fold_run;
 use crate::array::NDArray;
-use crate::buffer::Buffer;
 use crate::dtype::DType;
 use crate::error::Result;
-use crate::kernels::fold::{BAND, Channels, Fold, MOST_RESULTS, MOST_STACKED, Patch};
+use crate::kernels::fold::{BAND, Channels, Fold, MOST_RESULTS, MOST_STACKED};
 use crate::kernels::kernel::CHUNK;
-use crate::kernels::strided::{self, Extent};
-use crate::layout::{AxisSet, MAX_RANK, Order};
-use crate::parallel;
-use crate::sweep::Sweep;
+use crate::layout::{AxisSet, Order};
 
 /// The most values in a tile that needs no staging.
 const LARGEST_TILE: usize = 256 * 1024;
@@ -39,11 +33,6 @@ const WANTED_TASKS: usize = u32::BITS as usize;
 /// a few tasks.
 const TASK_ROWS: usize = 128;
 const FEWEST_TASKS: usize = 8;
-/// Tasks merge partial results of this many bytes while they have them in cache. Fewer are left to the caller, as to
-/// agree on who merges would cost the threads more.
-const CLIMBING_BYTES: usize = 1024;
-/// The fewest values that make a task.
-const TASK_VALUES: usize = 16 * 1024;
 
 /// Folds `value`, which broadcasts to `shape`, over `axes`, none of which is empty.
 ///
@@ -98,14 +87,11 @@ fn reduce_into(
     let lead = (0..operands.len()).rev().max_by_key(|&input| operands[input].size()).unwrap_or(0);
     operands.push(result);
     let (mut plan, mut along_rows) = orient(shape, axes, &operands, lead, fold, schedule.is_copy());
-    let stacked = if along_rows || lists > 1 {
-        None
-    } else {
-        take_in_channels(&mut plan, lead, [operands[lead].itemsize(), result_size], fold)
-    };
+    let stacked =
+        if along_rows || lists > 1 { None } else { take_in_channels(&mut plan, lead, operands[lead].itemsize(), fold) };
     drop(operands);
-    let pieces = stacked.unwrap_or(Extent { len: lists, target: result.nbytes() as isize, source: 0 });
-    let wide = Channels { inner: fold, count: pieces.len, result_size };
+    let pieces = stacked.unwrap_or(Pieces { count: lists, apart: result.nbytes() as isize, are_lists: true });
+    let wide = Channels { inner: fold, count: pieces.count, result_size };
     let fold = if stacked.is_some() { &wide } else { fold };
     along_rows |= stacked.is_some();
 
@@ -187,20 +173,22 @@ fn orient(
 
 /// Turns a plan down the columns of many small matrices into one along rows, each of which is such a matrix.
 ///
-/// Returns their columns as an axis of the result, unless it changes nothing. Operand `lead` has elements of `size` bytes.
-fn take_in_channels(plan: &mut Plan, lead: usize, [size, result_size]: [usize; 2], fold: &dyn Fold) -> Option<Extent> {
+/// Returns where their columns go in the result, unless it changes nothing. Operand `lead` has elements of `size` bytes.
+fn take_in_channels(plan: &mut Plan, lead: usize, size: usize, fold: &dyn Fold) -> Option<Pieces> {
     let ([rows], [_, .., channels]) = plan.axes.split_at(plan.split) else { return None };
     let (result, len) = (plan.origins.len() - 1, channels.len);
     let are_runs = channels.strides[lead] == size as isize && rows.follows(channels, lead);
-    if !(are_runs && rows.len * len <= MOST_STACKED && fold.takes_stacks(rows.len, len)) {
+    // Long rows that an input repeats are a tile each, as they need no staging then.
+    let are_one_row = len < LONG_ROW || (0..result).all(|input| rows.follows(channels, input));
+    if !(are_runs && are_one_row && rows.len * len <= MOST_STACKED && fold.takes_stacks(rows.len, len)) {
         return None;
     }
     plan.split = plan.axes.len() - 2;
-    let target = std::mem::take(&mut plan.axes[plan.split + 1].strides[result]);
+    let apart = std::mem::take(&mut plan.axes[plan.split + 1].strides[result]);
     (0..plan.split).for_each(|axis| plan.axes.swap(axis, axis + 1));
     // The result keeps the matrices apart.
     plan::merge(&mut plan.axes);
-    Some(Extent { len, target, source: result_size as isize })
+    Some(Pieces { count: len, apart, are_lists: false })
 }
 
 /// Whether the values of each result are one row, which no input has to be staged for. The last operand is the result.
@@ -233,151 +221,5 @@ fn cut(plan: &mut Plan, lead: usize, limit: usize, along_rows: bool, fold: &dyn 
     plan::cut(rows, row_limit.min(limit / tile_cols), BAND.max(enough_rows));
     if let Some(axis) = rows.last_mut() {
         axis.tile = axis.len.min(axis.tile.next_multiple_of(fold.rows_abreast()));
-    }
-}
-
-struct Job<'a> {
-    plan: Plan,
-    schedule: Schedule,
-    fold: &'a dyn Fold,
-    along_rows: bool,
-    kept: Range<usize>,
-    reduced: Range<usize>,
-    wanted_tasks: usize,
-    /// The room for one tile's partial results.
-    partials_bytes: usize,
-    result_size: usize,
-    /// The copy of the several results of one place: the channels of a matrix, or else one from each list, whose
-    /// source is 0, as it depends on the tile.
-    pieces: Extent,
-}
-
-// SAFETY, for every block below: tiles lie within the operands' layouts, each task writes its own results or
-// its own partials, and `run` makes room for the deepest recursion and for the passes over a tile.
-impl Job<'_> {
-    fn run(&self, values: u64) -> Result<()> {
-        let Self { plan, partials_bytes, .. } = self;
-        let groups = plan::tile_count(&plan.axes[self.kept.clone()]);
-        let tiles = plan::tile_count(&plan.axes[self.reduced.clone()]);
-        let worthwhile = (values / (groups as u64 * TASK_VALUES as u64)).min(WANTED_TASKS as u64) as usize;
-        let parts = (self.wanted_tasks / groups).min(tiles).min(worthwhile).max(1);
-        let levels = tiles.div_ceil(parts).next_power_of_two().ilog2() as usize + 1;
-        let pass_rows = if self.along_rows { 0 } else { plan.tile_len(plan.row_axes()) / BAND + BAND };
-        let pass_bytes = pass_rows * plan.tile_len(plan.col_axes()) * self.fold.value_size();
-
-        // To keep a place or a spread takes about twice as long as a plain sum.
-        let fold_cost = self.fold.value_size() * if self.fold.again().is_some() { 1 } else { 2 };
-        let threads = parallel::threads_for(values * (self.schedule.cost() + fold_cost) as u64);
-        let mut workspaces = self.schedule.workspaces(plan, threads, levels * partials_bytes + pass_bytes)?;
-        let of_parts = (parts > 1).then(|| Buffer::unwritten((groups * parts * partials_bytes) as u64)).transpose()?;
-        let of_parts_start = of_parts.as_ref().map_or(0, |buffer| buffer.start().expose_provenance());
-        let of_task = |task: usize| std::ptr::with_exposed_provenance_mut::<u8>(of_parts_start + task * partials_bytes);
-
-        let result = plan.origins.len() - 1;
-        let row_bytes = self.pieces.len * self.result_size;
-        let results_are_adjacent = plan.step(result, self.kept.clone(), 0) == Some(row_bytes as isize)
-            && (self.pieces.len == 1 || self.pieces.target == self.pieces.source);
-
-        // Whoever comes second to a fork of the tree merges its two branches, and goes on towards the root.
-        let reached = AtomicU32::new(0);
-        let climb = |tile: &Tile, task: usize| {
-            let (root, mut part) = (task - task % parts, task % parts);
-            for gap in (0..parts.next_power_of_two().ilog2()).map(|level| 1 << level) {
-                part &= !gap;
-                let (early, late) = (root + part, root + part + gap);
-                if part + gap < parts {
-                    if reached.fetch_or(1 << late, AcqRel) & 1 << late == 0 {
-                        return;
-                    }
-                    unsafe { self.fold.merge(of_task(early), of_task(late), tile.len(self.kept.clone())) };
-                }
-            }
-            unsafe { self.store(tile, of_task(root)) };
-        };
-        let tasks_climb = *partials_bytes >= CLIMBING_BYTES;
-
-        let sweep = Sweep::new(groups * parts, threads, values * self.fold.value_size() as u64);
-        parallel::for_each_with(&mut workspaces, groups * parts, |workspace, claimed| {
-            let task = sweep.task(claimed);
-            let (group, part) = (task / parts, task % parts);
-            let bound = |part: usize| parallel::part_start(part, tiles, parts);
-            workspace.tile.seek(plan, self.kept.clone(), group);
-            let (partials, passes) = (workspace.spare, workspace.spare.wrapping_add(levels * partials_bytes));
-            unsafe {
-                if tiles == 1 && results_are_adjacent {
-                    let (patch, fold) = self.fetch(workspace, 0, passes);
-                    let results = workspace.tile.address(plan, result);
-                    if fold.partial_size() == row_bytes {
-                        return patch.fold(fold, results, 0);
-                    } else if fold.finish(results, partials, patch) {
-                        return;
-                    }
-                    patch.fold(fold, partials, 0);
-                } else {
-                    self.fold_tiles(workspace, bound(part)..bound(part + 1), partials, passes);
-                }
-                if parts == 1 {
-                    self.store(&workspace.tile, partials);
-                } else {
-                    strided::copy_bytes(of_task(task), partials, *partials_bytes);
-                    if tasks_climb {
-                        climb(&workspace.tile, task);
-                    }
-                }
-            }
-        });
-
-        let tile = &mut workspaces[0].tile;
-        for group in (0..groups).filter(|_| parts > 1 && !tasks_climb) {
-            tile.seek(plan, self.kept.clone(), group);
-            (0..parts).for_each(|part| climb(tile, group * parts + part));
-        }
-        Ok(())
-    }
-
-    /// Folds `tiles` into `partials`, using the room that follows it.
-    unsafe fn fold_tiles(&self, workspace: &mut Workspace, tiles: Range<usize>, partials: *mut u8, passes: *mut u8) {
-        unsafe {
-            if tiles.len() > 1 {
-                let (middle, later) = (tiles.start + tiles.len() / 2, partials.add(self.partials_bytes));
-                self.fold_tiles(workspace, tiles.start..middle, partials, passes);
-                self.fold_tiles(workspace, middle..tiles.end, later, passes);
-                return self.fold.merge(partials, later, workspace.tile.len(self.kept.clone()));
-            }
-            let (patch, fold) = self.fetch(workspace, tiles.start, passes);
-            patch.fold(fold, partials, workspace.tile.first_index(&self.plan, self.reduced.clone()));
-        }
-    }
-
-    /// Computes the tile of this number along the reduced axes, and gives the fold that it still needs.
-    ///
-    /// Many rows of it may be folded into fewer at `passes`.
-    #[inline(never)]
-    unsafe fn fetch(&self, workspace: &mut Workspace, tile: usize, passes: *mut u8) -> (Patch, &dyn Fold) {
-        let Self { ref plan, along_rows, .. } = *self;
-        workspace.tile.seek(plan, self.reduced.clone(), tile);
-        let (rows, cols) = (workspace.tile.len(plan.row_axes()), workspace.tile.len(plan.col_axes()));
-        let values = unsafe { self.schedule.evaluate(plan, workspace, None) };
-        unsafe { Patch { values, rows, cols, along_rows }.shortened(self.fold, passes) }
-    }
-
-    unsafe fn store(&self, tile: &Tile, partials: *const u8) {
-        let (result, mut list) = (self.plan.origins.len() - 1, [MaybeUninit::uninit(); MAX_RANK]);
-        let (target, len) = (tile.address(&self.plan, result), tile.len(self.kept.clone()));
-        let (size, mut pieces) = (self.result_size, self.pieces);
-        if len * pieces.len == 1 {
-            return unsafe { strided::copy_bytes(target, partials, size) };
-        }
-        let step = if pieces.source == 0 { size } else { pieces.len * size };
-        if pieces.source == 0 {
-            pieces.source = (len * size) as isize;
-        }
-        // The extents end with the list, which has room for one more.
-        let sides = [Side::Operand(result), Side::Block(step)];
-        let first = MAX_RANK - 1 - tile.extents(&self.plan, self.kept.clone(), sides, &mut list).len();
-        list[first].write(pieces);
-        unsafe {
-            strided::copy(size, target, partials, list[first + usize::from(pieces.len == 1)..].assume_init_mut())
-        };
     }
 }
