@@ -97,7 +97,7 @@ impl<T: Real> Table<'_, T> {
 
     fn by_squared_gaps(&self) -> Result<()> {
         let ([low, high], takes_root) = (T::SAFE_SQUARES.map(T::constant), self.metric == Metric::Euclidean);
-        self.fold(self.a, self.b, squared_gaps(), &|sums| {
+        self.fold(self.a, self.b, &const { Kernels::of::<SquaredGap>() }, &|sums| {
             self.settle(sums, None, move |squares, _, _| {
                 (if takes_root { T::root(squares) } else { squares }, low.less(squares) & squares.less(high))
             });
@@ -216,10 +216,6 @@ impl<T: Real> Table<'_, T> {
 
 fn gaps<'a, T: Real>() -> &'a Kernels<T> {
     &const { Kernels::of::<Gap>() }
-}
-
-fn squared_gaps<'a, T: Real>() -> &'a Kernels<T> {
-    &const { Kernels::of::<SquaredGap>() }
 }
 
 /// What a row adds to each of its distances. NaN sends them all to be computed again.

@@ -41,28 +41,26 @@ impl<'a> Reducer<'a> {
             return Ok(self.program.constant(identity, dtype));
         }
         let (x, fold) = (self.program.cast(x, dtype), folds(dtype));
-        self.fold_outer_first(fold, fold.again(), x, dtype, self.outer(x))
+        self.fold_outer_first(fold, x, dtype, self.outer(x).zip(fold.again()))
     }
 
     pub(super) fn outer(&self, x: Value) -> Option<AxisSet> {
         self.runs?.outer(self.program.input_of(x).is_none())
     }
 
-    /// Has `first` fold `x` over the `outer` axes, or else all, and `then` what is left of its results, which are `dtype`.
+    /// Has `first` fold `x` into `dtype`. With `stages` it takes only those outer axes, and that other fold the rest.
     fn fold_outer_first(
         &mut self,
         first: &dyn Fold,
-        then: Option<&dyn Fold>,
         x: Value,
         dtype: DType,
-        outer: Option<AxisSet>,
+        stages: Option<(AxisSet, &dyn Fold)>,
     ) -> Result<Value> {
-        let stages = outer.zip(then);
         let folded = reduce(self.program, x, self.shape, stages.map_or(self.axes, |(outer, _)| outer), first, dtype)?;
         let (shape, folded) = (Dims::from_slice(folded.shape()), self.program.input(folded));
         let Some((_, then)) = stages else { return Ok(folded) };
         let mut rest = Reducer::new(self.program, folded, &shape, self.axes, self.options);
-        rest.fold_outer_first(then, Some(then), folded, dtype, rest.outer(folded))
+        rest.fold_outer_first(then, folded, dtype, rest.outer(folded).zip(Some(then)))
     }
 
     /// The sum of `x` as `dtype`, a type that kernels compute in.
@@ -74,13 +72,8 @@ impl<'a> Reducer<'a> {
             let outer = self.outer(x).filter(|outer| outer.span(self.shape) >= fold::LEAST_BYTES);
             let are_short = self.runs.is_some_and(|runs| runs.are_short_for_bytes()) && is_narrow;
             if outer.is_some() || self.count >= fold::LEAST_BYTES && !are_short {
-                let total = self.fold_outer_first(
-                    fold::sum_of_bytes(x.dtype),
-                    Some(fold::sum(DType::UInt64)),
-                    x,
-                    DType::UInt64,
-                    outer,
-                )?;
+                let stages = outer.zip(Some(fold::sum(DType::UInt64)));
+                let total = self.fold_outer_first(fold::sum_of_bytes(x.dtype), x, DType::UInt64, stages)?;
                 return Ok(self.program.cast(total, dtype));
             }
         }

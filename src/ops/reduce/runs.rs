@@ -23,11 +23,8 @@ pub(super) struct Runs {
     /// The elements from one run to the next, and from one value of a result to the next.
     len: usize,
     step: usize,
-    /// The reduced axes that lie outside the runs, and their elements, or 0 where a first stage would take much room.
-    outer: AxisSet,
-    rows: usize,
-    /// The elements within a step along those.
-    within: usize,
+    /// The reduced axes that lie outside the runs, and their elements, if the runs are slow and there is room.
+    outer: Option<(AxisSet, usize)>,
 }
 
 impl Runs {
@@ -39,9 +36,10 @@ impl Runs {
         let step = least_above(axes, 0)?;
         let len = least_above(axes.complement(shape.len()), step)?;
         let outer = axes.filter(|axis| stride(axis) > len);
-        let rows = outer.span(shape);
-        let within = least_above(outer, 0).unwrap_or(len);
-        Some(Self { len, step, outer, rows: if array.size() / rows <= MOST_BETWEEN { rows } else { 0 }, within })
+        let (runs, rows) = (Self { len, step, outer: None }, outer.span(shape));
+        let together = least_above(outer, 0).unwrap_or(len);
+        let are_slow = len < LONG_RUN || runs.have_channels(SHORT_RUN) || together < SMALL_TILE;
+        Some(Self { outer: (are_slow && array.size() / rows <= MOST_BETWEEN).then_some((outer, rows)), ..runs })
     }
 
     /// The axes to fold first. They go down long columns, and leave little for the slower walk of short runs.
@@ -49,8 +47,7 @@ impl Runs {
     /// Values that `are_computed` need more rows to repay that.
     pub(super) fn outer(self, are_computed: bool) -> Option<AxisSet> {
         let least_rows = if self.len < SHORT_RUN || self.step > 1 { 2 + usize::from(are_computed) } else { 4 };
-        let are_slow = self.len < LONG_RUN || self.have_channels(SHORT_RUN) || self.within < SMALL_TILE;
-        (are_slow && self.rows >= least_rows).then_some(self.outer)
+        self.outer.and_then(|(outer, rows)| (rows >= least_rows).then_some(outer))
     }
 
     /// Whether 32-bit sums have a better walk for them than sums of bytes do.
