@@ -14,24 +14,51 @@ const LEAST_PIXELS: usize = 32;
 impl Rectangle {
     /// For a source whose columns are pixels, of adjacent channels: gives each channel a row.
     pub(super) unsafe fn split_channels(self, size: usize) -> Self {
-        self.from(0, self.transpose_pixels::<true>(size))
+        let done = self.pixels_in_squares(size);
+        self.transpose_pixels::<true>(size, done, Extent::UNIT);
+        self.from(0, done)
     }
 
     /// For a dense target whose rows are pixels: takes each channel from a column of adjacent elements.
     pub(super) unsafe fn join_channels(self, size: usize) -> Self {
-        self.from(self.swapped().transpose_pixels::<false>(size), 0)
+        let done = self.swapped().pixels_in_squares(size);
+        self.swapped().transpose_pixels::<false>(size, done, Extent::UNIT);
+        self.from(done, 0)
     }
 
-    /// Rows are channels and columns are pixels. Returns how many pixels are done.
+    /// Does either to whole matrices along a `stack`, which has a dense target. Returns how many are done.
+    #[inline(always)]
+    pub(super) unsafe fn transpose_narrow_matrices(self, size: usize, stack: Extent) -> usize {
+        let (Self { rows, cols, .. }, lanes) = (self, 16 / size);
+        let followed = |pixels: usize, pixel: isize| {
+            let reach = lanes.saturating_sub(pixels).saturating_mul(pixel as usize).saturating_add(16);
+            Extent { len: stack.followed_by(reach), ..stack }
+        };
+        if rows.len < lanes.min(cols.len + 1) && cols.source >= (rows.len * size) as isize {
+            self.transpose_pixels::<true>(size, cols.len, followed(cols.len, cols.source))
+        } else if cols.len < lanes {
+            self.swapped().transpose_pixels::<false>(size, rows.len, followed(rows.len, rows.target))
+        } else {
+            0
+        }
+    }
+
+    /// How many of the columns, which are pixels, make whole squares that reach no further than the last.
+    #[inline(always)]
+    fn pixels_in_squares(&self, size: usize) -> usize {
+        let lanes = 16 / size;
+        self.cols.len.saturating_sub((lanes - 1) / self.rows.len) & !(lanes - 1)
+    }
+
+    /// Rows are channels and columns are pixels. Does so many `pixels` in each matrix of a `stack`, and returns its length.
     ///
     /// A square has only as many vectors as a pixel has room for channels, rounded up to a power of two. Where a vector
     /// then has several pixels, a shuffle gathers each channel of them into one wide lane, or undoes that.
-    #[inline(always)]
-    unsafe fn transpose_pixels<const SPLITS: bool>(self, size: usize) -> usize {
+    #[inline(never)]
+    unsafe fn transpose_pixels<const SPLITS: bool>(mut self, size: usize, pixels: usize, stack: Extent) -> usize {
         let (lanes, pixel) = (16 / size, (if SPLITS { self.cols.source } else { self.cols.target }) as usize);
         let side = (pixel.min(16) / size).next_power_of_two();
-        let squares = self.cols.len.saturating_sub((lanes - 1) / self.rows.len) / lanes;
-        if squares == 0 {
+        if pixels == 0 || stack.len == 0 {
             return 0;
         }
         let table = if side < lanes { lane_table(size, pixel, 16 / side, SPLITS) } else { u8x16::ZERO };
@@ -43,38 +70,53 @@ impl Rectangle {
             (8, false) => Self::sweep_pixels::<u16x8, 8, SPLITS, false>,
             _ => Self::sweep_pixels::<u8x16, 16, SPLITS, false>,
         };
-        sweep(&self, squares, lanes / side * pixel, table);
-        squares * lanes
+        self.cols = self.cols.in_steps(pixels.wrapping_neg() % lanes, pixels.div_ceil(lanes));
+        sweep(&self, &stack, lanes / side * pixel, table);
+        stack.len
     }
 
+    /// The columns count squares here, and their strides are how far the last steps back.
+    ///
     /// `step` is the bytes in the pixels of one vector.
     unsafe fn sweep_pixels<V: Vector, const SIDE: usize, const SPLITS: bool, const SHUFFLES: bool>(
         &self,
-        squares: usize,
+        stack: &Extent,
         step: usize,
         table: u8x16,
     ) {
-        let Self { mut target, mut source, rows: channels, .. } = *self;
+        let Self { rows: channels, cols: squares, .. } = *self;
         let shuffled =
             |vector: V| if SHUFFLES { bytemuck::cast(swizzle(bytemuck::cast(vector), table)) } else { vector };
         let planes: [isize; SIDE] = unrolled(|n| n.min(channels.len - 1) as isize * channels.source);
-        for _ in 0..squares {
-            let square = transpose::<V, SIDE>(unrolled(
-                #[inline(always)]
-                |n| if SPLITS { shuffled(V::read(source.add(n * step))) } else { V::read(source.offset(planes[n])) },
-            ));
-            let _: [(); SIDE] = unrolled(
-                #[inline(always)]
-                |n| {
-                    if !SPLITS {
-                        shuffled(square[n]).write(target.add(n * step));
-                    } else if n < 2 || n < channels.len {
-                        square[n].write(target.offset(n as isize * channels.target));
-                    }
-                },
-            );
-            target = target.wrapping_add(if SPLITS { 16 } else { SIDE * step });
-            source = source.wrapping_add(if SPLITS { SIDE * step } else { 16 });
+        for matrix in 0..stack.len {
+            let (Self { mut target, mut source, .. }, mut left) = (self.moved(*stack, matrix), squares.len);
+            loop {
+                let square = transpose::<V, SIDE>(unrolled(
+                    #[inline(always)]
+                    |n| {
+                        if SPLITS { shuffled(V::read(source.add(n * step))) } else { V::read(source.offset(planes[n])) }
+                    },
+                ));
+                let _: [(); SIDE] = unrolled(
+                    #[inline(always)]
+                    |n| {
+                        if !SPLITS {
+                            shuffled(square[n]).write(target.add(n * step));
+                        } else if n < 2 || n < channels.len {
+                            square[n].write(target.offset(n as isize * channels.target));
+                        }
+                    },
+                );
+                target = target.wrapping_add(if SPLITS { 16 } else { SIDE * step });
+                source = source.wrapping_add(if SPLITS { SIDE * step } else { 16 });
+                left -= 1;
+                if left == 0 {
+                    break;
+                } else if left == 1 {
+                    (target, source) =
+                        (target.wrapping_offset(-self.cols.target), source.wrapping_offset(-self.cols.source));
+                }
+            }
         }
     }
 
@@ -87,7 +129,8 @@ impl Rectangle {
         let (pixel, step) = (cols.len * size, rows.source.unsigned_abs());
         let reach = cols.source * (cols.len as isize - 1);
         let span = reach.unsigned_abs() + size;
-        if pixel > 16 || span > 16 || step == 0 || rows.len < LEAST_PIXELS || !self.target_is_dense() {
+        let is_lone_run = cols.source == size as isize && step + span > 16;
+        if pixel > 16 || span > 16 || step == 0 || rows.len < LEAST_PIXELS || is_lone_run || !self.target_is_dense() {
             return self;
         }
         // A load starts or ends with the first pixel, so that it reaches only towards later ones.

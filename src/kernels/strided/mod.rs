@@ -2,6 +2,7 @@
 
 mod channels;
 mod order;
+mod stacks;
 mod tables;
 mod transpose;
 
@@ -20,13 +21,8 @@ use crate::simd::{Vector, inlined, swizzle, u8x16, u16x8, u32x4, u64x2};
 pub(crate) const HOST_COPY_FROM: usize = 1024;
 /// The fewest elements in a row that repay the tables of [`Rectangle::gather_close`].
 const GATHER_FROM: usize = 48;
-
-/// The most elements in a matrix that is not worth a transpose of its own, and the most squares of vectors.
-const SMALL_MATRIX: usize = 64;
-const FEW_SQUARES: usize = 16;
-/// Small matrices are copied a piece of each at a time, in batches of this many bytes, which stay in cache.
-const BATCH_BYTES: usize = 16 * 1024;
-const MOST_IN_BATCH: usize = 128;
+/// The fewest short rows that repay a second loop for the first and the last.
+const SPILLED_FROM: usize = 16;
 
 /// One axis of a copy, with strides in bytes.
 #[derive(Clone, Copy)]
@@ -49,6 +45,12 @@ impl Extent {
     #[inline(always)]
     fn in_steps(self, step: usize, len: usize) -> Self {
         Self { len, target: self.target.wrapping_mul(step as isize), source: self.source.wrapping_mul(step as isize) }
+    }
+
+    /// How many places have so many `bytes` of later ones after them, on both sides. The strides are positive.
+    #[inline(always)]
+    fn followed_by(self, bytes: usize) -> usize {
+        self.len.saturating_sub(bytes.div_ceil(self.target.min(self.source) as usize))
     }
 }
 
@@ -113,45 +115,14 @@ pub(crate) unsafe fn copy(size: usize, target: *mut u8, source: *const u8, exten
     unsafe { copy_in_order(size, target, source, extents) }
 }
 
-/// How many matrices of `rows` and `cols` make a batch.
-fn batch_len(size: usize, rows: Extent, cols: Extent) -> usize {
-    (BATCH_BYTES / size / (rows.len * cols.len)).min(MOST_IN_BATCH)
-}
-
-/// Rows that are not runs have quick ways as a matrix, so there it has to be smaller.
-fn has_few_short_rows(size: usize, rows: Extent, cols: Extent) -> bool {
-    let len = batch_len(size, rows, cols);
-    rows.len < len / 2 && (cols.source == size as isize || len == MOST_IN_BATCH)
-}
-
 /// The last two extents are those of a rectangle.
 unsafe fn copy_in_order(size: usize, target: *mut u8, source: *const u8, extents: &[Extent]) {
     let (rows, cols) = match *extents {
         [] => (Extent::UNIT, Extent::UNIT),
         [cols] => (Extent::UNIT, cols),
         [rows, cols] => (rows, cols),
-        [outer, rows, cols] if Rectangle { target, source, rows, cols }.is_small_transpose(size) => {
-            let first = Rectangle { target, source, rows, cols };
-            // SAFETY: the caller's.
-            return unsafe { by_size!(size, first.copy_small_matrices(outer)) };
-        }
-        [outer, rows, cols] if Rectangle { target, source, rows, cols }.repeats_one_row(size) => {
-            // SAFETY: the caller's.
-            return unsafe { Rectangle { target, source, rows, cols }.replicate_first_row(size, outer) };
-        }
-        [outer, rows, cols] if rows.len < outer.len && has_few_short_rows(size, rows, cols) => {
-            // A few short rows cost more to set up than to move, so each goes with its like along the outer axis.
-            let len = batch_len(size, rows, cols);
-            for first in (0..outer.len).step_by(len) {
-                let batch = Extent { len: len.min(outer.len - first), ..outer };
-                let matrices = Rectangle { target, source, rows: outer, cols: rows };
-                for (target, source) in (0..rows.len).map(|row| matrices.at(first, row)) {
-                    // SAFETY: this is a part of the caller's elements.
-                    unsafe { copy_in_order(size, target, source, &[batch, cols]) }
-                }
-            }
-            return;
-        }
+        // SAFETY: the caller's.
+        [outer, rows, cols] => return unsafe { Rectangle { target, source, rows, cols }.copy_stack(size, outer) },
         [outer, ref inner @ ..] => {
             for index in 0..outer.len as isize {
                 // SAFETY: this is a part of the caller's elements.
@@ -162,9 +133,8 @@ unsafe fn copy_in_order(size: usize, target: *mut u8, source: *const u8, extents
             return;
         }
     };
-    let rectangle = Rectangle { target, source, rows, cols };
     // SAFETY: the caller's.
-    unsafe { by_size!(size, rectangle.copy()) }
+    unsafe { Rectangle { target, source, rows, cols }.copy_as(size) }
 }
 
 /// Elements that meet the conditions of [`copy`], which is the safety of every method.
@@ -209,6 +179,11 @@ impl Rectangle {
     }
 
     #[inline(never)]
+    unsafe fn copy_as(self, size: usize) {
+        by_size!(size, self.copy())
+    }
+
+    #[inline(never)]
     unsafe fn copy<V: Vector, const LANES: usize>(mut self) {
         let size = size_of::<V::Lane>() as isize;
         if self.rows.target == size && self.cols.target != size {
@@ -239,36 +214,6 @@ impl Rectangle {
             self = self.gather_close(size as usize);
         }
         self.copy_each::<V::Lane>();
-    }
-
-    /// Whether it is a transpose that has whole squares of elements of `size`, which are wider than a byte.
-    #[inline(always)]
-    fn has_squares(&self, size: usize) -> bool {
-        let Self { rows, cols, .. } = *self;
-        size > 1 && rows.len.min(cols.len) * size >= 16 && [rows.source, cols.target] == [size as isize; 2]
-    }
-
-    fn is_small_transpose(&self, size: usize) -> bool {
-        let most = if self.has_squares(size) { FEW_SQUARES * (16 / size).pow(2) } else { SMALL_MATRIX };
-        self.cols.source.unsigned_abs() > size && self.rows.len * self.cols.len <= most
-    }
-
-    /// Each matrix would cost more to set up than to move, so the inner loop runs across a batch of them.
-    #[inline(never)]
-    unsafe fn copy_small_matrices<V: Vector, const LANES: usize>(self, outer: Extent) {
-        let (Self { rows, cols, .. }, size) = (self, size_of::<V::Lane>());
-        let len = batch_len(size, rows, cols).min(MOST_IN_BATCH / 2);
-        for first in (0..outer.len).step_by(len) {
-            let batch = Extent { len: len.min(outer.len - first), ..outer };
-            let (target, source) = Self { rows: outer, ..self }.at(first, 0);
-            let matrix = Self { target, source, ..self };
-            if self.has_squares(size) {
-                matrix.transpose_batch::<V, LANES>(batch);
-            } else {
-                (0..rows.len)
-                    .for_each(|row| Self { rows: cols, cols: batch, ..matrix.from(row, 0) }.copy_each::<V::Lane>());
-            }
-        }
     }
 
     #[inline(never)]
@@ -305,7 +250,19 @@ impl Rectangle {
     }
 
     #[inline(never)]
-    unsafe fn copy_rows(self, row_bytes: usize) {
+    unsafe fn copy_rows(mut self, row_bytes: usize) {
+        let Extent { len, target, source } = self.rows;
+        let may_spill = target == row_bytes as isize && source.unsigned_abs() >= row_bytes && len >= SPILLED_FROM;
+        if may_spill && (3..16).contains(&row_bytes) {
+            // One piece that is too long moves a row, and the next row mends its end. The outer two have no neighbour.
+            let inner = Self { rows: Extent { len: len - 2, ..self.rows }, cols: Extent::UNIT, ..self.from(1, 0) };
+            match row_bytes {
+                ..=4 => inner.copy_each::<u32>(),
+                5..=8 => inner.copy_each::<u64>(),
+                _ => inner.copy_each::<u8x16>(),
+            }
+            self.rows = self.rows.in_steps(len - 1, 2);
+        }
         if (1..128).contains(&row_bytes) {
             // A short row is one piece of a power of two, or two that overlap.
             let piece = 1 << row_bytes.ilog2();

@@ -1,6 +1,7 @@
 //! Chooses the order of the loops in a copy of many axes.
 
-use super::{Extent, SMALL_MATRIX};
+use super::Extent;
+use super::stacks::SMALL_MATRIX;
 
 /// A loop of fewer steps costs more to set up than to run.
 const SHORT_LOOP: usize = 16;

@@ -3,6 +3,7 @@
 mod arithmetic;
 mod cases;
 mod casts;
+mod copies;
 mod determinism;
 mod elementwise;
 mod loops;

@@ -28,19 +28,6 @@ fn a_reshape_of_any_layout_keeps_the_walk_in_either_order() {
 }
 
 #[test]
-fn many_small_matrices_are_copied_in_any_order_of_their_axes() {
-    let mut cases = Cases::new(10);
-    for shape in [[131, 2, 31], [70, 4, 17], [67, 15, 17], [35, 9, 25], [3, 300, 5], [12, 130, 37]] {
-        for dtype in [DType::UInt8, DType::Int16, DType::Float32, DType::Float64] {
-            let stack = cases.array(&shape, dtype).copy().unwrap();
-            for view in [[0, 2, 1], [1, 0, 2], [1, 2, 0]].map(|order| stack.transpose(&order).unwrap()) {
-                assert!(values(&view.copy().unwrap()) == values(&view), "{view:?}");
-            }
-        }
-    }
-}
-
-#[test]
 fn reshape_of_a_permuted_view_copies() {
     let permuted = range(12).reshape(&[2, 3, 2]).unwrap().transpose(&[2, 0, 1]).unwrap();
     assert_eq!(permuted.reshape(&[3, 4]).unwrap().to_vec::<i32>().unwrap(), [0, 2, 4, 6, 8, 10, 1, 3, 5, 7, 9, 11]);

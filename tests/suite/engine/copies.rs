@@ -1,0 +1,74 @@
+//! Copies whose vectors are longer than their rows, and so may spill.
+
+use ndlane::{DType, NDArray, Order};
+
+use super::cases::{Cases, values};
+use crate::testing::test;
+
+const OF_EACH_WIDTH: [DType; 4] = [DType::UInt8, DType::Int16, DType::Float32, DType::Float64];
+
+/// Copies `view` to the middle of a longer array, whose ends have to stay as they are.
+fn check_copy(view: &NDArray) {
+    const MARGIN: usize = 32;
+    let frame = NDArray::full(&[view.size() + 2 * MARGIN], 99, view.dtype(), Order::C).unwrap();
+    let shape: Vec<isize> = view.shape().iter().map(|&extent| extent as isize).collect();
+    frame.as_strided(&[view.size()], &[1], MARGIN as isize).unwrap().reshape(&shape).unwrap().assign(view).unwrap();
+    assert!(values(&frame) == [&[99.0; MARGIN][..], &values(view), &[99.0; MARGIN]].concat(), "{view:?}");
+}
+
+#[test]
+fn many_small_matrices_are_copied_in_any_order_of_their_axes() {
+    let mut cases = Cases::new(10);
+    for shape in [[131, 2, 31], [70, 4, 17], [67, 15, 17], [35, 9, 25], [3, 300, 5], [12, 130, 37]] {
+        for dtype in [DType::UInt8, DType::Int16, DType::Float32, DType::Float64] {
+            let stack = cases.array(&shape, dtype).copy().unwrap();
+            for view in [[0, 2, 1], [1, 0, 2], [1, 2, 0]].map(|order| stack.transpose(&order).unwrap()) {
+                assert!(values(&view.copy().unwrap()) == values(&view), "{view:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_stack_of_narrow_matrices_is_transposed_within_its_target() {
+    let mut cases = Cases::new(11);
+    for round in 0..1200 {
+        let (short, long) = (2 + cases.below([3, 15][round % 2]), 2 + cases.below([3, 34][round % 3 % 2]));
+        let [rows, cols] = if cases.one_in(2) { [short, long] } else { [long, short] };
+        let (count, pitch) = (cases.pick(&[2, 3, 5, 9, 31, 32, 45]), cols + cases.pick(&[0, 0, 0, 1, 9]));
+        let apart = rows * pitch + cases.pick(&[0, 0, 0, 1, 7]);
+        let dtype = cases.pick(&OF_EACH_WIDTH);
+        let strides = [apart as isize, 1, pitch as isize];
+        check_copy(&cases.buffer(count * apart, dtype).as_strided(&[count, cols, rows], &strides, 0).unwrap());
+    }
+}
+
+#[test]
+fn short_rows_are_repeated_within_their_target() {
+    let mut cases = Cases::new(12);
+    for dtype in OF_EACH_WIDTH {
+        for len in 2..=16 / dtype.itemsize() + 1 {
+            for times in [2, 3, 4, 7, 17] {
+                let count = cases.pick(&[2, 9, 32, 75]);
+                let rows = cases.array(&[count, 1, len], dtype);
+                for rows in [rows.copy().unwrap(), rows] {
+                    check_copy(&rows.broadcast_to(&[count, times, len]).unwrap());
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn pixels_of_every_size_are_transposed_and_turned_within_their_target() {
+    let mut cases = Cases::new(13);
+    for channels in 2..=17 {
+        for [height, width] in [[15, 16], [17, 3], [40, 37]] {
+            let image = cases.buffer(height * width * channels, DType::UInt8);
+            let (pixel, row) = (channels as isize, (width * channels) as isize);
+            for (down, first) in [(row, 0), (-row, row * (height as isize - 1))] {
+                check_copy(&image.as_strided(&[width, height, channels], &[pixel, down, 1], first).unwrap());
+            }
+        }
+    }
+}
