@@ -5,7 +5,7 @@ use bytemuck::cast;
 use crate::simd::float::{Bounded, demote};
 use crate::simd::{f32x4, f64x2, i16x8, i32x4, u16x8, u32x4, u64x2, unrolled};
 
-const SIGN: u32 = 1 << 31;
+const SIGN: u16 = 1 << 15;
 const EXPONENT: u32 = 0xff << 23;
 /// How many more mantissa bits `f32` has than `f16`.
 const EXTRA_BITS: u32 = 13;
@@ -22,8 +22,11 @@ pub(crate) fn bf16_to_f32(bits: u16x8) -> [f32x4; 2] {
 /// Exact.
 #[inline(always)]
 pub(crate) fn f16_to_f32(bits: u16x8) -> [f32x4; 2] {
-    let [low, high] = bf16_to_f32(bits);
-    [widen_f16(low.to_bits()), widen_f16(high.to_bits())]
+    let sign = bits & u16x8::splat(SIGN);
+    // The greatest exponent goes to the greatest, so that infinity and NaN survive the scaling back.
+    let (low, high) = (bits << EXTRA_BITS, ((bits ^ sign) >> (16 - EXTRA_BITS)) + u16x8::splat((255 - 31) << 7));
+    let (raised, signs) = ([low.interleave_low(high), low.interleave_high(high)], bf16_to_f32(sign));
+    [widen_f16(cast(raised[0])) | signs[0], widen_f16(cast(raised[1])) | signs[1]]
 }
 
 /// Rounds to nearest, ties to even. NaN stays NaN.
@@ -35,7 +38,10 @@ pub(crate) fn f32_to_bf16([low, high]: [f32x4; 2]) -> u16x8 {
 /// Rounds to nearest, ties to even. NaN stays NaN.
 #[inline(always)]
 pub(crate) fn f32_to_f16([low, high]: [f32x4; 2]) -> u16x8 {
-    pack(narrow_to_f16(low), narrow_to_f16(high))
+    // To saturate keeps a sign, and a mask.
+    let sign = pack(cast(low), cast(high)) & u16x8::splat(SIGN);
+    let quiet = pack(cast(low.is_nan()), cast(high.is_nan())) & u16x8::splat(1 << 9);
+    pack(narrow_to_f16(low), narrow_to_f16(high)) | sign | quiet
 }
 
 /// Truncates to 13 bits, and sets the last if anything was lost. Rounding that to a half type is rounding `x` once.
@@ -52,16 +58,12 @@ pub(crate) fn round_to_odd_f32(x: f64) -> f32 {
     round_to_odd([f64x2::splat(x); 2]).to_array()[0]
 }
 
-/// Takes an `f16` in the top half of each lane. No step makes a subnormal `f32`, which some processors are slow on.
+/// Takes a magnitude whose exponent has been raised. No step makes a subnormal `f32`, which some processors are slow on.
 #[inline(always)]
-fn widen_f16(top: u32x4) -> f32x4 {
-    let sign = top & u32x4::splat(SIGN);
-    let fields: u32x4 = (top ^ sign) >> (16 - EXTRA_BITS);
-    // The greatest exponent goes to the greatest, so that infinity and NaN survive the scaling back.
-    let normal = f32x4::from_bits(fields + u32x4::splat((255 - 31) << 23)) * f32x4::splat(f32::from_bits(15 << 23));
-    let least_normal = f32x4::splat(f32::from_bits(LEAST_NORMAL));
-    let subnormal = (f32x4::from_bits(fields) | least_normal) - least_normal;
-    normal.simd_lt(least_normal).select(subnormal, normal) | f32x4::from_bits(sign)
+fn widen_f16(raised: f32x4) -> f32x4 {
+    let normal = raised * f32x4::splat(f32::from_bits(15 << 23));
+    // A subnormal has been given a leading bit and half its scale. Undoing that lessens no other value.
+    normal.at_most(normal + normal - cast::<_, f32x4>(u32x4::splat(LEAST_NORMAL)))
 }
 
 /// The result is sign-extended.
@@ -73,17 +75,16 @@ fn narrow_to_bf16(x: f32x4) -> i32x4 {
     x.is_nan().select(quiet, rounded).to_bits().cast_signed() >> 16
 }
 
-/// The result is sign-extended.
+/// The magnitude alone. NaN gives infinity.
 #[inline(always)]
 fn narrow_to_f16(x: f32x4) -> i32x4 {
-    let magnitude = x.abs().at_most(f32x4::splat(65536.0));
+    let magnitude = f32x4::splat(65536.0).at_most(x.abs());
     let binade = (magnitude & cast::<_, f32x4>(u32x4::splat(EXPONENT))).at_least(cast(u32x4::splat(LEAST_NORMAL)));
-    // The adder does the rounding: the last bit of `rounder` is worth as much as that of the `f16`.
-    let rounder = binade.to_bits() + u32x4::splat(EXTRA_BITS << 23);
-    let mantissa = (magnitude + f32x4::from_bits(rounder)).to_bits() - rounder;
-    let fields = mantissa + ((binade.to_bits() - u32x4::splat(LEAST_NORMAL)) >> EXTRA_BITS);
-    let fields = x.is_nan().select(cast(u32x4::splat(0x7e00)), f32x4::from_bits(fields));
-    fields.to_bits().cast_signed() | ((x.to_bits() & u32x4::splat(SIGN)).cast_signed() >> 16)
+    // The adder does the rounding: the last bit of `rounder` is worth as much as that of the `f16`. Its low bits are the
+    // exponent of that, less one for the leading bit.
+    let offset = u32x4::splat((EXTRA_BITS << 23) - (LEAST_NORMAL >> EXTRA_BITS));
+    let rounder = binade.to_bits() + (binade.to_bits() >> EXTRA_BITS) + offset;
+    (magnitude + f32x4::from_bits(rounder)).to_bits().cast_signed() & i32x4::splat(0xffff)
 }
 
 #[inline(always)]
