@@ -6,6 +6,7 @@
 pub(crate) mod double;
 mod extended;
 pub(crate) mod half;
+mod log_limits;
 mod polynomial;
 pub(crate) mod single;
 mod special_powers;

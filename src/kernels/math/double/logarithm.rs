@@ -5,6 +5,7 @@ use std::f64::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E, LOG10_E};
 use super::{LN_2_HIGH, LN_2_LOW, Long, ROUNDER, choose_long, cut_long, scaled, sign_of, splat};
 use crate::kernels::math::Stage;
 use crate::kernels::math::extended::Extended;
+use crate::kernels::math::log_limits::limit_of_log;
 use crate::kernels::math::polynomial::polynomial;
 use crate::simd::float::Real;
 use crate::simd::{f64x2, u64x2};
@@ -40,7 +41,11 @@ pub(crate) fn log(x: f64x2, stage: &mut Stage) -> f64x2 {
     let (exponent, mantissa) = split_exponent(x);
     let logarithm = log_of_parts(exponent, mantissa, stage);
     let is_normal = x.simd_ge(splat(f64::MIN_POSITIVE)) & x.is_bounded();
-    if stage.is_reached() && !is_normal.all() { log_of_any(x) } else { logarithm }
+    if !stage.is_reached() || is_normal.all() {
+        return logarithm;
+    }
+    let is_subnormal = x.simd_gt(splat(0.0)) & x.simd_lt(splat(f64::MIN_POSITIVE));
+    if is_subnormal.any() { log_of_any(x) } else { is_normal.select(logarithm, limit_of_log(x)) }
 }
 
 /// A positive normal `x` as a whole exponent and a mantissa between √½ and √2.
@@ -78,15 +83,8 @@ pub(super) fn split_any_exponent(x: f64x2) -> (f64x2, f64x2) {
 /// Corrects a `logarithm` of `x` where that is not positive and finite.
 #[inline(always)]
 fn with_limits(x: f64x2, logarithm: f64x2, stage: &Stage) -> f64x2 {
-    #[cold]
-    #[inline(never)]
-    fn corrected(x: f64x2, logarithm: f64x2) -> f64x2 {
-        let result = x.is_bounded().select(logarithm, x);
-        let result = x.simd_eq(splat(0.0)).select(splat(f64::NEG_INFINITY), result);
-        x.simd_lt(splat(0.0)).select(splat(f64::NAN), result)
-    }
     let is_ordinary = x.simd_gt(splat(0.0)) & x.is_bounded();
-    if stage.is_reached() && !is_ordinary.all() { corrected(x, logarithm) } else { logarithm }
+    if stage.is_reached() && !is_ordinary.all() { is_ordinary.select(logarithm, limit_of_log(x)) } else { logarithm }
 }
 
 /// e·ln 2 + ln(1 + f), to 56 bits. The low part has a twentieth of it, so that nothing waits for the series.

@@ -4,6 +4,7 @@ use std::f32::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E, LOG10_E};
 
 use super::{sign_of, splat};
 use crate::kernels::math::Stage;
+use crate::kernels::math::log_limits::limit_of_log;
 use crate::kernels::math::polynomial::polynomial;
 use crate::simd::{f32x4, i32x4};
 
@@ -44,13 +45,21 @@ pub(crate) fn log1p(x: f32x4, stage: &mut Stage) -> f32x4 {
     (n * splat(LN_2) + (rest + (lost & lost.simd_eq(lost)))) | sign_of(x)
 }
 
-/// `n` and ln(1 + f). Where `x` is not positive and finite, they are its logarithm and 0.
+/// `n` and ln(1 + f). Where `x` is not positive and finite, they are its logarithm and some finite number.
 #[inline(always)]
 fn log_parts(x: f32x4, stage: &mut Stage) -> [f32x4; 2] {
-    let parts = parts_of_normal(x, stage);
+    let mut parts = parts_of_normal(x, stage);
     // One signed comparison finds every lane that is not positive, normal and finite.
-    let shifted = x.to_bits().cast_signed() + i32x4::splat(1 << 23);
-    if stage.is_reached() && shifted.simd_lt(i32x4::splat(2 << 23)).any() { parts_of_any(x) } else { parts }
+    let mut is_unusual = (x.to_bits().cast_signed() + i32x4::splat(1 << 23)).simd_lt(i32x4::splat(2 << 23));
+    if stage.is_reached() && is_unusual.any() {
+        let is_subnormal = is_subnormal(x);
+        if is_subnormal.any() {
+            parts = parts_of_positive(x);
+            is_unusual ^= is_subnormal.to_bits().cast_signed();
+        }
+        parts[0] += f32x4::from_bits(is_unusual.cast_unsigned()) & limit_of_log(x);
+    }
+    parts
 }
 
 #[inline(always)]
@@ -67,11 +76,13 @@ fn parts_of_normal(x: f32x4, stage: &mut Stage) -> [f32x4; 2] {
 
 #[cold]
 #[inline(never)]
-fn parts_of_any(x: f32x4) -> [f32x4; 2] {
-    let subnormal = x.simd_lt(splat(f32::MIN_POSITIVE));
+fn parts_of_positive(x: f32x4) -> [f32x4; 2] {
+    let subnormal = is_subnormal(x);
     let [n, rest] = parts_of_normal(subnormal.select(x * splat((1 << 24) as f32), x), &mut Stage::whole());
-    let is_ordinary = x.simd_gt(splat(0.0)) & x.simd_lt(splat(f32::INFINITY));
-    let limit =
-        x.simd_eq(splat(0.0)).select(splat(f32::NEG_INFINITY), x.simd_lt(splat(0.0)).select(splat(f32::NAN), x));
-    [is_ordinary.select(n - (subnormal & splat(24.0)), limit), rest & is_ordinary]
+    [n - (subnormal & splat(24.0)), rest]
+}
+
+#[inline(always)]
+fn is_subnormal(x: f32x4) -> f32x4 {
+    x.simd_gt(splat(0.0)) & x.simd_lt(splat(f32::MIN_POSITIVE))
 }

@@ -191,6 +191,17 @@ fn limits_and_signed_zeros_are_kept() {
 }
 
 #[test]
+fn a_logarithm_does_not_depend_on_its_neighbour() {
+    let arguments = [-INF, -2.0, -5e-324, -0.0, 0.0, 5e-324, 1e-310, f64::MIN_POSITIVE, 0.3, f64::MAX, INF, NAN];
+    for operation in [Op::Log, Op::Log2, Op::Log10, Op::Log1p] {
+        let of = |pair: [f64; 2]| apply(operation, &[&pair], DType::Float64);
+        for (x, y) in arguments.into_iter().flat_map(|x| arguments.map(|y| (x, y))) {
+            assert_eq!(format!("{:?}", of([x, y])), format!("{:?}", [of([x, x])[0], of([y, y])[1]]), "{operation:?}");
+        }
+    }
+}
+
+#[test]
 fn remainders_are_exact_and_quotients_match_them() {
     let spread = |(u, v): (f64, f64)| {
         let (divisor, times) = (0.1 + v, libm::exp2(56.0 * u).floor());
