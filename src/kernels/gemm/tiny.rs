@@ -11,7 +11,7 @@ use super::product::{Batch, BatchAxis, Product};
 use super::{CYCLE_WORK, Factor, Matrix};
 use crate::kernels::strided::{self, Extent};
 use crate::parallel;
-use crate::simd::{Vector, fold_four, lane_of_four, last_bytes, u8x16, unrolled, update, written_out};
+use crate::simd::{Vector, fold_four, inlined, lane_of_four, last_bytes, u8x16, unrolled, update, written_out};
 
 /// About how many bytes of operands one task has. They stay in the first-level cache.
 const TASK_BYTES: usize = 16 * 1024;
@@ -48,7 +48,8 @@ fn choose<T: Factor>(batch: &Batch<'_, T>) -> (Way, f32) {
     let (Product { a, b, bias, c }, members) = (batch.first, batch.inner().len);
     let [m, depth, n] = [c.rows, a.columns, c.columns].map(|len| len as f32);
     let call = CALL_CYCLES / members.min(task_len(batch)) as f32;
-    let by_elements = m * n * (2.0 * depth + 3.0 + call);
+    let sum = if matches!(a.columns, 2 | 3) { depth + 1.0 } else { 2.0 * depth + 3.0 };
+    let by_elements = m * n * (sum + call);
     let mut best = (Way::Elements, by_elements);
     let mut consider = |way, cycles: f32| best = if cycles < best.1 { (way, cycles) } else { best };
     let has_rows = b.column_stride == 1 || ABREAST as f32 * depth * n <= (TASK_BYTES / size_of::<T>()) as f32;
@@ -251,16 +252,28 @@ unsafe fn tile<T: Factor, const ROWS: usize, const VECTORS: usize>(
 
 /// Computes one element of each `c`.
 #[inline(never)]
-unsafe fn element<T: Factor>(first: &Product<'_, T>, mut corner: Corner<T>, axis: &BatchAxis) {
+unsafe fn element<T: Factor>(first: &Product<'_, T>, corner: Corner<T>, axis: &BatchAxis) {
     let (Product { a, b, .. }, BatchAxis { len, strides }) = (*first, *axis);
-    for _ in 0..len {
-        let (mut x, mut y, mut sum) = (corner.a, corner.b, T::zeroed());
-        for _ in (0..a.columns).rev() {
-            sum = sum + unsafe { *x * *y };
-            (x, y) = (x.wrapping_offset(a.column_stride), y.wrapping_offset(b.row_stride));
-        }
-        unsafe { *corner.c = sum };
-        corner = corner.moved(strides, 1);
+    let sweep = inlined(
+        #[inline(always)]
+        |depth: usize| {
+            let mut corner = corner;
+            for _ in 0..len {
+                let (mut x, mut y, mut sum) = (corner.a, corner.b, T::zeroed());
+                for _ in (0..depth).rev() {
+                    sum = sum + unsafe { *x * *y };
+                    (x, y) = (x.wrapping_offset(a.column_stride), y.wrapping_offset(b.row_stride));
+                }
+                unsafe { *corner.c = sum };
+                corner = corner.moved(strides, 1);
+            }
+        },
+    );
+    // A loop of so few terms would cost more than they do.
+    match a.columns {
+        2 => sweep(2),
+        3 => sweep(3),
+        depth => sweep(depth),
     }
 }
 
