@@ -63,6 +63,12 @@ impl Stage {
     pub(crate) fn is_reached(&self) -> bool {
         self.cuts <= self.index
     }
+
+    /// The same for steps whose results are handed on, which later stages have no need of either.
+    #[inline(always)]
+    pub(crate) fn is_current(&self) -> bool {
+        self.cuts == self.index || self.index == usize::MAX
+    }
 }
 
 /// Gives `finish` each place below `bytes` at which a vector starts, and what `function` makes of that place.

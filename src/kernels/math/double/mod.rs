@@ -7,6 +7,7 @@ mod exponential;
 mod logaddexp;
 mod logarithm;
 mod power;
+mod quarter_turns;
 mod trigonometric;
 
 pub(super) use activation::{TANH_CUBIC, TANH_LINEAR};
@@ -18,6 +19,7 @@ pub(crate) use logaddexp::logaddexp;
 pub(super) use logarithm::split_exponent;
 pub(crate) use logarithm::{arccosh, arcsinh, arctanh, log, log1p, log2, log10};
 pub(crate) use power::{cbrt, power, truncated_remainder};
+pub(super) use trigonometric::shifted_sin;
 pub(crate) use trigonometric::{cos, sin, tan};
 
 use super::Stage;

@@ -1,11 +1,14 @@
 //! `sin`, `cos` and `tan`, from the sine and the cosine of r = |x| − n·π/2.
 
-use std::f64::consts::FRAC_2_PI;
+use std::f64::consts::{FRAC_2_PI, FRAC_PI_2};
 
-use super::{Long, ROUNDER, choose_long, sign_of, splat};
+use super::quarter_turns::quarter_turns;
+use super::{Long, ROUNDER, choose_long, sign_of, splat, splat_long};
 use crate::kernels::math::Stage;
+use crate::kernels::math::extended::Extended;
 use crate::kernels::math::polynomial::polynomial;
-use crate::simd::{f64x2, u64x2};
+use crate::simd::float::Real;
+use crate::simd::{f64x2, u64x2, unrolled};
 
 /// sin r = r + r³·P(r²)
 const SIN_TAIL: [f64; 7] = [
@@ -30,6 +33,7 @@ const COS_TAIL: [f64; 6] = [
 const QUARTER_PARTS: [f64; 4] =
     [1.5707963267341256, 6.077100506303966e-11, 2.0222662487111665e-21, 8.4784276603689e-32];
 const NEAR: f64 = 1.5e6;
+const QUARTER: Extended = Extended { high: FRAC_PI_2, low: 6.123233995736766e-17 };
 
 /// `r`, and `n` in the low bits.
 #[inline(always)]
@@ -39,7 +43,11 @@ fn reduced(a: f64x2, stage: &mut Stage) -> (Long, u64x2) {
     // A part that is greater than what is left cancels it exactly.
     let first = Long::ordered_sum(a + n * splat(QUARTER_PARTS[0]), n * splat(QUARTER_PARTS[1]));
     let second = Long::ordered_sum(first.high, n * splat(QUARTER_PARTS[2]));
-    let [high, low, rounded] = stage.cut([second.high, second.low + first.low + n * splat(QUARTER_PARTS[3]), rounded]);
+    let mut parts = [second.high, second.low + first.low + n * splat(QUARTER_PARTS[3]), rounded];
+    if stage.is_current() && a.simd_gt(splat(NEAR)).any() {
+        parts = with_far_lanes(parts, a);
+    }
+    let [high, low, rounded] = stage.cut(parts);
     (Long { high, low }, rounded.to_bits())
 }
 
@@ -58,41 +66,44 @@ fn is_odd(n: u64x2) -> f64x2 {
     f64x2::from_bits(u64x2::ZERO - (n & u64x2::ONE))
 }
 
-/// sin(a + quarters·π/2), which `exact` also computes.
+/// sin(a + quarters·π/2), for an `a` that is not negative.
 #[inline(always)]
-fn shifted_sin(a: f64x2, quarters: u64, exact: fn(f64) -> f64, stage: &mut Stage) -> f64x2 {
+pub(crate) fn shifted_sin(a: f64x2, quarters: u64, stage: &mut Stage) -> f64x2 {
     let (r, n) = reduced(a, stage);
     let ([sin, cos], n) = (sin_cos(r, (r.high * r.high).into()), n + u64x2::splat(quarters));
-    let near = is_odd(n).select(cos.rounded(), sin.rounded()) ^ sign_of(f64x2::from_bits(n << 62));
-    if stage.is_reached() && a.simd_gt(splat(NEAR)).any() { with_far_lanes(near, a, exact) } else { near }
+    is_odd(n).select(cos.rounded(), sin.rounded()) ^ sign_of(f64x2::from_bits(n << 62))
 }
 
 /// sin x, within 0.8 ULP.
 #[inline(always)]
 pub(crate) fn sin(x: f64x2, stage: &mut Stage) -> f64x2 {
-    shifted_sin(x.abs(), 0, libm::sin, stage) ^ sign_of(x)
+    shifted_sin(x.abs(), 0, stage) ^ sign_of(x)
 }
 
 /// cos x, within 0.8 ULP.
 #[inline(always)]
 pub(crate) fn cos(x: f64x2, stage: &mut Stage) -> f64x2 {
-    shifted_sin(x.abs(), 1, libm::cos, stage)
+    shifted_sin(x.abs(), 1, stage)
 }
 
 /// tan x, within 0.9 ULP.
 #[inline(always)]
 pub(crate) fn tan(x: f64x2, stage: &mut Stage) -> f64x2 {
-    let (a, (r, n)) = (x.abs(), reduced(x.abs(), stage));
+    let (r, n) = reduced(x.abs(), stage);
     let [sin, cos] = sin_cos(r, Long::product(r.high, r.high));
     let [sin_high, sin_low, cos_high, cos_low] = stage.cut([sin.high, sin.low, cos.high, cos.low]);
     let [sin, cos] = [Long::ordered_sum(sin_high, sin_low), Long::ordered_sum(cos_high, cos_low)];
-    let near = choose_long(is_odd(n), -cos, sin).over(choose_long(is_odd(n), sin, cos)).rounded();
-    (if stage.is_reached() && a.simd_gt(splat(NEAR)).any() { with_far_lanes(near, a, libm::tan) } else { near })
-        ^ sign_of(x)
+    choose_long(is_odd(n), -cos, sin).over(choose_long(is_odd(n), sin, cos)).rounded() ^ sign_of(x)
 }
 
+/// Replaces both parts of `r`, and `n`, where `a` is finite and above `NEAR`.
 #[cold]
 #[inline(never)]
-fn with_far_lanes(near: f64x2, a: f64x2, exact: fn(f64) -> f64) -> f64x2 {
-    a.simd_gt(splat(NEAR)).select(f64x2::from_array(a.to_array().map(exact)), near)
+fn with_far_lanes(near: [f64x2; 3], a: f64x2) -> [f64x2; 3] {
+    let is_far = a.simd_gt(splat(NEAR)) & a.is_bounded();
+    let [(n, rest), (next_n, next_rest)] = is_far.select(a, splat(NEAR)).to_array().map(quarter_turns);
+    let rest = Long { high: [rest.high, next_rest.high].into(), low: [rest.low, next_rest.low].into() };
+    let r = rest.times(splat_long(QUARTER));
+    let far = [r.high, r.low, f64x2::from_bits([n, next_n].into())];
+    unrolled(|part| is_far.select(far[part], near[part]))
 }

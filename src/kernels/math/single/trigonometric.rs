@@ -28,8 +28,7 @@ pub(crate) fn sin(x: f32x4, stage: &mut Stage) -> f32x4 {
     let rounded = a * splat(FRAC_1_PI) + splat(ROUNDER);
     let [r, sign] = stage.cut([reduce(a, rounded - splat(ROUNDER)), sign_of_parity(rounded)]);
     let near = sin_reduced(r) ^ sign;
-    let result =
-        if stage.is_reached() && a.simd_gt(splat(NEAR)).any() { with_far_lanes(near, a, 0.0, libm::sin) } else { near };
+    let result = if stage.is_reached() && a.simd_gt(splat(NEAR)).any() { with_far_lanes(near, a, 0) } else { near };
     result ^ sign_of(x)
 }
 
@@ -40,7 +39,7 @@ pub(crate) fn cos(x: f32x4, stage: &mut Stage) -> f32x4 {
     let rounded = a * splat(FRAC_1_PI) + splat(0.5) + splat(ROUNDER);
     let [r, sign] = stage.cut([reduce(a, rounded - splat(ROUNDER) - splat(0.5)), sign_of_parity(rounded)]);
     let near = sin_reduced(r) ^ sign;
-    if stage.is_reached() && a.simd_gt(splat(NEAR)).any() { with_far_lanes(near, a, 0.5, libm::cos) } else { near }
+    if stage.is_reached() && a.simd_gt(splat(NEAR)).any() { with_far_lanes(near, a, 1) } else { near }
 }
 
 /// tan x, within 3.5 ULP.
@@ -79,12 +78,12 @@ fn sign_of_parity(rounded: f32x4) -> f32x4 {
     f32x4::from_bits(rounded.to_bits() << 31)
 }
 
-/// Replaces the lanes of `near` where `a` is above `NEAR` by sin(a + phase·π), which `exact` also computes.
+/// Replaces the lanes of `near` where `a` is above `NEAR` by sin(a + quarters·π/2).
 #[cold]
 #[inline(never)]
-fn with_far_lanes(near: f32x4, a: f32x4, phase: f64, exact: fn(f64) -> f64) -> f32x4 {
+fn with_far_lanes(near: f32x4, a: f32x4, quarters: u32) -> f32x4 {
     let signed_remainder = |a: f64x2| {
-        let (rounder, phase) = (f64x2::splat(double::ROUNDER), f64x2::splat(phase));
+        let (rounder, phase) = (f64x2::splat(double::ROUNDER), f64x2::splat(0.5 * f64::from(quarters)));
         let rounded = a * f64x2::splat(std::f64::consts::FRAC_1_PI) + phase + rounder;
         let n = rounded - rounder - phase;
         let r = a - n * f64x2::splat(PI_DOUBLE_PARTS[0]) - n * f64x2::splat(PI_DOUBLE_PARTS[1]);
@@ -92,11 +91,10 @@ fn with_far_lanes(near: f32x4, a: f32x4, phase: f64, exact: fn(f64) -> f64) -> f
     };
     let [low, high] = promote(a);
     let far = sin_reduced(demote([signed_remainder(low), signed_remainder(high)]));
-    let mut result = a.simd_gt(splat(NEAR)).select(far, near);
-    if a.simd_gt(splat(FAR)).any() {
-        for (lane, a) in result.as_mut_array().iter_mut().zip(a.to_array()).filter(|&(_, a)| a > FAR) {
-            *lane = exact(a.into()) as f32;
-        }
+    let result = a.simd_gt(splat(NEAR)).select(far, near);
+    if !a.simd_gt(splat(FAR)).any() {
+        return result;
     }
-    result
+    let farthest = promote(a).map(|half| double::shifted_sin(half, quarters.into(), &mut Stage::whole()));
+    a.simd_gt(splat(FAR)).select(demote(farthest), result)
 }

@@ -191,6 +191,19 @@ fn limits_and_signed_zeros_are_kept() {
 }
 
 #[test]
+fn large_angles_near_quarter_turns_keep_their_digits() {
+    // Of all doubles, the first is the nearest to a multiple of π/2.
+    let mut angles = vec![libm::scalbn(6381956970095103.0, 797), 1.5e6_f64.next_up(), MAX, 1.0];
+    angles.extend(scattered(2000, GOLDEN).map(|u| libm::exp2(20.0 + 30.0 * u).ceil() * FRAC_PI_2));
+    let functions: [(Op, fn(f64) -> f64); 3] = [(Op::Sin, libm::sin), (Op::Cos, libm::cos), (Op::Tan, libm::tan)];
+    for (operation, other) in functions {
+        for (actual, &x) in apply(operation, &[&angles], DType::Float64).into_iter().zip(&angles) {
+            assert!(actual.to_bits().abs_diff(other(x).to_bits()) <= 1, "{operation:?} of {x}");
+        }
+    }
+}
+
+#[test]
 fn a_logarithm_does_not_depend_on_its_neighbour() {
     let arguments = [-INF, -2.0, -5e-324, -0.0, 0.0, 5e-324, 1e-310, f64::MIN_POSITIVE, 0.3, f64::MAX, INF, NAN];
     for operation in [Op::Log, Op::Log2, Op::Log10, Op::Log1p] {
