@@ -3,7 +3,7 @@ use rand_pcg::Pcg64;
 
 use super::best::group_count;
 use super::sieve::SIFTED_FROM;
-use super::{Key, SHARED_FROM, Sorter, gather_best, sort_rows};
+use super::{Key, SHARED_FROM, Sorter, gather_best, network_spare, sort_rows};
 use crate::testing::test;
 
 const LENGTHS: [usize; 12] = [0, 1, 2, 4, 5, 17, 40, 41, 80, 81, 300, 2500];
@@ -124,11 +124,11 @@ fn the_candidates_hold_the_best_keys() {
 
 #[test]
 fn the_network_sorts_rows_of_every_length() {
-    for len in (1..40).chain([64, 65, 200]) {
-        let [mut keys, ..] = samples::<i32>(19 * len);
+    for (len, rows) in (1..40).chain([64, 65, 200]).flat_map(|len| [(len, 19), (len, 19 + 3000 / len)]) {
+        let [mut keys, ..] = samples::<i32>(rows * len);
         let mut expected = keys.clone();
         expected.chunks_mut(len).for_each(<[i32]>::sort);
-        sort_rows(&mut keys, len, &mut vec![0; 16 * len]);
-        assert!(keys == expected, "rows of {len}");
+        sort_rows(&mut keys, len, &mut vec![0; network_spare::<i32>(rows, len).unwrap()]);
+        assert!(keys == expected, "{rows} rows of {len}");
     }
 }

@@ -132,18 +132,22 @@ fn select_from_lines<K: Key>(array: &NDArray, ranks: &[u32], places: &[u32], fou
         let keys = encoded::<K>(coding, input, keys, sorter.threads_for(len));
         let (selected, placed): (&mut [K], &mut [K]) = (cast_slice_mut(selected), cast_slice_mut(placed));
         let has_nan = |sorter: &Sorter<'_>, keys: &[K]| coding.nan().filter(|&nan| sorter.extremes(keys).1 == nan);
+        let is_clean = has_nan(sorter, keys).is_none();
         if network.is_some() {
             sort_rows(keys, len, cast_slice_mut(spare));
+            for (&place, &rank) in places.iter().zip(ranks) {
+                let rows = placed.chunks_exact_mut(ranks.len()).zip(keys.chunks_exact(len));
+                rows.for_each(|(placed, keys)| placed[place as usize] = keys[rank as usize]);
+            }
         }
-        let is_clean = has_nan(sorter, keys).is_none();
-        for (keys, placed) in keys.chunks_mut(len).zip(placed.chunks_mut(ranks.len())) {
-            if let Some(nan) = if is_clean { None } else { has_nan(sorter, keys) } {
-                placed.fill(nan);
-            } else if network.is_some() {
-                places.iter().zip(ranks).for_each(|(&place, &rank)| placed[place as usize] = keys[rank as usize]);
-            } else {
-                sorter.select(keys, cast_slice_mut(spare), ranks, selected);
-                places.iter().zip(&*selected).for_each(|(&place, &key)| placed[place as usize] = key);
+        if network.is_none() || !is_clean {
+            for (keys, placed) in keys.chunks_mut(len).zip(placed.chunks_mut(ranks.len())) {
+                if let Some(nan) = if is_clean { None } else { has_nan(sorter, keys) } {
+                    placed.fill(nan);
+                } else if network.is_none() {
+                    sorter.select(keys, cast_slice_mut(spare), ranks, selected);
+                    places.iter().zip(&*selected).for_each(|(&place, &key)| placed[place as usize] = key);
+                }
             }
         }
         coding.decode(placed, found, 1);
