@@ -11,6 +11,7 @@ mod program;
 mod reduce;
 mod schedule;
 mod stacked;
+mod strips;
 mod unplanned;
 
 pub(crate) use indexed::{Indexed, transfer};
@@ -20,4 +21,5 @@ pub(crate) use program::{Program, Value};
 pub(crate) use reduce::{reduce, reduce_partly};
 #[cfg(all(target_arch = "wasm32", feature = "bindings"))]
 pub(crate) use schedule::UNSTAGED_TILE;
+pub(crate) use strips::join_short_rows;
 pub(crate) use unplanned::{MAX_UNPLANNED, RunOperand, map_run};

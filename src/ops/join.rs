@@ -6,6 +6,7 @@ use super::operand::{Claim, Operand, common_dtype};
 use crate::array::NDArray;
 use crate::buffer::try_with_capacity;
 use crate::dtype::DType;
+use crate::engine::join_short_rows;
 use crate::error::{Result, ensure, named};
 use crate::layout::{Dims, Order, contiguous_strides, resolve_axis};
 use crate::parallel::part_start;
@@ -92,6 +93,12 @@ impl NDArray {
         axis: usize,
         room: &dyn Fn(&Operand) -> (Dims<isize>, usize),
     ) -> Result<()> {
+        if let [left, right] = parts
+            && let Some((left, right)) = left.as_typed().zip(right.as_typed())
+            && join_short_rows(self, axis, [left, right])
+        {
+            return Ok(());
+        }
         let (cut, blocks) = self.blocks_for(parts, axis).unwrap_or((0, 1));
         for block in 0..blocks {
             let mut start = 0;

@@ -2,6 +2,7 @@
 
 use super::operand::Operand;
 use crate::array::NDArray;
+use crate::engine::join_short_rows;
 use crate::error::{Result, ensure, named};
 use crate::layout::{Dims, Order};
 
@@ -34,6 +35,18 @@ impl NDArray {
                 Padding::Constant(values) => Some(values.to_array(self.dtype())?.broadcast_to(&[rank, 2])?),
                 _ => None,
             };
+            if let Some(constants) = &constants
+                && rank > 1
+                && (0..rank - 1).all(|axis| widths(axis) == [0, 0])
+                && let [0, width] = widths(rank - 1)
+            {
+                // Channels that are added to pixels go in one pass with them.
+                let value = constants.section(0, rank - 1..rank)?.section(1, 1..2)?;
+                let channels = value.broadcast_to(result.section(rank - 1, 0..width)?.shape())?;
+                if join_short_rows(&result, rank - 1, [self, &channels]) {
+                    return Ok(result);
+                }
+            }
             // The part of the result that is whole along the axes before `first`, and has no borders from there on.
             let inside_from = |first: usize| {
                 let inside = |axis: usize| widths(axis)[0]..widths(axis)[0] + self.shape()[axis];

@@ -5,6 +5,7 @@ use super::operand::Operand;
 use super::uneven;
 use crate::array::NDArray;
 use crate::dtype::DType;
+use crate::engine::join_short_rows;
 use crate::error::{Result, ensure, fault, named};
 use crate::kernels::repeat::repeat;
 use crate::layout::{Dims, MAX_SIZE, Order, checked_size, resolve_axis};
@@ -140,6 +141,11 @@ fn runs(vector: &NDArray, counts: &[i64]) -> Result<NDArray> {
 fn rotate(target: &NDArray, source: &NDArray, shifts: &[usize]) -> Result<()> {
     let Some(axis) = shifts.iter().rposition(|&shift| shift > 0) else { return target.assign(source) };
     let (extent, shift) = (source.shape()[axis], shifts[axis]);
-    rotate(&target.section(axis, 0..shift)?, &source.section(axis, extent - shift..extent)?, &shifts[..axis])?;
-    rotate(&target.section(axis, shift..extent)?, &source.section(axis, 0..extent - shift)?, &shifts[..axis])
+    let [last, first] = [source.section(axis, extent - shift..extent)?, source.section(axis, 0..extent - shift)?];
+    let is_only_shift = shifts[..axis].iter().all(|&shift| shift == 0);
+    if is_only_shift && join_short_rows(target, axis, [&last, &first]) {
+        return Ok(());
+    }
+    rotate(&target.section(axis, 0..shift)?, &last, &shifts[..axis])?;
+    rotate(&target.section(axis, shift..extent)?, &first, &shifts[..axis])
 }

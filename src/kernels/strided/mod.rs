@@ -3,10 +3,12 @@
 mod channels;
 mod order;
 mod stacks;
+mod strips;
 mod tables;
 mod transpose;
 
 pub(crate) use channels::shuffle_rows;
+pub(crate) use strips::{Strip, join_strips};
 pub(crate) use transpose::{CACHE_WAYS, collides};
 
 use std::array::from_fn;

@@ -1,6 +1,6 @@
 //! Copies whose vectors are longer than their rows, and so may spill.
 
-use ndlane::{DType, NDArray, Order};
+use ndlane::{DType, NDArray, Order, Padding};
 
 use super::cases::{Cases, values};
 use crate::testing::test;
@@ -69,6 +69,46 @@ fn pixels_of_every_size_are_transposed_and_turned_within_their_target() {
             for (down, first) in [(row, 0), (-row, row * (height as isize - 1))] {
                 check_copy(&image.as_strided(&[width, height, channels], &[pixel, down, 1], first).unwrap());
             }
+        }
+    }
+}
+
+#[test]
+fn two_arrays_of_short_rows_are_joined() {
+    let mut cases = Cases::new(14);
+    for round in 0..600 {
+        let dtype = cases.pick(&OF_EACH_WIDTH);
+        let lanes = 16 / dtype.itemsize();
+        let (rows, left) = (if round % 50 == 0 { 70_001 } else { 1 + cases.below(70) }, 1 + cases.below(lanes - 1));
+        let widths = [left, 1 + cases.below(lanes - left)];
+        let parts = widths.map(|width| {
+            let across = cases.pick(&[1, 1, 1, 0, 2]);
+            let down = cases.pick(&[width * across, width * across, width * across + 1, 0, 19]);
+            let buffer = cases.buffer((rows - 1) * down + (width - 1) * across + 1, dtype);
+            buffer.as_strided(&[rows, width], &[down as isize, across as isize], 0).unwrap()
+        });
+        let [left, right] = [&parts[0], &parts[1]].map(values);
+        let pairs = left.chunks(widths[0]).zip(right.chunks(widths[1]));
+        let expected: Vec<_> = pairs.flat_map(|(left, right)| [left, right].concat()).collect();
+        assert!(values(&NDArray::concatenate(&parts, 1).unwrap()) == expected, "{parts:?}");
+    }
+}
+
+#[test]
+fn channels_are_added_to_pixels_and_rolled() {
+    let mut cases = Cases::new(15);
+    for dtype in OF_EACH_WIDTH {
+        for channels in 1..=16 / dtype.itemsize() {
+            let (image, count) =
+                (cases.buffer(90 * channels, dtype).reshape(&[9, 10, -1]).unwrap(), 1 + cases.below(3));
+            let constants = NDArray::from_slice(&[1, 2, 3, 4, 5, 6], &[3, 2]).unwrap();
+            let padded = image.pad(&[[0, 0], [0, 0], [0, count]], &Padding::Constant(constants.into())).unwrap();
+            let mut pixels = values(&image);
+            let expected: Vec<_> =
+                pixels.chunks(channels).flat_map(|pixel| [pixel, &[6.0; 3][..count]].concat()).collect();
+            assert!(values(&padded) == expected, "{count} after {image:?}");
+            pixels.chunks_mut(channels).for_each(|pixel| pixel.rotate_right(count % channels));
+            assert!(values(&image.roll(&[count as isize], Some(&[2])).unwrap()) == pixels, "{image:?} by {count}");
         }
     }
 }
