@@ -195,8 +195,7 @@ fn large_angles_near_quarter_turns_keep_their_digits() {
     // Of all doubles, the first is the nearest to a multiple of π/2.
     let mut angles = vec![libm::scalbn(6381956970095103.0, 797), 1.5e6_f64.next_up(), MAX, 1.0];
     angles.extend(scattered(2000, GOLDEN).map(|u| libm::exp2(20.0 + 30.0 * u).ceil() * FRAC_PI_2));
-    let functions: [(Op, fn(f64) -> f64); 3] = [(Op::Sin, libm::sin), (Op::Cos, libm::cos), (Op::Tan, libm::tan)];
-    for (operation, other) in functions {
+    for (operation, other) in [Op::Sin, Op::Cos, Op::Tan].into_iter().zip([libm::sin, libm::cos, libm::tan]) {
         for (actual, &x) in apply(operation, &[&angles], DType::Float64).into_iter().zip(&angles) {
             assert!(actual.to_bits().abs_diff(other(x).to_bits()) <= 1, "{operation:?} of {x}");
         }
