@@ -138,6 +138,10 @@ impl Program {
         }
     }
 
+    pub(crate) fn is_step(&self, value: Value) -> bool {
+        matches!(self.nodes[value.node], Node::Step(..))
+    }
+
     /// The array that `value` is, if it is an input as it stands.
     pub(crate) fn as_input(&self, value: Value) -> Option<NDArray> {
         self.input_of(value).map(|array| array.reinterpreted(value.dtype))

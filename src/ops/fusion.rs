@@ -12,6 +12,11 @@ use crate::engine::Program;
 use crate::error::{Result, ensure, fault, named};
 use crate::layout::{Dims, broadcast_shapes, check_stretches, checked_size};
 
+/// A smaller step would not repay a pass of their own for the steps that it repeats.
+const LEAST_REPEATING: usize = 8192;
+/// The most scratch that holds the values of such steps.
+const MOST_HELD_BYTES: usize = 512 * 1024;
+
 /// Element-wise operations that are recorded first and then run together, in cache.
 ///
 /// Each step rounds to its own dtype, so [`run`](Self::run) gives the bits that separate calls would. A fusion has at
@@ -32,6 +37,7 @@ use crate::layout::{Dims, broadcast_shapes, check_stretches, checked_size};
 pub struct Fusion {
     program: Program,
     terms: SmallVec<[(Term, Dims<usize>); 4]>,
+    held_bytes: usize,
 }
 
 /// A value of the [`Fusion`] that gave it. In any other it is refused, or stands for an unrelated value.
@@ -79,17 +85,33 @@ impl Fusion {
                 "has more than {} operands and steps",
                 Self::MAX_TERMS
             );
-            let (mut terms, mut shape) = (SmallVec::<[&Term; 5]>::new(), Dims::new());
+            let mut shape = Dims::new();
             for &operand in operands {
-                let (term, own_shape) = term(&self.terms, operand)?;
-                shape = broadcast_shapes(&shape, own_shape)?;
-                terms.push(term);
+                shape = broadcast_shapes(&shape, self.shape(operand)?)?;
             }
-            checked_size(&shape)?;
+            let size = checked_size(&shape)?;
+            if size >= LEAST_REPEATING {
+                operands.iter().try_for_each(|&operand| self.hold_if_repeated(operand, size))?;
+            }
+            let terms: SmallVec<[&Term; 5]> = operands.iter().map(|operand| &self.terms[operand.0].0).collect();
             let value = operation.record(&mut self.program, &terms, &shape, dtype)?;
             drop(terms);
             Ok(self.add(Term::Typed(value), shape))
         })
+    }
+
+    /// Computes `traced` now if it is a step that a larger one of `size` would repeat, such as the root of a variance.
+    fn hold_if_repeated(&mut self, traced: Traced, size: usize) -> Result<()> {
+        if let (Term::Typed(value), shape) = &mut self.terms[traced.0]
+            && self.program.is_step(*value)
+            && let len = checked_size(shape)?
+            && len <= (size / 2).min((MOST_HELD_BYTES - self.held_bytes) / value.dtype.itemsize())
+        {
+            let held = store(&mut self.program, *value, shape, None)?;
+            self.held_bytes += len * value.dtype.itemsize();
+            *value = self.program.input(held);
+        }
+        Ok(())
     }
 
     /// Records a cast, as [`NDArray::astype`] does one.

@@ -46,6 +46,33 @@ test('a product and a sum in one pass are each rounded, also where the product i
   }
 });
 
+test('steps on small operands keep their bits, also where out overlaps them, and leave nothing behind', () => {
+  const chain = (x, mean, spread) => {
+    const root = spread.add(1).sqrt();
+    return nd.where(mean.greater(9), x.subtract(mean.tanh()).divide(root), root.astype('int8')).astype(x.dtype);
+  };
+  for (const dtype of ['float32', 'float16', 'float64']) {
+    for (const [shape, part] of [
+      [[300, 37], ':, :1'],
+      [[300, 37], '7'],
+      [[300, 37], '7, 7'],
+      [[60_000, 3], ':, :1'],
+    ]) {
+      nd.scope(() => {
+        const x = waves(shape, dtype);
+        const inputs = [x, x.slice(part), x.flip(0).slice(part)];
+        const expected = chain(...inputs);
+        alike(nd.fuse(chain)(...inputs), expected);
+        assert.equal(nd.fuse((...operands) => chain(...operands).max())(...inputs), expected.max());
+        const { liveBytes } = nd.memory();
+        nd.fuse(chain)(...inputs, { out: x });
+        assert.equal(nd.memory().liveBytes, liveBytes);
+        alike(x, expected);
+      });
+    }
+  }
+});
+
 test('a fused call allocates only its result, and with out nothing', () => {
   const x = waves([1 << 21], 'float32');
   const step = nd.fuse((a, b) => a.multiply(b).add(a).square().relu());
