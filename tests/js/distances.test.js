@@ -134,7 +134,7 @@ test('small vectors give the norms, products and distances that they give with g
   const assertNear = (x, y, note) =>
     assert.ok(Object.is(x, y) || Math.abs(x - y) <= 1e-4 * Math.max(1, Math.abs(y)), note);
   for (const dtype of ['float32', 'float64']) {
-    for (const length of [1, 3, 17, 384, 513, 4096, 4097]) {
+    for (const length of [1, 3, 17, 384, 513, 4096, 4097, 32_768, 32_769]) {
       for (const odd of [0.5, 0, 1e30, 1e200, Infinity, NaN]) {
         const [a, b] = scattered(2, length).astype(dtype).unstack();
         a.set(-1, odd);

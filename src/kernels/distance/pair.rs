@@ -9,7 +9,7 @@ use crate::kernels::gemm::{Dot, Fold, fold_pair};
 
 /// How many elements are summed in their own precision before the total goes on in `f64`.
 pub(super) const RUN: usize = 512;
-const MOST_UNPLANNED: usize = 4096;
+const MOST_UNPLANNED: usize = 32 * 1024;
 
 /// The distance between two runs of `dtype`, if they are floats, and too few for the engine to repay its plans.
 pub(crate) fn small_distance(metric: Metric, dtype: DType, a: &[u8], b: &[u8]) -> Option<f64> {

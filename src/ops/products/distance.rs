@@ -14,6 +14,8 @@ use crate::ops::reduce::{Reduce, Reduction};
 
 /// The least cosine distance that `1 − similarity` gives to 1e-4 in `float32`.
 const LEAST_PLAIN_COSINE: f64 = 0.05;
+/// A longer vector keeps more digits in the engine, which sums pairwise.
+const LONGEST_QUERY: usize = 4096;
 
 impl NDArray {
     /// The distance to `other`, which broadcasts, along the axes of `options`: `float64` for integers.
@@ -54,7 +56,14 @@ impl NDArray {
             }
             let mut pair =
                 Pair { program: Program::default(), arrays, shape: &shape, axes, computed, is_spoilt: false };
-            let mut distances = pair.measure(metric)?;
+            let mut distances = match pair.as_query().filter(|_| dtype == computed) {
+                Some((rows, query, depth)) => {
+                    let [rows, query] =
+                        [rows, query].map(|array| array.reshaped(&[array.size() / depth, depth], Order::C));
+                    rows?.cdist(query?, metric, 1, None)?
+                }
+                None => pair.measure(metric)?,
+            };
             if pair.is_spoilt {
                 pair.computed = DType::Float64;
                 distances = pair.measure(metric)?;
@@ -82,6 +91,15 @@ struct Pair<'a> {
 }
 
 impl Pair<'_> {
+    /// The rows, the vector and its length, if this is one vector against contiguous rows, which `cdist` reads only once.
+    fn as_query(&self) -> Option<(&NDArray, &NDArray, usize)> {
+        let ([a, b], along) = (&self.arrays, &self.shape[self.axes.iter().next()?..]);
+        let ([rows, query], depth) = (if a.size() > b.size() { [a, b] } else { [b, a] }, self.axes.span(self.shape));
+        let is_vector = query.shape().ends_with(along) && query.size() == depth && (1..=LONGEST_QUERY).contains(&depth);
+        let are_rows = rows.size() > depth && rows.shape() == self.shape && rows.is_c_contiguous();
+        (is_vector && are_rows && [a.dtype(), b.dtype()] == [self.computed; 2]).then_some((rows, query, depth))
+    }
+
     /// The distances, with the reduced axes as unit ones.
     fn measure(&mut self, metric: Metric) -> Result<NDArray> {
         let (computed, shape) = (self.computed, self.shape);
@@ -139,11 +157,15 @@ impl Pair<'_> {
         let computed = self.computed;
         let [minus_one, zero, half, one, two] =
             [-1.0, 0.0, 0.5, 1.0, 2.0].map(|value| self.program.constant(value, computed));
-        let with_norms @ [[a, a_norm], [b, b_norm]] = [self.with_norm(0, a)?, self.with_norm(1, b)?];
-        let both_norms = self.program.apply(arithmetic::multiply, &[a_norm, b_norm], computed);
+        let [(a, a_norms), (b, b_norms)] = [self.with_norm(0, a)?, self.with_norm(1, b)?];
+        let norms = [&a_norms, &b_norms].map(|norms| self.program.input(norms.clone()));
+        let both_norms = self.program.apply(arithmetic::multiply, &norms, computed);
         if is_distance && computed == DType::Float64 {
             // Half the squared distance between the unit vectors does not cancel as 1 − similarity does.
-            let units = with_norms.map(|pair| self.program.apply(float::divide, &pair, computed));
+            let units = [(a, a_norms.reciprocal()?), (b, b_norms.reciprocal()?)].map(|(values, scales)| {
+                let scales = self.program.input(scales);
+                self.program.apply(arithmetic::multiply, &[values, scales], computed)
+            });
             let squares = self.program.apply(arithmetic::squared_difference, &units, computed);
             let total = self.total(squares)?;
             let distance = self.program.apply(arithmetic::multiply, &[total, half], computed);
@@ -165,7 +187,7 @@ impl Pair<'_> {
     /// The vectors of one of the arrays, scaled where their squares would be out of range, and their norms.
     ///
     /// A vector that only broadcasting repeats is measured once.
-    fn with_norm(&mut self, which: usize, mut values: Value) -> Result<[Value; 2]> {
+    fn with_norm(&mut self, which: usize, mut values: Value) -> Result<(Value, NDArray)> {
         let extent = |(axis, &extent)| if self.axes.contains(axis) { extent } else { 1 };
         let one_vector: Dims<usize> = self.shape.iter().enumerate().map(extent).collect();
         let shape = broadcast_shapes(&one_vector, self.arrays[which].shape())?;
@@ -178,8 +200,8 @@ impl Pair<'_> {
             values = self.program.apply(arithmetic::multiply, &[values, powers], self.computed);
             total = self.squared_norms(values, &shape)?;
         }
-        let total = self.program.input(total);
-        Ok([values, self.program.apply(float::sqrt, &[total], self.computed)])
+        // As a step of the program, the root would be taken for each element.
+        Ok((values, total.sqrt()?))
     }
 
     fn squared_norms(&mut self, values: Value, shape: &[usize]) -> Result<NDArray> {

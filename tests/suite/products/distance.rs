@@ -23,11 +23,13 @@ fn plain_distance(metric: Metric, a: &[f64], b: &[f64]) -> f64 {
     }
 }
 
-/// Checks `cdist`, and `distance` over the same pairs, to 1e-4 relative, or absolute where a sum has both signs.
+/// Checks `cdist`, and `distance` over the same pairs and from the first row alone, to 1e-4 relative, or absolute where
+/// a sum has both signs.
 fn check(metric: Metric, a: &NDArray, b: &NDArray) {
     let (depth, a_values, b_values) = (a.shape()[1], values(a), values(b));
     let table = values(&a.cdist(b, metric, -1, None).unwrap());
     let broadcast = values(&a.expand_dims(&[1]).unwrap().distance(b, metric, -1).unwrap());
+    let from_first = values(&sliced(a, "0").distance(b.copy().unwrap(), metric, -1).unwrap());
     let slack = match metric {
         Metric::Dot | Metric::CosineSimilarity => 1e-5,
         Metric::Cosine => 1e-25,
@@ -36,7 +38,7 @@ fn check(metric: Metric, a: &NDArray, b: &NDArray) {
     let pairs = a_values.chunks(depth).flat_map(|a| b_values.chunks(depth).map(move |b| (a, b)));
     for (index, (x, y)) in pairs.enumerate() {
         let expected = plain_distance(metric, x, y);
-        for actual in [table[index], broadcast[index]] {
+        for actual in [table[index], broadcast[index]].into_iter().chain(from_first.get(index).copied()) {
             let is_close = actual == expected || (actual - expected).abs() <= 1e-4 * expected.abs() + slack;
             assert!(is_close, "{metric:?} of {a:?} and {b:?} at {index}: {actual} vs {expected}");
         }
@@ -167,6 +169,19 @@ fn sub_arrays_may_span_any_axes() {
     let kept = a.distance(&b, Metric::Manhattan, Reduce::over([2, 0]).keepdims()).unwrap();
     assert_eq!((kept.shape(), values(&kept)), (&[1, 3, 1][..], vec![8.0, 16.0, 24.0]));
     assert_eq!(values(&a.distance(&b, Metric::Chebyshev, ..).unwrap()), [8.0]);
+}
+
+#[test]
+fn one_vector_may_span_several_axes_or_be_stretched() {
+    let rows = counting(&[2, 2, 3]);
+    let manhattan = |query: &[usize], options: Reduce<'_>| {
+        let distances = rows.distance(counting(query), Metric::Manhattan, options).unwrap();
+        (distances.shape().to_vec(), values(&distances))
+    };
+    assert_eq!(manhattan(&[2, 3], Reduce::over([2, 1]).keepdims()), (vec![2, 1, 1], vec![0.0, 36.0]));
+    assert_eq!(manhattan(&[3], Reduce::over([1, 2])), (vec![2], vec![9.0, 45.0]));
+    assert_eq!(manhattan(&[2, 1], Reduce::over(1)), (vec![2, 3], vec![2.0, 4.0, 6.0, 14.0, 16.0, 18.0]));
+    assert_eq!(manhattan(&[1, 1, 3], Reduce::over(2).out(&sliced(&rows, ":, :, 0"))).1, [0.0, 9.0, 18.0, 27.0]);
 }
 
 #[test]
