@@ -11,6 +11,8 @@ import { heapBytes, refreshViews } from './views.js';
 
 /** Above this the frame costs nothing beside the work. */
 const MOST_ELEMENTS = 2 ** 15;
+/** No reduction takes more as one tile. */
+const MOST_REDUCED = 2 ** 17;
 
 const isReady = ({ flags, cell }: Descriptor): boolean => (flags & PLAIN) !== 0 && cell.address !== 0;
 
@@ -80,7 +82,7 @@ export function shortcut(remote: Remote, a: unknown, b: unknown): NDArray | unde
 /** The reduction `remote` of the whole of `a`, if that is a small, plain array of floats. Else NaN. */
 export function reductionShortcut(remote: Remote, a: unknown): number {
   const array = descriptorOf(a);
-  if (!array || array.size > MOST_ELEMENTS || !isReady(array)) return NaN;
+  if (!array || array.size > MOST_REDUCED || !isReady(array)) return NaN;
   const { number } = remote;
   tick();
   try {

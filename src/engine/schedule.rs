@@ -19,7 +19,7 @@ const STAGING_BYTES: usize = 32 * 1024;
 /// The same where kernels take turns: each piece of a block is then used at once, so it need not stay in cache.
 const RELAYED_BYTES: usize = 128 * 1024;
 /// The elements in a tile that needs no staging.
-pub(crate) const UNSTAGED_TILE: usize = 32 * 1024;
+pub(super) const UNSTAGED_TILE: usize = 32 * 1024;
 /// A short operand is read as this many elements or more, which are few enough to stay in the first-level cache.
 const LEAST_PERIOD: usize = 1024;
 /// Rows of this many elements are worth a kernel call each.

@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 
 use super::map::{fair_tile, is_same_walk};
 use super::program::{Node, Program, Value};
-use super::schedule::LONG_ROW;
+use super::schedule::{LONG_ROW, UNSTAGED_TILE};
 use crate::array::NDArray;
 use crate::dtype::DType;
 use crate::kernels::elementwise::logic;
@@ -19,13 +19,15 @@ use crate::sweep::Sweep;
 
 /// Above this many elements, planning costs nothing beside the work.
 pub(crate) const MAX_UNPLANNED: usize = 1 << 19;
-/// Above this many, a plan for a copy or a fold repays itself with loops that suit them better.
+/// Above this many, a plan for a copy repays itself with loops that suit it better.
 const SMALL: usize = 4096;
 /// Up to this many rows, a kernel call for each costs less than a plan.
 const FEW_ROWS: usize = 16;
 /// The same for a kernel that loops over short rows itself.
-const FEW_SHORT_ROWS: usize = 256;
+const FEW_SHORT_ROWS: usize = 2048;
 const PARTIAL_BYTES: usize = 4096;
+/// The room for what the passes of a fold leave.
+const PASS_BYTES: usize = 32 * 1024;
 
 /// An operand of [`map_run`].
 #[derive(Clone, Copy)]
@@ -177,25 +179,26 @@ pub(super) fn fold_run(
 ) -> bool {
     let Node::Input(array) = &program.nodes[value.node] else { return false };
     let (results, mut partials) = (result.size(), MaybeUninit::<[u8x16; PARTIAL_BYTES / 16]>::uninit());
-    let is_small = array.size() <= SMALL && results * fold.partial_size() <= PARTIAL_BYTES;
+    let is_small = array.size() <= UNSTAGED_TILE && results * fold.partial_size() <= PARTIAL_BYTES;
     if !is_small || !array.shape().iter().eq(shape) || !array.is_c_contiguous() {
         return false;
     }
     let (count, is_long) = (array.size() / results, |axis: &usize| shape[*axis] > 1);
     let are_last = |last: bool| (0..shape.len()).filter(is_long).is_sorted_by_key(|axis| axes.contains(axis) == last);
     let (along_rows, rows, cols) = if are_last(true) { (true, results, count) } else { (false, count, results) };
+    let (row_bytes, mut passes) = (cols * array.itemsize(), MaybeUninit::<[u8x16; PASS_BYTES / 16]>::uninit());
     let applies = if along_rows {
         cols <= fold.most_cols() && (rows < CHUNK || cols >= fold.least_row_in_place())
     } else {
-        are_last(false) && rows <= if fold.again().is_some() { 2 * BAND } else { fold.most_rows(cols) }
+        are_last(false) && rows <= fold.most_rows(cols) && (rows / BAND + BAND) * row_bytes <= PASS_BYTES
     };
     if applies {
         assert!(fold.value_size() == array.itemsize() && result.itemsize() <= fold.partial_size());
-        let (values, partials) =
-            (Rows::new(array.origin(), (cols * array.itemsize()) as isize), partials.as_mut_ptr().cast());
-        // SAFETY: the array has these rows, there is room for the partial results, and `result` is new.
+        let (values, partials) = (Rows::new(array.origin(), row_bytes as isize), partials.as_mut_ptr().cast());
+        // SAFETY: the array has these rows, there is room for the passes and the partial results, and `result` is new.
         unsafe {
-            Patch { values, rows, cols, along_rows }.fold(fold, partials, 0);
+            let (patch, fold) = Patch { values, rows, cols, along_rows }.shortened(fold, passes.as_mut_ptr().cast());
+            patch.fold(fold, partials, 0);
             copy_bytes(result.origin(), partials, results * result.itemsize());
         }
     }

@@ -9,7 +9,7 @@ use wasm_bindgen::prelude::wasm_bindgen;
 use super::calls::{elementwise_of, reduction_of};
 use crate::buffer::Buffer;
 use crate::dtype::DType;
-use crate::engine::UNSTAGED_TILE;
+use crate::engine::most_in_one_tile;
 use crate::kernels::distance::{Metric, small_distance};
 use crate::kernels::fold::{self, Fold};
 use crate::kernels::kernel::Rows;
@@ -56,11 +56,11 @@ pub fn shortcut(number: u32, dtype: usize, size: usize, a: usize, b: usize, scal
 #[wasm_bindgen]
 pub fn shortcut_reduction(number: u32, dtype: usize, size: usize, address: usize) -> f64 {
     let (reduction, dtype) = (reduction_of(number), DType::ALL[dtype]);
-    if !matches!(dtype, DType::Float32 | DType::Float64) || !(1..=UNSTAGED_TILE).contains(&size) {
+    if !matches!(dtype, DType::Float32 | DType::Float64) || size == 0 {
         return f64::NAN;
     }
     let bits_of = |fold: &dyn Fold| {
-        (size <= fold.most_cols()).then_some(())?;
+        (size <= most_in_one_tile(fold).min(fold.most_cols())).then_some(())?;
         let (mut partial, values) = ([0_u64; 4], Rows::new(with_exposed_provenance_mut(address), 0));
         assert!(fold.partial_size() <= size_of_val(&partial));
         // SAFETY: the host holds an array of `size` adjacent elements of `dtype` at this address.

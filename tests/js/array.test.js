@@ -187,7 +187,7 @@ test('small plain arrays give what the general path gives', () => {
 
 test('a small plain array reduces to the bits of the general path', () => {
   for (const dtype of ['float32', 'float64', 'float16', 'int32']) {
-    for (const size of [1, 3, 16, 67, 1000, 4096, 4097, 16_384, 16_385, 32_767, 32_768, 32_769]) {
+    for (const size of [1, 3, 16, 67, 1000, 32_767, ...[12, 14, 15, 16, 17].flatMap((n) => [2 ** n, 2 ** n + 1])]) {
       const plain = nd.arange(size).sin().multiply(100).astype(dtype);
       const spoilt = nd.where(nd.arange(size).equal(size >> 1), NaN, plain);
       for (const a of [plain, spoilt, nd.full([size], -0, { dtype })]) {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::AcqRel;
 
-use super::WANTED_TASKS;
+use super::{WANTED_TASKS, cost};
 use crate::buffer::Buffer;
 use crate::engine::plan::{self, Plan, Side, Tile};
 use crate::engine::schedule::{Schedule, Workspace};
@@ -58,9 +58,7 @@ impl Job<'_> {
         let pass_rows = if self.along_rows { 0 } else { plan.tile_len(plan.row_axes()) / BAND + BAND };
         let pass_bytes = pass_rows * plan.tile_len(plan.col_axes()) * self.fold.value_size();
 
-        // To keep a place or a spread takes about twice as long as a plain sum.
-        let fold_cost = self.fold.value_size() * if self.fold.again().is_some() { 1 } else { 2 };
-        let threads = parallel::threads_for(values * (self.schedule.cost() + fold_cost) as u64);
+        let threads = parallel::threads_for(values * (self.schedule.cost() + cost(self.fold)) as u64);
         let mut workspaces = self.schedule.workspaces(plan, threads, levels * partials_bytes + pass_bytes)?;
         let of_parts = (parts > 1).then(|| Buffer::unwritten((groups * parts * partials_bytes) as u64)).transpose()?;
         let of_parts_start = of_parts.as_ref().map_or(0, |buffer| buffer.start().expose_provenance());

@@ -21,6 +21,8 @@ use crate::layout::{AxisSet, Order};
 
 /// The most values in a tile that needs no staging.
 const LARGEST_TILE: usize = 256 * 1024;
+/// A fold of this much work repays no second thread, so to cut it would only add merges.
+const UNSHARED_WORK: usize = 512 * 1024;
 /// How many times the usual staging a tall tile may take, which still fits the second-level cache.
 const TALL_STAGING: usize = 16;
 /// The most bytes of partial results in a tile whose rows each give one.
@@ -67,6 +69,16 @@ pub(crate) fn reduce_partly(
     reduce_into(program, value, shape, axes, fold, &first, lists).map(|()| all)
 }
 
+/// Up to this many adjacent values are one tile, if `fold` takes so many columns.
+pub(crate) fn most_in_one_tile(fold: &dyn Fold) -> usize {
+    UNSHARED_WORK / cost(fold)
+}
+
+/// The work of one value. To keep a place or a spread takes about twice as long as a plain sum.
+fn cost(fold: &dyn Fold) -> usize {
+    fold.value_size() * if fold.again().is_some() { 1 } else { 2 }
+}
+
 /// Stores the first of some `lists` in `result`, and the others in the memory that follows it.
 fn reduce_into(
     program: &mut Program,
@@ -109,7 +121,10 @@ fn reduce_into(
         cut(&mut plan, lead, limit, along_rows, fold, long_row);
         limit = schedule.arrange(&plan, long_row, false);
         if !schedule.is_staged() {
-            limit = limit.max(LARGEST_TILE.min(values / wanted_tasks));
+            let whole = most_in_one_tile(fold);
+            // Tiles with results of their own need no merging, so they cost less each.
+            let least = whole / if along_rows && result.size() > 1 { 4 } else { 1 + usize::from(values > whole) };
+            limit = limit.max(LARGEST_TILE.min(least.max(values / wanted_tasks)));
         } else if stacked.is_some() {
             limit = limit.max(MOST_STACKED);
         } else if !along_rows && plan.tile_len(plan.col_axes()) >= LONG_ROW {

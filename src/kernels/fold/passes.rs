@@ -11,7 +11,7 @@ impl Patch {
     ///
     /// # Safety
     /// As for the methods of [`Fold`], and there is room for an eighth of the rows and a band more.
-    #[inline(always)]
+    #[inline(never)]
     pub(crate) unsafe fn shortened(mut self, mut fold: &dyn Fold, room: *mut u8) -> (Self, &dyn Fold) {
         let row_bytes = self.cols * fold.value_size();
         let most_rows = if row_bytes < NARROW_ROW { 2 * BAND } else { 32 * BAND };

@@ -35,7 +35,8 @@ fn any_axes_of_any_layout_reduce_to_the_values_of_a_plain_loop() {
 #[test]
 fn a_small_run_reduces_to_the_bits_that_a_plan_gives() {
     let mut cases = Cases::new(31);
-    for shape in [[1, 16, 3], [3, 1, 17], [2, 8, 2], [15, 4, 5], [16, 2, 2], [64, 8, 8], [300, 1, 8]] {
+    let small = [[1, 16, 3], [3, 1, 17], [2, 8, 2], [15, 4, 5], [16, 2, 2], [64, 8, 8], [300, 1, 8]];
+    for shape in small.into_iter().chain([[9001, 1, 3], [131, 1, 185], [60, 1, 530], [17, 1, 1000]]) {
         for dtype in [DType::UInt8, DType::Int32, DType::Float32, DType::Float64] {
             let run = cases.array(&shape, dtype).multiply(1.37).unwrap().astype(dtype).unwrap();
             // A view that is turned over has the same walk through memory, and is not C-contiguous.
@@ -93,9 +94,11 @@ fn opposite_infinities_are_not_taken_for_nan() {
 
 #[test]
 fn a_long_sum_does_not_drift_along_either_axis() {
-    let tenths = NDArray::full(&[1 << 18, 2], 0.1, DType::Float32, Order::C).unwrap();
-    for means in [tenths.mean(0), tenths.mean(..), tenths.t().unwrap().copy().unwrap().mean(1)] {
-        assert!(values(&means.unwrap()).iter().all(|mean| (mean - 0.1).abs() < 1e-7));
+    for rows in [1 << 14, 50_001, 1 << 16, 1 << 18] {
+        let tenths = NDArray::full(&[rows, 2], 0.1, DType::Float32, Order::C).unwrap();
+        for means in [tenths.mean(0), tenths.mean(..), tenths.t().unwrap().copy().unwrap().mean(1)] {
+            assert!(values(&means.unwrap()).iter().all(|mean| (mean - 0.1).abs() < 1e-7), "{rows}");
+        }
     }
 }
 
@@ -280,7 +283,8 @@ fn a_variance_far_from_the_origin_keeps_its_digits() {
 #[test]
 fn a_long_row_keeps_the_digits_of_its_variance() {
     let mut cases = Cases::new(43);
-    for (len, is_sorted) in [20_001, 32_768, 1_100_003].into_iter().flat_map(|len| [(len, false), (len, true)]) {
+    for (len, is_sorted) in [20_001, 32_768, 65_535, 1_100_003].into_iter().flat_map(|len| [(len, false), (len, true)])
+    {
         let value = |index: usize| 1e6 + if is_sorted { index } else { cases.pick(&[0, 1, 2, 5, 9]) } as f32;
         let row = NDArray::from_slice(&(0..len).map(value).collect::<Vec<_>>(), &[len]).unwrap();
         let (found, wanted) = (values(&row.var(..).unwrap())[0], variance(&values(&row)));
