@@ -19,7 +19,7 @@ pub(crate) use lines::{Block, Lines};
 pub(crate) use map::map;
 pub(crate) use program::{Program, Value};
 #[cfg(all(target_arch = "wasm32", feature = "bindings"))]
-pub(crate) use reduce::most_in_one_tile;
+pub(crate) use reduce::is_one_tile;
 pub(crate) use reduce::{reduce, reduce_partly};
 pub(crate) use strips::join_short_rows;
 pub(crate) use unplanned::{MAX_UNPLANNED, RunOperand, map_run};

@@ -9,7 +9,7 @@ use wasm_bindgen::prelude::wasm_bindgen;
 use super::calls::{elementwise_of, reduction_of};
 use crate::buffer::Buffer;
 use crate::dtype::DType;
-use crate::engine::most_in_one_tile;
+use crate::engine::is_one_tile;
 use crate::kernels::distance::{Metric, small_distance};
 use crate::kernels::fold::{self, Fold};
 use crate::kernels::kernel::Rows;
@@ -60,7 +60,7 @@ pub fn shortcut_reduction(number: u32, dtype: usize, size: usize, address: usize
         return f64::NAN;
     }
     let bits_of = |fold: &dyn Fold| {
-        (size <= most_in_one_tile(fold).min(fold.most_cols())).then_some(())?;
+        is_one_tile(fold, size).then_some(())?;
         let (mut partial, values) = ([0_u64; 4], Rows::new(with_exposed_provenance_mut(address), 0));
         assert!(fold.partial_size() <= size_of_val(&partial));
         // SAFETY: the host holds an array of `size` adjacent elements of `dtype` at this address.

@@ -69,9 +69,10 @@ pub(crate) fn reduce_partly(
     reduce_into(program, value, shape, axes, fold, &first, lists).map(|()| all)
 }
 
-/// Up to this many adjacent values are one tile, if `fold` takes so many columns.
-pub(crate) fn most_in_one_tile(fold: &dyn Fold) -> usize {
-    UNSHARED_WORK / cost(fold)
+/// Whether `fold` takes a run of `len` values as one tile.
+#[cfg(all(target_arch = "wasm32", feature = "bindings"))]
+pub(crate) fn is_one_tile(fold: &dyn Fold, len: usize) -> bool {
+    len <= fold.most_cols() && (len <= super::schedule::UNSTAGED_TILE || len <= UNSHARED_WORK / cost(fold))
 }
 
 /// The work of one value. To keep a place or a spread takes about twice as long as a plain sum.
@@ -121,7 +122,7 @@ fn reduce_into(
         cut(&mut plan, lead, limit, along_rows, fold, long_row);
         limit = schedule.arrange(&plan, long_row, false);
         if !schedule.is_staged() {
-            let whole = most_in_one_tile(fold);
+            let whole = UNSHARED_WORK / cost(fold);
             // Tiles with results of their own need no merging, so they cost less each.
             let least = whole / if along_rows && result.size() > 1 { 4 } else { 1 + usize::from(values > whole) };
             limit = limit.max(LARGEST_TILE.min(least.max(values / wanted_tasks)));
