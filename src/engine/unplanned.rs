@@ -9,7 +9,7 @@ use super::schedule::{LONG_ROW, UNSTAGED_TILE};
 use crate::array::NDArray;
 use crate::dtype::DType;
 use crate::kernels::elementwise::logic;
-use crate::kernels::fold::{BAND, Fold, Patch};
+use crate::kernels::fold::{Fold, Patch};
 use crate::kernels::kernel::{CHUNK, Kernel, MAX_ARITY, Rows, SHORT_ROWS};
 use crate::kernels::strided::copy_bytes;
 use crate::layout::AxisSet;
@@ -190,7 +190,7 @@ pub(super) fn fold_run(
     let applies = if along_rows {
         cols <= fold.most_cols() && (rows < CHUNK || cols >= fold.least_row_in_place())
     } else {
-        are_last(false) && rows <= fold.most_rows(cols) && (rows / BAND + BAND) * row_bytes <= PASS_BYTES
+        are_last(false) && rows <= fold.most_rows(cols) && Patch::room_for_passes(rows, row_bytes) <= PASS_BYTES
     };
     if applies {
         assert!(fold.value_size() == array.itemsize() && result.itemsize() <= fold.partial_size());

@@ -12,9 +12,9 @@ use crate::engine::Program;
 use crate::error::{Result, ensure, fault, named};
 use crate::layout::{Dims, broadcast_shapes, check_stretches, checked_size};
 
-/// A smaller step would not repay a pass of their own for the steps that it repeats.
+/// The fewest elements in a step for which a small operand of it repays a pass of its own.
 const LEAST_REPEATING: usize = 8192;
-/// The most scratch that holds the values of such steps.
+/// The most scratch that holds such operands.
 const MOST_HELD_BYTES: usize = 512 * 1024;
 
 /// Element-wise operations that are recorded first and then run together, in cache.

@@ -10,7 +10,7 @@ use crate::buffer::Buffer;
 use crate::engine::plan::{self, Plan, Side, Tile};
 use crate::engine::schedule::{Schedule, Workspace};
 use crate::error::Result;
-use crate::kernels::fold::{BAND, Fold, Patch};
+use crate::kernels::fold::{Fold, Patch};
 use crate::kernels::strided::{self, Extent};
 use crate::layout::MAX_RANK;
 use crate::parallel;
@@ -55,8 +55,9 @@ impl Job<'_> {
         let worthwhile = (values / (groups as u64 * TASK_VALUES as u64)).min(WANTED_TASKS as u64) as usize;
         let parts = (self.wanted_tasks / groups).min(tiles).min(worthwhile).max(1);
         let levels = tiles.div_ceil(parts).next_power_of_two().ilog2() as usize + 1;
-        let pass_rows = if self.along_rows { 0 } else { plan.tile_len(plan.row_axes()) / BAND + BAND };
-        let pass_bytes = pass_rows * plan.tile_len(plan.col_axes()) * self.fold.value_size();
+        let (rows, row_bytes) =
+            (plan.tile_len(plan.row_axes()), plan.tile_len(plan.col_axes()) * self.fold.value_size());
+        let pass_bytes = if self.along_rows { 0 } else { Patch::room_for_passes(rows, row_bytes) };
 
         let threads = parallel::threads_for(values * (self.schedule.cost() + cost(self.fold)) as u64);
         let mut workspaces = self.schedule.workspaces(plan, threads, levels * partials_bytes + pass_bytes)?;

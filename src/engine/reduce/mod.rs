@@ -122,9 +122,12 @@ fn reduce_into(
         cut(&mut plan, lead, limit, along_rows, fold, long_row);
         limit = schedule.arrange(&plan, long_row, false);
         if !schedule.is_staged() {
-            let whole = UNSHARED_WORK / cost(fold);
-            // Tiles with results of their own need no merging, so they cost less each.
-            let least = whole / if along_rows && result.size() > 1 { 4 } else { 1 + usize::from(values > whole) };
+            let least = match UNSHARED_WORK / cost(fold) {
+                // Tiles with results of their own need no merging, so they cost less each.
+                unshared if along_rows && result.size() > 1 => unshared / 4,
+                unshared if values <= unshared => unshared,
+                unshared => unshared / 2,
+            };
             limit = limit.max(LARGEST_TILE.min(least.max(values / wanted_tasks)));
         } else if stacked.is_some() {
             limit = limit.max(MOST_STACKED);

@@ -7,10 +7,15 @@ use crate::kernels::kernel::Rows;
 const NARROW_ROW: usize = 1024;
 
 impl Patch {
+    /// The bytes that [`shortened`](Self::shortened) may write, for so many rows: an eighth of them, and a band more.
+    pub(crate) fn room_for_passes(rows: usize, row_bytes: usize) -> usize {
+        (rows / BAND + BAND) * row_bytes
+    }
+
     /// Folds many rows down their columns into a few at `room`, if `fold` is plain. Also gives the fold of those.
     ///
     /// # Safety
-    /// As for the methods of [`Fold`], and there is room for an eighth of the rows and a band more.
+    /// As for the methods of [`Fold`], and `room` has [`room_for_passes`](Self::room_for_passes).
     #[inline(never)]
     pub(crate) unsafe fn shortened(mut self, mut fold: &dyn Fold, room: *mut u8) -> (Self, &dyn Fold) {
         let row_bytes = self.cols * fold.value_size();
