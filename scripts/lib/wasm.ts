@@ -120,9 +120,16 @@ async function shrink(file: string, keepsNames: boolean): Promise<void> {
   const tidying = ['--rse', '--vacuum', '--remove-unused-names', '--merge-blocks'];
   // The lowest memory is the far end of the stack, so a small constant that is added to an address cannot wrap it.
   const offsets = ['--low-memory-unused', '--optimize-added-constants'];
+  // Branches stay branches: the host would compute both sides of a select.
+  const branches = ['--remove-unused-brs', ...tidying];
   await wasmOpt(
+    '--pass-arg=remove-unused-brs-never-unconditionalize',
     ...offsets,
     ...tidying,
+    ...branches,
+    ...branches,
+    '--simplify-locals-nostructure',
+    '--vacuum',
     '--duplicate-function-elimination',
     '--remove-unused-module-elements',
     '--debuginfo',
