@@ -8,8 +8,10 @@ use num_traits::AsPrimitive;
 use super::kernel::{CHUNK, Kernel};
 use super::math::{double, half, single};
 use crate::dtype::{DType, with_number};
-use crate::simd::float::{demote, promote};
-use crate::simd::{Number, Vector, even_lanes, f32x4, f64x2, i8x16, i16x8, i32x4, u8x16, u16x8, u64x2, unrolled};
+use crate::simd::float::{Real, demote, promote};
+use crate::simd::{
+    Number, Vector, even_lanes, f32x4, f64x2, i8x16, i16x8, i32x4, narrow_masks, u8x16, u16x8, u64x2, unrolled,
+};
 
 /// How to get from one dtype to another.
 pub(crate) enum Cast {
@@ -135,11 +137,15 @@ fn widening<From: Number>(to: DType) -> Kernel {
         let signed = From::LEAST < From::zeroed();
         let shorts: [i16x8; 2] = if size_of::<From>() == 1 {
             let bytes: i8x16 = cast(values);
-            cast(bytes.interleave(if signed { bytes.less(i8x16::ZERO) } else { i8x16::ZERO }))
+            cast(if signed { i8x16::ZERO.interleave(bytes) } else { bytes.interleave(i8x16::ZERO) })
         } else {
             cast(values)
         };
-        cast(shorts.map(|shorts| shorts.interleave(if signed { shorts.less(i16x8::ZERO) } else { i16x8::ZERO })))
+        // A signed value goes to the top of its word, from where a shift brings the sign down with it.
+        let widen =
+            |shorts: i16x8| if signed { i16x8::ZERO.interleave(shorts) } else { shorts.interleave(i16x8::ZERO) };
+        let words: [i32x4; 4] = cast([widen(shorts[0]), widen(shorts[1])]);
+        cast(unrolled::<_, 4>(|part| words[part] >> if signed { 32 - 8 * size_of::<From>() as u32 } else { 0 }))
     }
     match to {
         DType::Float32 => Kernel::chunks(|values| -> [f32; CHUNK] {
@@ -188,10 +194,12 @@ fn double_to_long<const SIGNED: bool>(x: f64x2) -> f64x2 {
     }
 }
 
-/// `x` within a range, and 0 for NaN, which costs no step where the range starts `at_zero`.
+/// What truncates to `x` within a range, and to 0 for NaN, which costs no step where the range starts there.
 #[inline(always)]
-fn bounded<V: Vector>(x: V, least: V, greatest: V, at_zero: bool) -> V {
-    least.greater_of(if at_zero { x } else { x & x.equal(x) }).lesser_of(greatest)
+fn bounded<V: Real>(x: V, least: f64, greatest: f64) -> V {
+    // LLVM makes two instructions of a bound that is 0.
+    let bounded = if least == 0.0 { V::of(-0.5).greater_of(x) } else { V::of(least).greater_of(x & x.equal(x)) };
+    bounded.lesser_of(V::of(greatest))
 }
 
 /// Truncates to a range that 32 bits hold, with or without a sign.
@@ -200,8 +208,7 @@ fn truncate_doubles(values: [f64; CHUNK], least: f64, greatest: f64) -> [i32; CH
     let pairs: [[f64x2; 2]; 4] = cast(values);
     #[inline(always)]
     fn whole(x: f64x2, least: f64, greatest: f64) -> i32x4 {
-        let bounded = bounded(x, f64x2::splat(least), f64x2::splat(greatest), least == 0.0);
-        cast(bounded.trunc() + f64x2::splat(double::ROUNDER))
+        cast(bounded(x, least, greatest).trunc() + f64x2::splat(double::ROUNDER))
     }
     cast(unrolled::<_, 4>(
         #[inline(always)]
@@ -216,10 +223,9 @@ fn truncate(values: [f32; CHUNK]) -> [i32x4; 4] {
 
 /// Truncates to a range within ±2²². This costs half of what wasm's saturating conversion does.
 #[inline(always)]
-fn truncate_within(x: f32x4, least: f32, greatest: f32) -> i32x4 {
+fn truncate_within(x: f32x4, least: f64, greatest: f64) -> i32x4 {
     let rounder = f32x4::splat(single::ROUNDER);
-    let bounded = bounded(x, f32x4::splat(least), f32x4::splat(greatest), least == 0.0);
-    cast::<_, i32x4>(bounded.trunc() + rounder) - cast::<_, i32x4>(rounder)
+    cast::<_, i32x4>(bounded(x, least, greatest).trunc() + rounder) - cast::<_, i32x4>(rounder)
 }
 
 /// From a float to an integer of one or two bytes.
@@ -228,18 +234,19 @@ fn saturating<From: Pod, To: Number + Into<i32>>() -> Kernel {
         let (least, greatest): (i32, i32) = (To::LEAST.into(), To::GREATEST.into());
         let words: [i32x4; 4] = if size_of::<From>() == 4 {
             let floats: [f32x4; 4] = cast(values);
-            unrolled(|part| truncate_within(floats[part], least as f32, greatest as f32))
+            unrolled(|part| truncate_within(floats[part], least.into(), greatest.into()))
         } else {
             cast(truncate_doubles(cast(values), least.into(), greatest.into()))
         };
+        if size_of::<To>() == 1 {
+            // LLVM adds clamps to an unsigned narrowing, so the values go by way of the signed range.
+            let offset = if least == 0 { i8::MIN } else { 0 };
+            let bytes = narrow_masks(|part| words[part] + i32x4::splat(offset.into()));
+            return cast(bytes ^ u8x16::splat(offset.cast_unsigned()));
+        }
         // Sign-extending the low half makes the saturating narrowing below keep exactly those bits.
         let [a, b, c, d] = unrolled(|part| if greatest > 1 << 15 { (words[part] << 16) >> 16 } else { words[part] });
-        let [low, high] = [[a, b], [c, d]].map(|pair| i16x8::from_i32x8_saturate(cast(pair)));
-        match (size_of::<To>(), To::LEAST.into()) {
-            (2, _) => cast([low, high]),
-            (_, 0) => cast(u8x16::narrow_i16x8(low, high)),
-            _ => cast(i8x16::from_i16x16_saturate(cast([low, high]))),
-        }
+        cast([[a, b], [c, d]].map(|pair| i16x8::from_i32x8_saturate(cast(pair))))
     })
 }
 

@@ -141,7 +141,7 @@ pub(crate) fn lane_of_four<V: Vector>(four: [V; 2], index: usize) -> V {
     V::splat(four[index / V::LANES].lane(index % V::LANES))
 }
 
-/// Sixteen mask lanes, which `mask(0)`, `mask(1)`, … give, as sixteen mask bytes.
+/// Sixteen mask lanes, which `mask(0)`, `mask(1)`, … give, as sixteen mask bytes. Any `i8` narrows as a mask does.
 #[inline(always)]
 pub(crate) fn narrow_masks<V: Vector>(mask: impl Fn(usize) -> V) -> u8x16 {
     let halve = |low: i8x16, high: i8x16| i8x16::from_i16x16_saturate(cast([low, high]));
