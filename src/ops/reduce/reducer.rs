@@ -68,12 +68,14 @@ impl<'a> Reducer<'a> {
         // Narrow integers fill the vectors better in 32 bits, where their sum is exact if it cannot overflow.
         let greatest = if x.dtype == DType::Bool { 1 } else { 1_u64 << (8 * x.dtype.itemsize().min(4)) };
         let is_narrow = !x.dtype.is_float() && greatest * self.count as u64 <= i32::MAX as u64;
-        if matches!(x.dtype, DType::Bool | DType::UInt8 | DType::UInt16) {
+        // A sum in 32 bits of values that have as many is a plain one.
+        if !x.dtype.is_float() && x.dtype.itemsize() <= if dtype.is_float() || dtype.itemsize() == 8 { 4 } else { 2 } {
             let outer = self.outer(x).filter(|outer| outer.span(self.shape) >= fold::LEAST_BYTES);
-            let are_short = self.runs.is_some_and(|runs| runs.are_short_for_bytes()) && is_narrow;
+            let are_short =
+                self.runs.is_some_and(|runs| runs.are_short_for_bytes()) && (is_narrow || x.dtype.itemsize() == 4);
             if outer.is_some() || self.count >= fold::LEAST_BYTES && !are_short {
                 let stages = outer.zip(Some(fold::sum(DType::UInt64)));
-                let total = self.fold_outer_first(fold::sum_of_bytes(x.dtype), x, DType::UInt64, stages)?;
+                let total = self.fold_outer_first(fold::sum_of_bytes(x.dtype), x, DType::Int64, stages)?;
                 return Ok(self.program.cast(total, dtype));
             }
         }

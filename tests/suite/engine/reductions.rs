@@ -146,6 +146,30 @@ fn sums_and_counts_of_bytes_overflow_no_lane() {
 }
 
 #[test]
+fn sums_of_wider_and_signed_integers_are_exact_over_their_whole_range() {
+    let mut cases = Cases::new(28);
+    let shapes = [[65_539, 1], [7001, 3], [300, 67], [65, 2100], [1, 131_073]];
+    for dtype in [DType::Int8, DType::Int16, DType::UInt16, DType::Int32, DType::UInt32] {
+        let size = dtype.itemsize();
+        // The low bytes and the high one of the least and the greatest values, with and without a sign.
+        for (shape, [low, high]) in
+            shapes.into_iter().flat_map(|s| [[0, 0x80], [0xff, 0x7f], [0xff; 2]].map(|b| (s, b)))
+        {
+            let odds = cases.pick(&[1, 2000, 2000]);
+            let usual = |at: usize| if at % size == size - 1 { high } else { low };
+            let byte = |at| if cases.one_in(odds) { cases.below(256) as u8 } else { usual(at) };
+            let bytes: Vec<u8> = (0..shape[0] * shape[1] * size).map(byte).collect();
+            let table = NDArray::from_bytes(&bytes, &shape, dtype, Order::C).unwrap();
+            for_each_line(&table, Reduction::Sum, |found, line| {
+                assert_eq!(found, line.iter().sum::<f64>(), "{table:?}")
+            });
+            let mean = values(&table).iter().sum::<f64>() / table.size() as f64;
+            assert_eq!(values(&table.mean(Reduce::ALL).unwrap()), [mean], "{table:?}");
+        }
+    }
+}
+
+#[test]
 fn an_extreme_of_the_numbers_is_nan_only_where_there_are_none() {
     let (nan, infinity) = (f64::NAN, f64::INFINITY);
     let rows = [nan, nan, nan, nan, -infinity, nan, infinity, nan, nan, 2.0, nan, -1.0];
