@@ -158,6 +158,13 @@ impl Rectangle {
 
     #[inline(never)]
     unsafe fn load_short_runs(&self, bytes: usize) {
+        let (Cursor([lane, places, values]), len) = (self.first, self.rows.len);
+        let are_elements = matches!(bytes, 2 | 4 | 8) && (lane.addr() | values.addr()) & (bytes - 1) == 0;
+        if are_elements && (self.rows.strides, self.stride) == ([0, 4, bytes as isize], bytes as isize) {
+            // Such a run, as a pixel is, moves as one wider element.
+            let places = slice::from_raw_parts(places.cast(), len);
+            return with_width!(bytes, T => gather::<T>(lane.cast(), places, slice::from_raw_parts_mut(values.cast(), len)));
+        }
         match 1 << bytes.ilog2() {
             32 => self.load_in_two::<[u8x16; 2]>(bytes),
             16 => self.load_in_two::<u8x16>(bytes),

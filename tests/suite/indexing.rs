@@ -182,6 +182,22 @@ fn short_rows_of_every_width_are_taken() -> Result<()> {
 }
 
 #[test]
+fn bytes_pick_the_pixels_of_a_palette_wherever_it_starts() -> Result<()> {
+    let picks: Vec<u8> = (0..=255).rev().chain(0..45).collect();
+    let indices = NDArray::from_slice(&picks, &[picks.len()])?;
+    let bytes: Vec<u8> = (0..2100).map(|at| (at % 251) as u8).collect();
+    let buffer = NDArray::from_slice(&bytes, &[bytes.len()])?;
+    for (channels, start) in [2, 3, 4, 8].into_iter().flat_map(|channels| [0, 1, 2, 4].map(|start| (channels, start))) {
+        let palette = |colours| buffer.as_strided(&[colours, channels], &[channels as isize, 1], start as isize);
+        let wanted = picks.iter().flat_map(|&pick| &bytes[start + usize::from(pick) * channels..][..channels]);
+        assert!(palette(256)?.take(&indices, Some(0))?.to_vec::<u8>()?.iter().eq(wanted), "{channels} from {start}");
+        let error = palette(255)?.take(&indices, Some(0)).unwrap_err();
+        assert_eq!(error.to_string(), "take: index 255 is out of range for axis 0 of size 255");
+    }
+    Ok(())
+}
+
+#[test]
 fn any_channels_of_many_pixels_are_taken() -> Result<()> {
     let picks: [&[i32]; 6] = [&[2, 1, 0], &[0, 0], &[1, 2, 1, 0], &[2, 0, 1, 2, 0], &[1; 16], &[0, 2, 1, 1, 0, 2, 2]];
     for dtype in [DType::UInt8, DType::Int16, DType::Float32, DType::Float64] {

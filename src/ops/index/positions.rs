@@ -76,7 +76,10 @@ pub(crate) fn whole_numbers(numbers: &NDArray) -> Result<NDArray> {
 pub(super) fn positions(indices: &NDArray, extent: usize, axis: Option<usize>, mode: IndexMode) -> Result<NDArray> {
     if indices.dtype().is_integer() && indices.itemsize() <= 4 {
         let narrow = indices.contiguous_as(DType::Int32, Order::C)?;
-        if find(narrow.elements(), |index: u32x4| u32x4::splat(extent as u32).less_equal(index)).is_none() {
+        let always_fits = indices.dtype() == DType::UInt8 && extent > u8::MAX.into();
+        if always_fits
+            || find(narrow.elements(), |index: u32x4| u32x4::splat(extent as u32).less_equal(index)).is_none()
+        {
             return Ok(narrow);
         }
     }
