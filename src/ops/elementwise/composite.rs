@@ -1,7 +1,7 @@
 //! The element-wise operations that take more than a choice of kernel.
 
 use super::Term;
-use super::rules::{OnBool, Rule, Step};
+use super::rules::{Kernels, OnBool, Rule, Step};
 use crate::array::NDArray;
 use crate::dtype::{DType, Kind, Scalar};
 use crate::engine::{Program, Value};
@@ -26,6 +26,29 @@ impl<'a> Step<'a> {
         let dtype = self.dtype_or(Term::common(self.terms))?;
         ensure!(self.asked != Some(DType::Bool), DType, "cannot compute in bool");
         Ok(if dtype == DType::Bool { DType::Int8 } else { dtype })
+    }
+}
+
+pub(super) fn floor_divide(step: &mut Step<'_>) -> Result<Value> {
+    divide(step, division::floor_divide, logic::right_shift, |divisor| divisor.ilog2().into())
+}
+
+pub(super) fn remainder(step: &mut Step<'_>) -> Result<Value> {
+    divide(step, division::remainder, logic::bitwise_and, |divisor| divisor - 1)
+}
+
+/// Divides by `kernels`, but an integer by a constant power of two by `on_bits`, with the operand `bits_for` it.
+fn divide(step: &mut Step<'_>, kernels: Kernels, on_bits: Kernels, bits_for: fn(u64) -> u64) -> Result<Value> {
+    let dtype = step.numeric_dtype()?;
+    match step.terms[1].as_scalar() {
+        Some(value @ Scalar::Int(divisor @ 1..))
+            if dtype.is_integer() && value.fits(dtype) && divisor.count_ones() == 1 =>
+        {
+            let operands =
+                [step.terms[0].value(step.program, dtype)?, step.program.constant(bits_for(divisor as u64), dtype)];
+            Ok(step.program.apply(on_bits, &operands, dtype))
+        }
+        _ => step.follow(Rule::Division(kernels)),
     }
 }
 

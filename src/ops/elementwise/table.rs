@@ -61,9 +61,9 @@ operations! {
     /// The true quotient: `float64` for integers.
     Divide, "divide", divide(other): Quotient(float::divide);
     /// The quotient, rounded down. An integer over 0 gives 0.
-    FloorDivide, "floorDivide", floor_divide(other): Division(division::floor_divide);
+    FloorDivide, "floorDivide", floor_divide(other): Composite(composite::floor_divide);
     /// The remainder, with the sign of the divisor.
-    Remainder, "remainder", remainder(other): Division(division::remainder);
+    Remainder, "remainder", remainder(other): Composite(composite::remainder);
     /// The remainder, with the sign of the dividend.
     Fmod, "fmod", fmod(other): Division(division::fmod);
     /// The power. An integer to a negative power is an error.

@@ -47,6 +47,25 @@ fn integers_divide_exactly_over_their_whole_range() {
 }
 
 #[test]
+fn a_constant_divisor_gives_what_an_array_of_it_does() {
+    let mut cases = Cases::new(27);
+    for dtype in integer_dtypes() {
+        let (dividends, bits) = (edges_and_noise(&mut cases, dtype), 8 * dtype.itemsize() as u32);
+        for divisor in (0..bits).flat_map(|bit| [1_i128 << bit, (1 << bit) - 1, -1 << bit]).map(Scalar::Int) {
+            let Ok(array) = NDArray::full(&[1], divisor, dtype, Order::C) else {
+                assert!(dividends.floor_divide(divisor).is_err() && dividends.remainder(divisor).is_err());
+                continue;
+            };
+            let found = [dividends.floor_divide(divisor), dividends.remainder(divisor)];
+            for (found, wanted) in found.into_iter().zip([dividends.floor_divide(&array), dividends.remainder(&array)])
+            {
+                assert_eq!(integers(&found.unwrap()), integers(&wanted.unwrap()), "{dtype} over {divisor:?}");
+            }
+        }
+    }
+}
+
+#[test]
 fn shifts_move_every_bit_out_from_the_width_on() {
     let mut cases = Cases::new(24);
     for dtype in integer_dtypes() {
