@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use super::plan::{self, Access, Axes, Axis, Plan, Side};
 use super::program::{Node, Program, Value};
 use super::schedule::{LONG_ROW, Schedule, Workspace};
+use super::small::map_small;
 use super::stacked::{self, map_stack};
 use super::unplanned::map_step;
 use crate::array::NDArray;
@@ -36,9 +37,14 @@ const TRANSPOSED_GROWTH: usize = 4;
 /// Writes `value` to `output`, which has its width, and to whose shape every input broadcasts.
 ///
 /// The result is as if the inputs had been copied first. Nothing is written unless it succeeds.
-pub(crate) fn map(program: &mut Program, mut value: Value, output: &NDArray) -> Result<()> {
+pub(crate) fn map(program: &mut Program, value: Value, output: &NDArray) -> Result<()> {
+    if output.size() > 0 && map_step(program, value, output) { Ok(()) } else { map_in_tiles(program, value, output) }
+}
+
+/// The same for operands that are known not to be plain runs.
+pub(super) fn map_in_tiles(program: &mut Program, mut value: Value, output: &NDArray) -> Result<()> {
     assert!(output.is_writable() && value.dtype.itemsize() == output.itemsize());
-    if output.size() == 0 || map_step(program, value, output) {
+    if output.size() == 0 || map_small(program, value, output) {
         return Ok(());
     }
     match &program.nodes[value.node] {

@@ -38,7 +38,7 @@ pub(crate) struct Program {
 }
 
 impl Program {
-    fn add(&mut self, node: Node, dtype: DType) -> Value {
+    pub(super) fn add(&mut self, node: Node, dtype: DType) -> Value {
         self.nodes.push(node);
         Value { node: self.nodes.len() - 1, dtype }
     }

@@ -3,11 +3,12 @@
 use std::array::from_fn;
 use std::mem::MaybeUninit;
 
-use super::map::{fair_tile, is_same_walk};
+use super::map::{fair_tile, is_same_walk, map_in_tiles};
 use super::program::{Node, Program, Value};
 use super::schedule::{LONG_ROW, UNSTAGED_TILE};
 use crate::array::NDArray;
 use crate::dtype::DType;
+use crate::error::Result;
 use crate::kernels::elementwise::logic;
 use crate::kernels::fold::{Fold, Patch};
 use crate::kernels::kernel::{CHUNK, Kernel, MAX_ARITY, Rows, SHORT_ROWS};
@@ -54,7 +55,7 @@ fn stretched(array: &NDArray, output: &NDArray) -> Option<(Rows, usize)> {
 ///
 /// Returns false, having done nothing, where they are otherwise or the rows are too short.
 #[inline]
-pub(crate) fn map_run(kernel: Kernel, operands: &[RunOperand<'_>], output: &NDArray) -> bool {
+fn map_run(kernel: Kernel, operands: &[RunOperand<'_>], output: &NDArray) -> bool {
     let size = output.size();
     let (mut inputs, mut sizes, mut whole_sizes, mut cols) =
         ([Rows::NONE; MAX_ARITY], [0; MAX_ARITY], [0; MAX_ARITY], size);
@@ -95,6 +96,25 @@ pub(crate) fn map_run(kernel: Kernel, operands: &[RunOperand<'_>], output: &NDAr
         }
     }
     applies
+}
+
+/// Writes what `kernel` gives to `output`, and says whether it has: not if an operand does not broadcast to that.
+#[inline]
+pub(crate) fn map_kernel(kernel: Kernel, operands: &[RunOperand<'_>], output: &NDArray) -> Result<bool> {
+    if map_run(kernel, operands, output) {
+        return Ok(true);
+    }
+    let mut program = Program::default();
+    let mut values = [Value { node: 0, dtype: output.dtype() }; MAX_ARITY];
+    for (value, operand) in values.iter_mut().zip(operands) {
+        *value = match *operand {
+            RunOperand::Array(array) if !array.layout().broadcasts_to(output.shape()) => return Ok(false),
+            RunOperand::Array(array) => program.input(array.clone()),
+            RunOperand::Constant(bits, dtype) => program.add(Node::Constant(bits), dtype),
+        };
+    }
+    let value = program.step(kernel, &values[..operands.len()], output.dtype());
+    map_in_tiles(&mut program, value, output).map(|()| true)
 }
 
 /// A call of a kernel, all in one place: each cache line that another thread needs costs it a trip between cores.

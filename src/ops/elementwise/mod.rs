@@ -16,7 +16,7 @@ use super::fusion::{Fusion, Traced};
 use super::operand::{Form, Operand};
 use crate::array::NDArray;
 use crate::dtype::{DType, Scalar};
-use crate::engine::{MAX_UNPLANNED, RunOperand, map_run};
+use crate::engine::{MAX_UNPLANNED, RunOperand, map_kernel};
 use crate::error::{Result, named};
 use crate::kernels::kernel::MAX_ARITY;
 use crate::layout::Order;
@@ -107,7 +107,7 @@ impl Elementwise {
             Some(out) => out.clone(),
             None => NDArray::unwritten(largest.shape(), result_dtype, Order::C)?,
         };
-        Ok(map_run(kernel, &runs[..operands.len()], &result).then_some(result))
+        map_kernel(kernel, &runs[..operands.len()], &result).map(|is_done| is_done.then_some(result))
     }
 }
 
