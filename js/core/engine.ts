@@ -15,7 +15,7 @@ export const REDUCE = ['axis', 'keepdims', 'dtype', 'out'] as const;
 /** Runs or records an element-wise operation. `args` are `out`, `dtype` and the converted operands. */
 export function applyElementwise(remote: Remote, args: readonly unknown[]): NDArray {
   if (tracing === 0 || !isTraced(args)) return remote.apply(args, true);
-  return recordStep(remote.name, args[0], args[1], args.slice(2));
+  return recordStep(remote, args[0], args[1], args.slice(2));
 }
 
 /** An operation on one operand. Its `extras` are options that follow as operands. */
@@ -61,7 +61,7 @@ export function reduction<Signature>(name: string, extra?: 'ddof' | 'ord', remot
     const input = operand(a);
     const isScalar = givesScalar(axis, keepdims, out);
     if (tracing > 0 && isTraced([input])) {
-      const closing = { name: remoteName, options: [axis, keepdims, dtype, ddof, ord], givesScalar: isScalar };
+      const closing = { remote, options: [axis, keepdims, dtype, ddof, ord], givesScalar: isScalar };
       return recordReduction(input, out, closing);
     }
     const result = remote.into(out, input, axis, keepdims, dtype, ddof, ord);

@@ -19,19 +19,24 @@ export let tracing = 0;
 
 /** The reduction that ends a trace. */
 export interface Closing {
-  name: string;
+  remote: Remote;
   options: readonly unknown[];
   givesScalar: boolean;
 }
 
-/** An input, or a step: an element-wise operation by its name, or with no name a cast. */
+/** An input, or a step: an element-wise operation, or with no remote a cast. */
 export class Node implements Trace {
   input: unknown = undefined;
-  name: string | undefined = undefined;
+  remote: Remote | undefined = undefined;
   dtype: unknown = undefined;
   operands: Node[] | undefined = undefined;
   closing: Closing | undefined = undefined;
   depth = 0;
+  /** How many steps read it. */
+  uses = 0;
+  /** Whether `replay.ts` has come to this step, and whether that has made it an input. */
+  isTried = false;
+  isComputed = false;
   #isDescribed = false;
 
   /** The nodes that this depends on and then itself, as `src/wasm/calls/engine.rs` reads them. */
@@ -41,7 +46,7 @@ export class Node implements Trace {
     const visit = (node: Node): number => {
       const place =
         places.get(node) ??
-        steps.push(node.operands ? [node.name, node.dtype, node.operands.map(visit)] : node.input) - 1;
+        steps.push(node.operands ? [node.remote?.number, node.dtype, node.operands.map(visit)] : node.input) - 1;
       places.set(node, place);
       return place;
     };
@@ -61,7 +66,10 @@ export class Node implements Trace {
 
 function open(node: Node): Node {
   if (!node.closing) return node;
-  throw fault('argument', `cannot take the result of ${node.closing.name} inside fuse, where a reduction comes last`);
+  throw fault(
+    'argument',
+    `cannot take the result of ${node.closing.remote.name} inside fuse, where a reduction comes last`,
+  );
 }
 
 export const nodeOf = (value: unknown): Node | undefined => descriptorOf(value)?.trace as Node | undefined;
@@ -97,17 +105,20 @@ function refuseOut(out: unknown): void {
 }
 
 export function recordStep(
-  name: string | undefined,
+  remote: Remote | undefined,
   out: unknown,
   dtype: unknown,
   operands: readonly unknown[],
 ): NDArray {
   refuseOut(out);
   const node = new Node();
-  node.name = name;
+  node.remote = remote;
   node.dtype = dtype;
   node.operands = operands.map(toNode);
-  for (const { depth } of node.operands) node.depth = Math.max(node.depth, depth + 1);
+  for (const operand of node.operands) {
+    operand.uses++;
+    node.depth = Math.max(node.depth, operand.depth + 1);
+  }
   if (node.depth > MOST_DEPTH) throw fault('argument', 'the fused chain is too long');
   return standIn(node);
 }

@@ -3,12 +3,14 @@
 import { isScalar, operand } from '../core/operand.js';
 import { operation } from '../core/operation.js';
 import { isAbsent, isPlainObject, readOptions } from '../core/options.js';
+import { replay, settle } from '../core/replay.js';
 import { describe, fault, outside } from '../core/running.js';
 import { toScalar } from '../core/scalars.js';
 import { isTraced, type Node, nodeOf, recordStep, standIn, toNode, withTracing } from '../core/trace.js';
 import { dtypeOfTypedArray } from '../dtypes.js';
 import { descriptorOf, type NDArray } from '../ndarray.js';
 import { Remote } from '../runtime/remote.js';
+import { reductionShortcut } from '../runtime/shortcut.js';
 import type { Operand, Scalar } from '../types.js';
 
 const runChain = new Remote('fuse', true);
@@ -32,10 +34,13 @@ function run(result: unknown, out: unknown): NDArray | Scalar {
     throw fault('argument', `the function must return one array, not ${describe(result)}`);
   }
   const node = nodeOf(result) ?? toNode(result);
-  if (!node.closing) return runChain.into(out, node.steps());
-  const { name, options, givesScalar } = node.closing;
+  if (!node.closing) return replay(node, out) ?? runChain.into(out, node.steps());
+  const { remote, options, givesScalar } = node.closing;
   const [input] = node.operands as Node[];
-  const reduced = runReduction.into(out, input.steps(), name, ...options);
+  settle(input);
+  const quick = isAbsent(out) && options.every(isAbsent) ? reductionShortcut(remote, input.input) : NaN;
+  if (!Number.isNaN(quick)) return quick;
+  const reduced = runReduction.into(out, input.steps(), remote.number, ...options);
   if (!givesScalar || !isAbsent(out)) return reduced;
   return toScalar(reduced, standIn(input));
 }

@@ -73,6 +73,53 @@ test('steps on small operands keep their bits, also where out overlaps them, and
   }
 });
 
+test('small, plain arrays keep the bits of the separate calls, whichever steps share or overwrite a value', () => {
+  const twice = (value, use) => use(value);
+  const chains = [
+    (a, b) => a.multiply(b).add(a).multiply(2).relu(),
+    (a, b) => b.subtract(a.square()).multiply(a.add(1).maximum(b.negative())),
+    (a, b) => twice(a.subtract(b), (gap) => gap.multiply(gap).add(gap)),
+    (a, b) => twice(a.add(b), (sum) => sum.abs().subtract(sum.clip(9, 30).add(sum.negative()))),
+    (a, b) => nd.subtract(1, a.add(b)).add(b.square().astype('int8').astype(a.dtype)).round(),
+    (a, b) => a.add(b).add(3, { dtype: a.dtype }),
+  ];
+  for (const dtype of ['float32', 'float64', 'int16', 'float16']) {
+    for (const size of [1, 37, 8192, 16_385]) {
+      for (const chain of chains) {
+        nd.scope(() => {
+          const buffer = waves([size + 1], dtype);
+          const [a, b] = [buffer.slice('1:'), buffer.slice(':-1')];
+          const [expected, original] = [chain(a, b), buffer.copy()];
+          const { liveBytes } = nd.memory();
+          nd.scope(() => alike(nd.fuse(chain)(a, b), expected));
+          assert.equal(nd.fuse((x, y) => chain(x, y).min())(a, b), expected.min());
+          assert.equal(nd.memory().liveBytes, liveBytes);
+          alike(buffer, original);
+          for (const out of [expected.zerosLike(), a]) assert.equal(nd.fuse(chain)(a, b, { out }), out);
+          alike(a, expected);
+        });
+      }
+    }
+  }
+});
+
+test('a small chain refuses a bad out, and its traced values neither outlive it nor lose theirs', () => {
+  const a = nd.array([1, 2]);
+  let leaked;
+  const step = nd.fuse((x) => {
+    leaked = x.add(1);
+    return leaked.square();
+  });
+  for (const out of [0, false, [0, 0], nd.zeros([3])]) assert.throws(() => step(a, { out }), { name: 'NdError' });
+  assert.deepEqual(step(a).tolist(), [4, 9]);
+  assert.throws(() => nd.fuse((x) => x.add(leaked))(a), { code: 'disposed' });
+  const outer = nd.fuse((x) => {
+    const next = x.add(1);
+    return next.multiply(nd.fuse(() => next.square().negative().sum())());
+  });
+  assert.deepEqual(outer(a).tolist(), [-26, -39]);
+});
+
 test('a fused call allocates only its result, and with out nothing', () => {
   const x = waves([1 << 21], 'float32');
   const step = nd.fuse((a, b) => a.multiply(b).add(a).square().relu());

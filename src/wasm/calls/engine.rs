@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::calls;
+use super::{calls, elementwise_of, reduction_of};
 use crate::array::NDArray;
 use crate::buffer::try_with_capacity;
 use crate::dtype::DType;
@@ -44,15 +44,15 @@ fn reduce_options<'a>(reader: &mut Reader<'_>, out: Option<&'a NDArray>) -> Resu
     Ok(Reduce { axes, keepdims: keepdims.unwrap_or(false), dtype, out, ddof, ord })
 }
 
-/// One value of a traced function. A step is a list: its name or none for a cast, a dtype, and earlier values.
+/// One value of a traced function. A step is a list: its call's number or none for a cast, a dtype, and earlier values.
 enum Node {
     Operand(Operand),
     Step(Option<Elementwise>, Option<DType>, Dims<isize>),
 }
 
 arguments! {
-    Elementwise => |reader| reader.one_of(Elementwise::ALL, Elementwise::name);
-    Reduction => |reader| reader.one_of(Reduction::EACH, Reduction::name);
+    Elementwise => |reader| Ok(elementwise_of(usize::read(reader)? as u32));
+    Reduction => |reader| Ok(reduction_of(usize::read(reader)? as u32));
     ChannelFormat => |reader| reader.word(&[("NHWC", ChannelFormat::Nhwc), ("NCHW", ChannelFormat::Nchw)]);
     Node => |reader| Ok(match reader.list() {
         Some(_) => Node::Step(Argument::read(reader)?, Argument::read(reader)?, Argument::read(reader)?),
