@@ -251,5 +251,29 @@ const rows: Case[] = [
   define('topk', 'topk', [[50000]], signed),
 ];
 
-export const SUITES = { core, shapes, tenfold, rows, sizes, jobs };
+/** The core operations on arrays so small that the cost of the call is much of their time. */
+const small: Case[] = [6, 30, 100].flatMap((side) => {
+  const [table, image] = [square(side), [1, side, side, 3]];
+  return [
+    define('add in place', 'addInPlace', twice(table)),
+    define('add column', 'add', [table, [side, 1]]),
+    define('add transposed', 'addTransposed', twice(table)),
+    define('bias NHWC', 'bias', [image, [3]], { axis: 3 }),
+    define('transpose copy', 'transpose', [table], { axes: [1, 0] }),
+    define('NHWC to NCHW', 'transpose', [image], { axes: [0, 3, 1, 2] }),
+    define('cast uint8', 'cast', [table], { dtype: 'uint8' }),
+    define('tanh', 'tanh', [table], signed),
+    define('sum axis 0', 'sum', [table], { axis: 0 }),
+    define('argmax axis 1', 'argmax', [table], { axis: 1 }),
+    define('std axis 0', 'std', [table], { axis: 0 }),
+    define('softmax', 'softmax', [table], signed),
+    define('matmul', 'matmul', twice(table), signed),
+    define('matvec', 'matmul', [table, [side]], signed),
+    define('cdist', 'cdist', twice(table)),
+    define('sort rows', 'sort', [table], signed),
+    define('chain', 'chain', [table, table, table], signed),
+  ];
+});
+
+export const SUITES = { core, shapes, tenfold, rows, small, sizes, jobs };
 export type SuiteName = keyof typeof SUITES;

@@ -8,6 +8,7 @@ const TITLES: Record<SuiteName, string> = {
   shapes: 'Awkward shapes',
   tenfold: 'Awkward shapes at ten times the size',
   rows: 'Rows',
+  small: 'Small arrays',
   sizes: 'From 16 to 16M elements',
   jobs: 'Whole jobs',
 };
