@@ -3,6 +3,7 @@
 const UNUSED = [
   // ndlane gives rayon work only once the host has built the pool.
   /^rayon_core\S*::registry::default_global_registry$|::registry::DefaultSpawn\b/,
+  /::Once>::call_once::<\S*::registry::default_global_registry>::\{closure#0\}>::\{closure#0\}$/,
   // wasm-bindgen-rayon's one channel is bounded, with room for a worker or more.
   /crossbeam_channel\S*::flavors::(zero|list)::/,
   // js-sys brings these, but JavaScript is given no closure to call.

@@ -46,10 +46,33 @@ pub(crate) fn truncated_remainder(a: f64x2, b: f64x2) -> f64x2 {
     let is_exact = quotient.simd_lt(splat(1e15)) & divisor.simd_gt(splat(1e-250)) & divisor.simd_lt(splat(1e250));
     if !is_exact.all() {
         let ([a, other_a], [b, other_b]) = (a.to_array(), b.to_array());
-        return f64x2::from_array([a % b, other_a % other_b]);
+        return f64x2::from_array([remainder_of_any(a, b), remainder_of_any(other_a, other_b)]);
     }
     let whole = Long::product(quotient, divisor);
     let left = size - whole.high - whole.low;
     // The quotient may have been rounded up to a whole number.
     (left + (left.simd_lt(splat(0.0)) & divisor)) | sign_of(a)
+}
+
+/// The same by long division of the mantissas. Rust's `%` would add a kilobyte to the download.
+#[inline(never)]
+fn remainder_of_any(a: f64, b: f64) -> f64 {
+    /// The bits that a mantissa leaves free in a `u64`.
+    const SPARE_BITS: u64 = 11;
+    if !a.is_finite() || b.is_nan() || b == 0.0 {
+        return f64::NAN;
+    } else if a.abs() < b.abs() {
+        return a;
+    }
+    let parts = |x: f64| {
+        let exponent = (x.abs().to_bits() >> 52).max(1);
+        (x.abs().to_bits() - ((exponent - 1) << 52), exponent)
+    };
+    let ((dividend, mut exponent), (divisor, least_exponent)) = (parts(a), parts(b));
+    let mut left = dividend % divisor;
+    while exponent > least_exponent {
+        let shift = SPARE_BITS.min(exponent - least_exponent);
+        (left, exponent) = ((left << shift) % divisor, exponent - shift);
+    }
+    (left as f64 * (f64::from_bits(exponent << 52) * f64::EPSILON)).copysign(a)
 }

@@ -220,7 +220,7 @@ fn remainders_are_exact_and_quotients_match_them() {
         let nearly_whole = [(divisor * times).next_down(), divisor * times].map(|dividend| [dividend, divisor]);
         points(u, v).into_iter().chain(nearly_whole).flat_map(|[a, b]| [[a, b], [-a, b]])
     };
-    let edges = [0.0, -0.0, 3.0, -6.0, 1e-45, 3e38, 5e-324, INF, -INF, NAN];
+    let edges = [0.0, -0.0, 3.0, -6.0, 1e-45, 3e38, 5e-324, 3.5e-323, 3e-308, f64::MAX, INF, -INF, NAN];
     let pairs = scattered(500, GOLDEN).zip(scattered(500, ROOT_TWO)).flat_map(spread);
     // A vector takes the short way only if all its quotients are moderate, so these come in a run.
     let moderate = scattered(2000, GOLDEN).zip(scattered(2000, ROOT_TWO)).flat_map(|(u, v)| {
