@@ -9,7 +9,7 @@ import { temporary } from './running.js';
 import { type Node, tracing } from './trace.js';
 
 /** Above this a plan repays itself, as it can share the steps between threads. */
-const MOST_BYTES = 2 ** 16;
+const MOST_BYTES = 2 ** 17;
 
 /** The scratch that holds the value of `node`, if only one step reads it. That step may overwrite it. */
 const spare = (node?: Node): unknown => (node?.isComputed && node.uses === 1 ? node.input : undefined);

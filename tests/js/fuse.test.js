@@ -84,7 +84,7 @@ test('small, plain arrays keep the bits of the separate calls, whichever steps s
     (a, b) => a.add(b).add(3, { dtype: a.dtype }),
   ];
   for (const dtype of ['float32', 'float64', 'int16', 'float16']) {
-    for (const size of [1, 37, 8192, 16_385]) {
+    for (const size of [1, 37, 8192, 16_385, 32_769]) {
       for (const chain of chains) {
         nd.scope(() => {
           const buffer = waves([size + 1], dtype);
