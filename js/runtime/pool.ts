@@ -5,7 +5,7 @@ import { isServer, messageOf } from './host.js';
 import type { Loaded } from './load.js';
 import { type Invitation, type Spawn, spawners } from './spawn.js';
 
-/** As in `src/parallel.rs`. */
+/** As in `src/parallel/mod.rs`. */
 const MAX_THREADS = 64;
 const STACK_BYTES = 2 ** 20;
 /** The workers' stacks lie in the heap, and may take this much of it. */

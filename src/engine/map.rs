@@ -15,7 +15,7 @@ use crate::error::Result;
 use crate::kernels::kernel::{CHUNK, Rows, SHORT_ROWS};
 use crate::kernels::strided;
 use crate::layout::{MAX_RANK, Order};
-use crate::parallel;
+use crate::parallel::{self, Theft};
 use crate::sweep::Sweep;
 
 /// The work in a task, in the units of [`parallel::threads_for`].
@@ -96,7 +96,7 @@ pub(super) fn map_in_tiles(program: &mut Program, mut value: Value, output: &NDA
         }
         limit = if schedule.is_copy() { COPIED_TILE / itemsize } else { staged_limit };
         limit *= if transposed.is_some() { TRANSPOSED_GROWTH } else { 1 };
-        if let threads @ 2.. = parallel::threads_for(output.size() as u64 * schedule.cost() as u64) {
+        if let threads @ 2.. = parallel::threads_for_plan(output.size() as u64 * schedule.cost() as u64) {
             let share = output.size() / threads;
             let fair = if transposed.is_some() { share / 2 } else { fair_tile(share, schedule.cost()) };
             limit = limit.min(fair).max(LONG_ROW);
@@ -111,11 +111,12 @@ pub(super) fn map_in_tiles(program: &mut Program, mut value: Value, output: &NDA
     let down = if has_short_runs { plan::tile_count(&plan.axes[plan.row_axes()]) } else { 1 };
     let across = tiles / down;
     let tiles_per_task = (TASK_WORK / cost / plan.tile_len(all.clone())).max(1);
-    let threads = parallel::threads_for(output.size() as u64 * cost as u64);
+    let threads = parallel::threads_for_plan(output.size() as u64 * cost as u64);
     let mut workspaces = schedule.workspaces(&plan, threads, 0)?;
     let tasks = tiles.div_ceil(tiles_per_task);
     let sweep = Sweep::new(tasks, threads, output.nbytes());
-    parallel::for_each_with(&mut workspaces, tasks, |workspace: &mut Workspace, claimed| {
+    let theft = if transposed.is_some() { Theft::Costly } else { Theft::Cheap };
+    parallel::for_each_minding(theft, &mut workspaces, tasks, |workspace: &mut Workspace, claimed| {
         let task = sweep.task(claimed);
         for tile in task * tiles_per_task..tiles.min((task + 1) * tiles_per_task) {
             workspace.tile.seek(&plan, all.clone(), if down > 1 { tile % down * across + tile / down } else { tile });

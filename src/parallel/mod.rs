@@ -4,10 +4,16 @@
 //! job while it is open, and go back to sleep shortly after the last one. So the caller never waits for
 //! a thread to wake, and never blocks, which a browser's main thread may not do.
 
+mod claims;
+mod latency;
+
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicU64, AtomicUsize};
+
+pub(crate) use claims::Theft;
+use claims::{Claims, Shares};
 
 #[cfg(all(target_arch = "wasm32", feature = "bindings"))]
 use crate::wasm::apart::keep_apart;
@@ -16,8 +22,12 @@ use crate::wasm::apart::keep_apart;
 pub(crate) const MAX_THREADS: usize = 64;
 /// The bytes between the scratch of two threads. Any closer, and one's prefetches take the lines that the other writes.
 pub(crate) const SCRATCH_GAP: usize = 4096;
-/// The least work, in the units of [`threads_for`], that repays one more thread.
-const WORK_PER_THREAD: usize = 336 * 1024;
+/// The least work, in the units of [`threads_for`], that repays one more thread, and how much more for each spin of its
+/// [`latency`].
+const WORK_PER_THREAD: usize = 192 * 1024;
+const WORK_PER_SPIN: usize = 224;
+/// The same on top for a plan, whose many cache lines each have to travel.
+const PLAN_WORK_PER_SPIN: usize = 1024;
 /// The least work that repays waking a thread, which takes the caller about 20 µs.
 const WORK_TO_WAKE: u64 = 4 << 20;
 /// Smaller jobs wake one too, as more may follow, but only once for this much of their work, so it costs them little.
@@ -50,8 +60,6 @@ static BOARD_TAKEN: AtomicBool = AtomicBool::new(false);
 static ATTENDING: AtomicUsize = AtomicUsize::new(0);
 static WORK_SINCE_WAKE: Padded<AtomicU64> = Padded(AtomicU64::new(0));
 static INSIDE_JOB: Padded<AtomicUsize> = Padded(AtomicUsize::new(0));
-/// How many tasks have been claimed from each thread's share.
-static CLAIMED: [Padded<AtomicUsize>; MAX_THREADS] = [const { Padded(AtomicUsize::new(0)) }; MAX_THREADS];
 
 /// Uses at most `count` threads from now on, the caller included. Results do not depend on it.
 pub fn set_threads(count: usize) {
@@ -90,7 +98,17 @@ pub(crate) fn attend_unasked() {
 
 /// How many threads `work` repays just now. Its unit is the time to stream one byte through cache, about 25 ps.
 pub(crate) fn threads_for(work: u64) -> usize {
-    match work / WORK_PER_THREAD as u64 {
+    if work < 2 * WORK_PER_THREAD as u64 { 1 } else { threads_for_much(work) }
+}
+
+/// The same for the tiles of a plan that stores its values.
+pub(crate) fn threads_for_plan(work: u64) -> usize {
+    threads_for(work.saturating_sub((PLAN_WORK_PER_SPIN * latency::spins()) as u64))
+}
+
+#[inline(never)]
+fn threads_for_much(work: u64) -> usize {
+    match work / (WORK_PER_THREAD + WORK_PER_SPIN * latency::spins()) as u64 {
         0 | 1 => 1,
         _ if !repays_waking(work) && ATTENDING.load(Relaxed) == 0 => 1,
         repaid => repaid.min(threads() as u64) as usize,
@@ -98,7 +116,6 @@ pub(crate) fn threads_for(work: u64) -> usize {
 }
 
 /// Also counts `work` towards the next wake.
-#[inline(never)]
 fn repays_waking(work: u64) -> bool {
     let earlier = WORK_SINCE_WAKE.0.fetch_add(work.min(WORK_BETWEEN_WAKES), Relaxed);
     work >= WORK_TO_WAKE || earlier >= WORK_BETWEEN_WAKES
@@ -115,57 +132,33 @@ pub(crate) fn share_count(tasks: usize, threads: usize) -> usize {
     threads.min(tasks).min(MAX_THREADS)
 }
 
-/// The tasks that one thread gets: those of its own share in order, then what others have left.
-pub(crate) struct Claims {
-    tasks: usize,
-    threads: usize,
-    shares: Range<usize>,
-    /// Stands in for the shared counters when there is one thread.
-    alone: Range<usize>,
-}
-
-impl Iterator for Claims {
-    type Item = usize;
-
-    fn next(&mut self) -> Option<usize> {
-        while !self.shares.is_empty() {
-            let share = self.shares.start % self.threads;
-            let bound = |share: usize| part_start(share, self.tasks, self.threads);
-            let task = bound(share) + CLAIMED[share].0.fetch_add(1, Relaxed);
-            if task < bound(share + 1) {
-                return Some(task);
-            }
-            self.shares.start += 1;
-        }
-        self.alone.next()
-    }
-}
-
 struct Job<'a> {
-    tasks: usize,
-    threads: usize,
+    shares: Shares,
     next_slot: AtomicUsize,
     work: &'a (dyn Fn(usize, Claims) + Sync),
 }
 
 impl Job<'_> {
     fn work_as(&self, slot: usize) {
-        let Self { tasks, threads, .. } = *self;
-        (self.work)(slot, Claims { tasks, threads, shares: slot..slot + threads, alone: 0..0 });
+        (self.work)(slot, self.shares.claims(slot));
     }
 }
 
 /// Runs `work(slot, claims)` on up to `threads` threads, which between them claim each of `0..tasks` once.
 ///
 /// Slots are distinct and below `threads`. `work` must not allocate or lock. A nested call runs on its caller.
-pub(crate) fn share(tasks: usize, threads: usize, work: &(dyn Fn(usize, Claims) + Sync)) {
+fn share(tasks: usize, threads: usize, theft: Theft, work: &(dyn Fn(usize, Claims) + Sync)) {
     let threads = share_count(tasks, threads);
     if threads < 2 || BOARD_TAKEN.swap(true, Acquire) {
-        return work(0, Claims { tasks, threads: 1, shares: 0..0, alone: 0..tasks });
+        return work(0, Claims::all(tasks));
     }
-    let job = Job { tasks, threads, next_slot: AtomicUsize::new(1), work };
-    CLAIMED[..threads].iter().for_each(|claimed| claimed.0.store(0, Relaxed));
+    let patience = if theft == Theft::Costly && latency::is_long() { PATIENCE / 2 } else { 0 };
+    let job = Job { shares: Shares::unclaimed(tasks, threads, patience), next_slot: AtomicUsize::new(1), work };
+    let is_attended = ATTENDING.load(Relaxed) > 0;
     let _closed_before_the_job_goes = Posting::open(&job);
+    if is_attended {
+        latency::sample(&job.next_slot);
+    }
     job.work_as(0);
 }
 
@@ -176,7 +169,7 @@ impl Posting {
     fn open(job: &Job<'_>) -> Self {
         BOARD.open_job.store(std::ptr::from_ref(job).cast_mut().cast(), SeqCst);
         BOARD.jobs_posted.fetch_add(1, SeqCst);
-        let wanted = if CAN_WAKE.load(Acquire) { job.threads - 1 } else { 0 };
+        let wanted = if CAN_WAKE.load(Acquire) { job.shares.threads - 1 } else { 0 };
         for _ in ATTENDING.load(SeqCst)..wanted {
             ATTENDING.fetch_add(1, SeqCst);
             WORK_SINCE_WAKE.0.store(0, Relaxed);
@@ -228,7 +221,7 @@ fn attend() {
         // `INSIDE_JOB` to fall to zero. This thread was counted before it read the pointer.
         if let Some(job) = unsafe { BOARD.open_job.load(SeqCst).as_ref() } {
             let slot = job.next_slot.fetch_add(1, Relaxed);
-            if slot < job.threads && catch_unwind(AssertUnwindSafe(|| job.work_as(slot))).is_err() {
+            if slot < job.shares.threads && catch_unwind(AssertUnwindSafe(|| job.work_as(slot))).is_err() {
                 WORKER_FAILED.store(1, SeqCst);
             }
         }
@@ -246,22 +239,35 @@ fn attend() {
 
 /// Runs `work(task)` for each of `0..tasks`, on up to `threads` threads.
 pub(crate) fn for_each(tasks: usize, threads: usize, work: impl Fn(usize) + Sync) {
-    for_each_in_slot(tasks, threads, &move |_, task| work(task));
+    for_each_in_slot(tasks, threads, Theft::Cheap, &move |_, task| work(task));
 }
 
 /// Runs `work(slot, task)` for each of `0..tasks`. It is not generic, so that the loop exists once.
 #[inline(never)]
-fn for_each_in_slot(tasks: usize, threads: usize, work: &(dyn Fn(usize, usize) + Sync)) {
-    share(tasks, threads, &move |slot, claims| claims.for_each(|task| work(slot, task)));
+fn for_each_in_slot(tasks: usize, threads: usize, theft: Theft, work: &(dyn Fn(usize, usize) + Sync)) {
+    share(tasks, threads, theft, &move |slot, claims| claims.for_each(|task| work(slot, task)));
 }
 
 /// Runs `work(scratch, task)` for each of `0..tasks`, on one thread for each element of `scratch`.
 pub(crate) fn for_each_with<S: Send>(scratch: &mut [S], tasks: usize, work: impl Fn(&mut S, usize) + Sync) {
+    for_each_minding(Theft::Cheap, scratch, tasks, work);
+}
+
+/// The same for tasks whose `theft` may be costly.
+#[inline(always)]
+pub(crate) fn for_each_minding<S: Send>(
+    theft: Theft,
+    scratch: &mut [S],
+    tasks: usize,
+    work: impl Fn(&mut S, usize) + Sync,
+) {
     assert!(!scratch.is_empty());
     let threads = scratch.len();
     let scratch = Disjoint::new(scratch);
     // SAFETY: no two threads have the same slot.
-    for_each_in_slot(tasks, threads, &move |slot, task| work(unsafe { &mut scratch.part(slot..slot + 1)[0] }, task));
+    for_each_in_slot(tasks, threads, theft, &move |slot, task| {
+        work(unsafe { &mut scratch.part(slot..slot + 1)[0] }, task)
+    });
 }
 
 /// Runs `work(index, chunk)` for each chunk of `chunk_len` items, on up to `threads` threads.
