@@ -98,18 +98,22 @@ pub(crate) fn attend_unasked() {
 
 /// How many threads `work` repays just now. Its unit is the time to stream one byte through cache, about 25 ps.
 pub(crate) fn threads_for(work: u64) -> usize {
-    if work < 2 * WORK_PER_THREAD as u64 { 1 } else { threads_for_much(work) }
+    if work < 2 * WORK_PER_THREAD as u64 { 1 } else { threads_for_much(work, 0) }
 }
 
 /// The same for the tiles of a plan that stores its values.
 pub(crate) fn threads_for_plan(work: u64) -> usize {
-    threads_for(work.saturating_sub((PLAN_WORK_PER_SPIN * latency::spins()) as u64))
+    if work < 2 * WORK_PER_THREAD as u64 { 1 } else { threads_for_much(work, PLAN_WORK_PER_SPIN) }
 }
 
 #[inline(never)]
-fn threads_for_much(work: u64) -> usize {
-    match work / (WORK_PER_THREAD + WORK_PER_SPIN * latency::spins()) as u64 {
-        0 | 1 => 1,
+fn threads_for_much(work: u64, lost_per_spin: usize) -> usize {
+    let spins = latency::spins();
+    match work.saturating_sub((lost_per_spin * spins) as u64) / (WORK_PER_THREAD + WORK_PER_SPIN * spins) as u64 {
+        0 | 1 => {
+            latency::fade();
+            1
+        }
         _ if !repays_waking(work) && ATTENDING.load(Relaxed) == 0 => 1,
         repaid => repaid.min(threads() as u64) as usize,
     }
