@@ -2,33 +2,61 @@
 
 use std::f64::consts::LN_2;
 
-use super::exponential::exp_of_sum;
-use super::{log1p, scaled};
+use super::logarithm::longer_log;
+use super::{Long, exp, log1p, splat};
 use crate::kernels::math::Stage;
 use crate::kernels::math::extended::Extended;
-use crate::simd::float::Bounded;
 use crate::simd::{Vector, f64x2};
 
 /// ln(eˣ + eʸ), within 1.9 ULP. Where eˣ + eʸ is 1 to within rounding, so that the result is 10¹⁵ times
 /// smaller than either argument, the error is instead below 2⁻¹⁰⁰ of the larger argument.
-#[inline(never)]
-pub(crate) fn logaddexp(x: f64x2, y: f64x2, _: &mut Stage) -> f64x2 {
-    const NEGLIGIBLE: f64 = -746.0;
+#[inline(always)]
+pub(crate) fn logaddexp(x: f64x2, y: f64x2, stage: &mut Stage) -> f64x2 {
     let (larger, smaller) = (x.simd_gt(y).select(x, y), x.simd_gt(y).select(y, x));
-    let gap = Extended::sum(smaller, -larger);
-    let is_lone =
-        (x.simd_eq(y) & x.abs().simd_eq(f64x2::splat(f64::INFINITY))) | gap.high.simd_lt(f64x2::splat(NEGLIGIBLE));
-    let (n, rest) = exp_of_sum(gap.high.at_least(f64x2::splat(NEGLIGIBLE)), gap.low, &mut Stage::whole());
-    let excess = log1p(scaled(f64x2::ONE + rest, n), &mut Stage::whole()) & !is_lone;
+    let gap = Long::sum(smaller, -larger);
+    // Like infinities have no gap, and beside one the low part is NaN.
+    let ratio = exp(gap.high & x.simd_ne(y), stage);
+    let [ratio] = stage.cut([ratio + ratio * (gap.low & !gap.low.nan_mask())]);
+    let excess = log1p(ratio, stage);
     let result = larger + excess;
     let cancels = result.abs().simd_lt(excess);
-    if !cancels.any() {
+    if stage.is_reached() && cancels.any() {
+        return cancels.select(cancelling_logaddexp(larger, smaller, cancels), result);
+    }
+    result
+}
+
+/// The same where the excess `cancels` most of the larger argument, as it does for probabilities. Other lanes get any
+/// value.
+#[inline(never)]
+pub(crate) fn cancelling_logaddexp(larger: f64x2, smaller: f64x2, cancels: f64x2) -> f64x2 {
+    let gap = Long::sum(smaller, -larger);
+    let ratio = whole_exp(gap.high);
+    let sum = Long::ordered_sum(splat(1.0), ratio);
+    let (excess, log) = (whole_longer_log(sum.high), whole_longer_log(ratio));
+    // The logarithm of the ratio tells what its rounding lost.
+    let lost = ratio * ((gap.high - log.high) + (gap.low - log.low));
+    let result = (larger + excess.high) + (excess.low + (sum.low + lost) / sum.high);
+    // The logarithms have 11 bits to spare, and fewer across a wide gap.
+    let least = ratio * (splat(1.0 / 512.0) + splat(1.0 / 1024.0) * gap.high * gap.high);
+    let is_lost = cancels & result.abs().simd_lt(least);
+    if !is_lost.any() {
         return result;
     }
     f64x2::from_array(std::array::from_fn(|lane| {
-        let is_cancelled = cancels.lane(lane).is_nan();
-        if is_cancelled { logaddexp_near_zero(larger.lane(lane), smaller.lane(lane)) } else { result.lane(lane) }
+        let is_lost = is_lost.lane(lane).is_nan();
+        if is_lost { logaddexp_near_zero(larger.lane(lane), smaller.lane(lane)) } else { result.lane(lane) }
     }))
+}
+
+#[inline(never)]
+pub(crate) fn whole_exp(x: f64x2) -> f64x2 {
+    exp(x, &mut Stage::whole())
+}
+
+#[inline(never)]
+fn whole_longer_log(x: f64x2) -> Long {
+    longer_log(x, &mut Stage::whole())
 }
 
 /// ln(1 + (eˣ − 1) + eʸ), with the sum that cancels in extended precision.

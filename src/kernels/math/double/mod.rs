@@ -16,6 +16,7 @@ pub(crate) use angle::{arccos, arcsin, arctan, arctan2, hypot};
 pub(crate) use erf::erf;
 pub(crate) use exponential::{cosh, exp, exp2, expm1, lifted_exp, sinh};
 pub(crate) use logaddexp::logaddexp;
+pub(super) use logaddexp::{cancelling_logaddexp, whole_exp};
 pub(super) use logarithm::split_exponent;
 pub(crate) use logarithm::{arccosh, arcsinh, arctanh, log, log1p, log2, log10};
 pub(crate) use power::{cbrt, power, truncated_remainder};

@@ -51,11 +51,12 @@ const CASES: [Case; 25] = [
 /// An operation, its reference, ways to spread two numbers of `[0, 1)` over its domain, and its bound.
 type PairCase = (Op, fn(f64, f64) -> Scaled, fn(f64, f64) -> [[f64; 2]; 4], f64);
 
-const PAIR_CASES: [PairCase; 4] = [
+const PAIR_CASES: [PairCase; 5] = [
     (Op::Arctan2, |y, x| exact::angle(y.into(), x.into()), points, 1.5),
     (Op::Hypot, exact::hypot, points, 1.0),
     (Op::Power, exact::power, powers, 0.9),
     (Op::Logaddexp, |x, y| exact::log(exact::expm1(x) + exact::expm1(y) + 2.0.into()), logarithms, 1.9),
+    (Op::Logaddexp, exact::logaddexp, complements, 1.9),
 ];
 
 /// Spreads `[0, 1)` over every binade of the positive numbers.
@@ -77,6 +78,12 @@ fn powers(u: f64, v: f64) -> [[f64; 2]; 4] {
 fn logarithms(u: f64, v: f64) -> [[f64; 2]; 4] {
     let cancelling = [libm::log(u), libm::log(1.0 - u) + 1e-9 * (1.0 + v)];
     [[u * 4.0 - 3.0, v * 4.0 - 3.0], [u * 1e-9, v * -30.0], [u * 600.0, v * 600.0], cancelling]
+}
+
+/// The logarithms of a probability and of about its complement, which cancel by any number of bits up to 30.
+fn complements(u: f64, v: f64) -> [[f64; 2]; 4] {
+    let (rare, miss) = (libm::exp(-50.0 * u), libm::exp2(-30.0 * v));
+    [(u, miss), (u, -miss), (rare, miss), (rare, -miss)].map(|(p, miss)| [libm::log1p(-p), libm::log(p) + miss])
 }
 
 /// Arguments of every size, of everyday size, all over the domain, near its ends, near 1 and near the zeros of sin.
@@ -111,7 +118,7 @@ fn sweep(count: u64) {
         }
         worst.is_within(operation.name(), bound)
     });
-    assert_eq!((held, pairs_held), ([true; 25], [true; 4]));
+    assert_eq!((held, pairs_held), ([true; 25], [true; 5]));
 }
 
 #[test]

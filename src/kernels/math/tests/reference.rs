@@ -217,3 +217,9 @@ pub(super) fn other_leg(x: f64) -> Extended {
 pub(super) fn scaled_expm1(x: f64) -> Scaled {
     if x > 100.0 { exp(x.into()) } else { unless_tiny(x, || expm1(x)) }
 }
+
+/// For a sum near 1, of which `larger` has most.
+pub(super) fn logaddexp(larger: f64, smaller: f64) -> Scaled {
+    let (value, n) = exp(smaller.into());
+    (log1p(expm1(larger) + value.scaled(n)), 0)
+}

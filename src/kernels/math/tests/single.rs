@@ -139,6 +139,7 @@ fn sweep_pairs(count: u64) {
             check(any, other);
             check(any, any * (0.3 + v) as f32);
             check((4.0 * u - 2.0) as f32, (4.0 * v - 2.0) as f32);
+            check(libm::log(u) as f32, (libm::log1p(-u) + libm::exp2(-30.0 * v)) as f32);
             check(((u - 0.3) * libm::exp(-100.0 * v)) as f32, (-100.0 * v) as f32);
         }
         worst.is_within(name, bound)
