@@ -74,6 +74,11 @@ impl Lines {
     ///
     /// The result is as if the input had been copied first.
     pub(crate) fn along(axis: usize, operands: &[(&NDArray, DType)]) -> Result<Self> {
+        Self::in_blocks(axis, operands, 0)
+    }
+
+    /// The same, where a block of long lines may have up to so many `elements`.
+    pub(crate) fn in_blocks(axis: usize, operands: &[(&NDArray, DType)], elements: usize) -> Result<Self> {
         let (input, outputs, shape) = (operands[0].0, &operands[1..], operands[0].0.shape());
         let others = || (0..shape.len()).filter(|&other| other != axis);
         let fits = |output: &NDArray| {
@@ -99,7 +104,7 @@ impl Lines {
         plan::merge(&mut axes);
         let is_strided = |array: &NDArray| array.shape()[axis] > 1 && array.strides()[axis] != 1;
         let longest = arrays.iter().map(|array| array.shape()[axis]).fold(1, usize::max);
-        let most = if arrays.iter().any(is_strided) { STRIDED_BLOCK } else { 2 * BLOCK };
+        let most = if arrays.iter().any(is_strided) { STRIDED_BLOCK } else { elements.max(2 * BLOCK) };
         let least = FULL_BLOCK.min(most / longest);
         let per_block = plan::cut(&mut axes, least.max(BLOCK / longest), usize::MAX);
         let plan = Plan { axes, split: 0, origins };

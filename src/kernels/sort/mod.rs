@@ -22,7 +22,7 @@ pub(crate) use best::gather_best;
 pub(crate) use coding::Coding;
 pub(crate) use digit::Table;
 pub(crate) use key::Key;
-pub(crate) use network::{argsort_rows, network_spare, sort_rows};
+pub(crate) use network::{argsort_rows, full_group, network_spare, sort_rows};
 pub(crate) use podium::{least_of_rows, suits_podium};
 pub(crate) use radix::{SHARED_FROM, Sorter};
 pub(crate) use search::Sorted;

@@ -2,7 +2,7 @@
 
 use bytemuck::cast;
 
-use super::Key;
+use super::{Key, Sorter};
 use crate::kernels::strided::{self, Extent};
 use crate::simd::{Vector, even_lanes, i32x4};
 
@@ -13,9 +13,18 @@ const GROUP_KEYS: usize = 2048;
 /// With fewer rows than this, too many lanes are idle.
 const FEWEST: usize = 6;
 
+/// The longest rows of floats that it sorts, when they fill its lanes. Their keys are spread too unevenly for a radix.
+const LONGEST_OF_FLOATS: usize = 2048;
+
+/// The keys in a group that fills the network, if each of so many `threads` gets one from `rows` rows of `len` floats.
+pub(crate) fn full_group(rows: usize, len: usize, threads: usize) -> Option<usize> {
+    (len <= LONGEST_OF_FLOATS && rows >= WIDTH * threads).then_some(WIDTH * len)
+}
+
 /// The spare keys that [`sort_rows`] needs, if it is the best way to sort `rows` rows of `len` keys.
-pub(crate) fn network_spare<K: Key>(rows: usize, len: usize) -> Option<usize> {
-    (rows >= FEWEST && len <= 128 * K::LANES).then(|| WIDTH * blocks_for(rows, len) * len)
+pub(crate) fn network_spare<K: Key>(rows: usize, len: usize, are_floats: bool) -> Option<usize> {
+    let longest = if are_floats && rows >= 3 * WIDTH / 4 { LONGEST_OF_FLOATS } else { 128 * K::LANES };
+    (rows >= FEWEST && len <= longest).then(|| WIDTH * blocks_for(rows, len) * len)
 }
 
 /// How many times [`WIDTH`] rows go through the network together: a power of two.
@@ -71,6 +80,35 @@ pub(crate) fn argsort_rows(keys: &[i32], len: usize, packed: &mut [i64], spare: 
         *indices = even_lanes(low, high).into();
     }
     last_indices.iter_mut().zip(last).for_each(|(index, &packed)| *index = packed as i32);
+}
+
+impl Sorter<'_> {
+    /// As [`argsort_rows`], for the keys of doubles. An index takes the place of their lowest bits, and the rare row in
+    /// which those decide is sorted again.
+    pub(crate) fn argsort_wide_rows(
+        &mut self,
+        keys: &[i64],
+        len: usize,
+        packed: &mut [i64],
+        spare: &mut [i64],
+        indices: &mut [i32],
+    ) {
+        let (packed, lowest) = (&mut packed[..keys.len()], len.next_power_of_two() as i64 - 1);
+        for (packed, keys) in packed.chunks_mut(len).zip(keys.chunks(len)) {
+            packed.iter_mut().zip(keys).zip(0..).for_each(|((packed, key), index)| *packed = key & !lowest | index);
+        }
+        sort_rows(packed, len, spare);
+        for ((packed, keys), indices) in packed.chunks(len).zip(keys.chunks(len)).zip(indices.chunks_mut(len)) {
+            let (mut last, mut rises) = (i64::MIN, true);
+            for (index, packed) in indices.iter_mut().zip(packed) {
+                *index = (packed & lowest) as i32;
+                rises &= std::mem::replace(&mut last, keys[*index as usize]) <= last;
+            }
+            if !rises {
+                self.argsort(keys, spare, indices);
+            }
+        }
+    }
 }
 
 /// Each column has so many `blocks`, so the low bits of an index take no part.

@@ -128,7 +128,7 @@ fn the_network_sorts_rows_of_every_length() {
         let [mut keys, ..] = samples::<i32>(rows * len);
         let mut expected = keys.clone();
         expected.chunks_mut(len).for_each(<[i32]>::sort);
-        sort_rows(&mut keys, len, &mut vec![0; network_spare::<i32>(rows, len).unwrap()]);
+        sort_rows(&mut keys, len, &mut vec![0; network_spare::<i32>(rows, len, true).unwrap()]);
         assert!(keys == expected, "{rows} rows of {len}");
     }
 }

@@ -5,19 +5,23 @@ mod search;
 mod topk;
 mod unique;
 
-use bytemuck::cast_slice_mut;
+use bytemuck::{cast_slice, cast_slice_mut};
 pub use search::Side;
 
 use crate::array::NDArray;
 use crate::dtype::DType;
 use crate::engine::{Block, Lines};
 use crate::error::{Result, named};
-use crate::kernels::sort::{Coding, Key, SHARED_FROM, Sorter, Table, argsort_rows, network_spare, sort_rows};
+use crate::kernels::sort::{
+    Coding, Key, SHARED_FROM, Sorter, Table, argsort_rows, full_group, network_spare, sort_rows,
+};
 use crate::layout::{Order, resolve_axis};
 use crate::parallel;
 
 /// The work of sorting an element, in the units of [`parallel::threads_for`].
 const SORT_COST: u64 = 200;
+/// Shorter rows of doubles are ranked sooner by counting.
+const LEAST_PACKED: usize = 8;
 
 /// Calls the instance of a generic function for the keys of a dtype.
 macro_rules! by_key {
@@ -96,11 +100,19 @@ fn room<T>(count: usize) -> u64 {
     count as u64 * size_of::<T>() as u64
 }
 
+/// Lines of floats come in blocks that fill the sorting network, if every thread then has one.
+#[inline(never)]
+fn lines_to_sort(array: &NDArray, axis: usize, result: &NDArray) -> Result<Lines> {
+    let (dtype, len) = (array.dtype(), array.shape()[axis]);
+    let group = full_group(array.size() / len, len, parallel::threads()).filter(|_| dtype.is_float());
+    Lines::in_blocks(axis, &[(array, dtype), (result, result.dtype())], group.unwrap_or(0))
+}
+
 fn sort_lines<K: Key>(array: &NDArray, axis: usize, sorted: &NDArray) -> Result<()> {
     let (dtype, len) = (array.dtype(), array.shape()[axis]);
-    let (lines, coding) = (Lines::along(axis, &[(array, dtype), (sorted, dtype)])?, Coding::reversible(dtype));
+    let (lines, coding) = (lines_to_sort(array, axis, sorted)?, Coding::reversible(dtype));
     let keys = room::<K>(lines.per_block() * len);
-    if let Some(spare) = network_spare::<K>(lines.per_block(), len) {
+    if let Some(spare) = network_spare::<K>(lines.per_block(), len, dtype.is_float()) {
         return with_sorter(&lines, len, SORT_COST / 2, [keys, room::<K>(spare), 0, 0], &|_, block| {
             let Block { input, outputs: [output, _], scratch: [keys, spare, ..] } = block;
             let keys = encoded::<K>(coding, input, keys, 1);
@@ -123,15 +135,21 @@ fn sort_lines<K: Key>(array: &NDArray, axis: usize, sorted: &NDArray) -> Result<
 
 fn argsort_lines<K: Key>(array: &NDArray, axis: usize, indices: &NDArray) -> Result<()> {
     let (dtype, len) = (array.dtype(), array.shape()[axis]);
-    let lines = Lines::along(axis, &[(array, dtype), (indices, DType::Int32)])?;
+    let lines = lines_to_sort(array, axis, indices)?;
     let count = lines.per_block() * len;
-    // A narrow key and its index make one wide key.
-    if let Some(spare) = network_spare::<i64>(lines.per_block(), len).filter(|_| size_of::<K>() == 4) {
-        let scratch = [room::<i32>(count), room::<i64>(count), room::<i64>(spare), 0];
-        return with_sorter(&lines, len, SORT_COST, scratch, &|_, block| {
+    // A key and its index make one wide key.
+    let can_pack = size_of::<K>() == 4 || dtype.is_float() && len >= LEAST_PACKED;
+    if let Some(spare) = network_spare::<i64>(lines.per_block(), len, dtype.is_float()).filter(|_| can_pack) {
+        let scratch = [room::<K>(count), room::<i64>(count), room::<i64>(spare), 0];
+        return with_sorter(&lines, len, SORT_COST, scratch, &|sorter, block| {
             let Block { input, outputs: [indices, _], scratch: [keys, packed, spare, ..] } = block;
-            let keys = encoded(Coding::comparing(dtype, false), input, keys, 1);
-            argsort_rows(keys, len, cast_slice_mut(packed), cast_slice_mut(spare), cast_slice_mut(indices));
+            let keys = encoded::<K>(Coding::comparing(dtype, false), input, keys, 1);
+            let (packed, spare, indices) = (cast_slice_mut(packed), cast_slice_mut(spare), cast_slice_mut(indices));
+            if size_of::<K>() == 4 {
+                argsort_rows(cast_slice(keys), len, packed, spare, indices);
+            } else {
+                sorter.argsort_wide_rows(cast_slice(keys), len, packed, spare, indices);
+            }
         });
     }
     let scratch = [room::<K>(count), room::<[i64; 2]>(len), 0, 0];

@@ -124,7 +124,7 @@ fn finish(
 fn select_from_lines<K: Key>(array: &NDArray, ranks: &[u32], places: &[u32], found: &NDArray) -> Result<()> {
     let (dtype, len) = (array.dtype(), array.shape()[0]);
     let (lines, coding) = (Lines::along(0, &[(array, dtype), (found, dtype)])?, Coding::reversible(dtype));
-    let network = network_spare::<K>(lines.per_block(), len);
+    let network = network_spare::<K>(lines.per_block(), len, false);
     let scratch =
         [lines.per_block() * len, network.unwrap_or(len), ranks.len(), lines.per_block() * ranks.len()].map(room::<K>);
     with_sorter(&lines, len, SORT_COST / 2, scratch, &|sorter, block| {

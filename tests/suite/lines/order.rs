@@ -58,6 +58,19 @@ fn long_lines_and_many_lines_sort() {
 }
 
 #[test]
+fn many_rows_of_floats_sort_whatever_bits_tell_them_apart() {
+    for (rows, len) in [(7, 8), (45, 64), (70, 257), (33, 600)] {
+        let spread = noise(&[rows, len], 1.0, Float64);
+        // In every other row only the last few bits differ.
+        let steps = vector(&(0..rows).map(|row| [1.0, 9.0 * f64::EPSILON][row % 2]).collect::<Vec<_>>(), Float64);
+        let crowded = spread.multiply(steps.expand_dims(&[1]).unwrap()).unwrap().subtract(1.0).unwrap();
+        for x in [crowded, sample(&[rows, len], Float64), sample(&[rows, len], Float32)] {
+            check_sorts(&x, 1);
+        }
+    }
+}
+
+#[test]
 fn sixty_four_bit_integers_keep_every_bit() {
     let x = NDArray::from_slice(&[u64::MAX, 1 << 63, u64::MAX - 1, 0], &[2, 2]).unwrap();
     assert_eq!(x.sort(None).unwrap().to_vec::<u64>().unwrap(), [0, 1 << 63, u64::MAX - 1, u64::MAX]);
