@@ -36,6 +36,13 @@ impl<T: Factor> Product<'_, T> {
         Self { a: b.transposed(), b: a.transposed(), bias: bias.map(Matrix::transposed), c: c.transposed() }
     }
 
+    /// Whether it is a matrix times its own transpose.
+    pub(super) fn is_symmetric(&self) -> bool {
+        let Self { a, b, bias, .. } = self;
+        let of = |of: Matrix<'_, T>| (of.at(0, 0), of.rows, of.row_stride, of.column_stride);
+        bias.is_none() && of(*a) == of(b.transposed())
+    }
+
     /// Adds the bias to `sums`, finishes them and writes them to `c`.
     ///
     /// # Safety

@@ -4,6 +4,8 @@
 //! rows of `a` stream past it from where they lie. A task is a block of `c`. A thread keeps its packed
 //! panels from one task to the next, so tasks can be small and threads never wait for each other.
 //!
+//! A matrix times its own transpose is computed up to the diagonal, and mirrored.
+//!
 //! Only the depth of a pass decides how a sum is rounded, and it depends on the shape alone.
 
 use std::ops::Range;
@@ -24,6 +26,9 @@ const BLOCK_PANELS: usize = 16;
 const BLOCK_ROWS: usize = 128;
 /// The rows times the panels in a block of a shallow product. Writing `c` bounds it, so it is wide rather than tall.
 const SHALLOW_BLOCK: usize = 512;
+/// A shallower sum takes less time than to mirror it.
+const LEAST_MIRRORED_DEPTH: usize = 24;
+const _: () = assert!(LEAST_MIRRORED_DEPTH > shallow::MOST_DEPTH);
 /// How many tasks each thread should get, so that a late or slow one delays little.
 const TASKS_PER_THREAD: usize = 6;
 
@@ -132,7 +137,8 @@ pub(super) fn run<T: Factor>(batch: &Batch<'_, T>, kernels: &Kernels<T>, finish:
     parallel::for_each_with(&mut workers.collect::<smallvec::SmallVec<[_; 4]>>(), tasks, |worker, task| {
         let (row_block, rest) = (task % row_blocks, task / row_blocks);
         let (rows, columns) = (piece(row_block, rows, c.rows), piece(rest % column_blocks, columns, c.columns));
-        // SAFETY: each task has its own block of a `c`, and `Batch::new` lets us write those.
+        // SAFETY: each task has its own block of a `c`, or its own part of that and the mirror image, and
+        // `Batch::new` lets us write those.
         unsafe { worker.compute(&batch.get(rest / column_blocks), rows, columns) };
     });
     Ok(())
@@ -161,11 +167,16 @@ struct Worker<'a, T> {
 
 impl<T: Factor> Worker<'_, T> {
     /// # Safety
-    /// This block of `c` must be the caller's to write.
+    /// This block of `c` must be the caller's to write. If `c` is symmetric, that goes for the part of each panel from
+    /// the diagonal down, and for the mirror image of that.
     unsafe fn compute<'p>(&mut self, product: &Product<'p, T>, rows: Range<usize>, columns: Range<usize>) {
         let Blocking { pass_depth, packed_depth, .. } = self.blocking;
         let depth = product.a.columns;
         let (writes_directly, block_stride) = (self.writes_directly, gathered_stride::<T>(columns.len()));
+        let is_mirrored = writes_directly && depth >= LEAST_MIRRORED_DEPTH && product.is_symmetric();
+        if is_mirrored && rows.end <= columns.start {
+            return;
+        }
         for pass in (0..depth.div_ceil(pass_depth)).map(|pass| piece(pass, pass_depth, depth)) {
             let packed_rows = piece(pass.start / packed_depth, packed_depth, depth);
             self.pack(product.b.block(packed_rows.clone(), columns.clone()));
@@ -179,7 +190,8 @@ impl<T: Factor> Worker<'_, T> {
             }
             for first in (0..columns.len()).step_by(panel_width::<T>()) {
                 let done = if first < done_columns { done_rows } else { 0 };
-                if done == rows.len() {
+                let done = if is_mirrored { (columns.start + first).saturating_sub(rows.start) } else { done };
+                if done >= rows.len() {
                     continue;
                 }
                 let (a, rows) = (a.block(done..a.rows, 0..a.columns), rows.start + done..rows.end);
@@ -188,7 +200,7 @@ impl<T: Factor> Worker<'_, T> {
                 let panel = &self.packed[first * packed_rows.len() + (pass.start - packed_rows.start) * width..];
                 let (start, stride) = match writes_directly {
                     false => (first, block_stride),
-                    true => (if depth > pass_depth { first * rows.len() } else { 0 }, width),
+                    true => (if depth > pass_depth { first * (done + rows.len()) } else { 0 }, width),
                 };
                 let values = &mut self.sums[start..];
                 let sums = Matrix::of_mut(values, [rows.len(), width], stride);
@@ -203,7 +215,16 @@ impl<T: Factor> Worker<'_, T> {
                 unsafe { self.kernels.strips[width / T::LANES - 1](&strip) };
                 if pass.end == depth && writes_directly && !is_direct {
                     // SAFETY: the caller's.
-                    unsafe { product.write(Sums { rows: rows.clone(), columns, stride, values }, None) };
+                    unsafe {
+                        product.write(Sums { rows: rows.clone(), columns: columns.clone(), stride, values }, None)
+                    };
+                }
+                if pass.end == depth && is_mirrored {
+                    let below = rows.start.max(columns.end)..rows.end;
+                    let [part, image] =
+                        [product.c, product.c.transposed()].map(|c| c.block(below.clone(), columns.clone()));
+                    // SAFETY: the caller's.
+                    unsafe { image.assign(part) };
                 }
             }
         }

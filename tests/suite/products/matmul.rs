@@ -204,6 +204,26 @@ fn the_bits_do_not_depend_on_the_threads() {
 }
 
 #[test]
+fn a_matrix_times_its_own_transpose_has_the_bits_of_one_times_a_copy() {
+    let mut source = Source::new(9);
+    for (round, shape) in
+        [[1, 37, 24], [1, 131, 30], [3, 50, 41], [1, 67, 401], [1, 290, 25], [1, 21, 4300]].into_iter().enumerate()
+    {
+        let a = source.fractions(&shape, DType::Float64).multiply(9.0).unwrap();
+        let a = a.astype([DType::Float32, DType::Float64, DType::Int32][round % 3]).unwrap();
+        for order in [Order::C, Order::F] {
+            let [a, copy] = [(); 2].map(|()| a.copy_as(a.dtype(), order).unwrap());
+            let times = |b: &NDArray| {
+                let out = NDArray::full(&[shape[0], shape[1], shape[1]], 77, a.dtype(), Order::C).unwrap();
+                a.matmul_with(b.swapaxes(1, 2).unwrap(), Operand::NONE, Some(&out)).unwrap()
+            };
+            let expected = times(&copy).tobytes(Order::C).unwrap();
+            assert!(on_one_thread_and_all(|| times(&a)) == [expected.clone(), expected], "{a:?}");
+        }
+    }
+}
+
+#[test]
 fn a_vector_loses_its_added_axis() {
     let (vector, matrices) = (counting(&[2]), counting(&[3, 2, 2]));
     let (left, right) = (vector.matmul(&matrices).unwrap(), matrices.matmul_with(&vector, &vector, None).unwrap());
