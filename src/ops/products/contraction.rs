@@ -15,6 +15,9 @@ use crate::ops::reduce::{Reduce, Reduction};
 pub(super) type Label = u8;
 pub(super) const LABELS: usize = 128;
 
+/// The fewest rows or columns of a matrix that repay a product of their own.
+const LEAST_SIDE: f64 = 64.0;
+
 /// One bit for each label.
 type LabelSet = u128;
 
@@ -63,6 +66,13 @@ impl Tensor {
             |label| axis(label).map_or((1, 0), |axis| (self.array.shape()[axis], self.array.strides()[axis]));
         let (shape, strides) = labels.iter().map(describe).unzip();
         Ok(self.array.with_layout(self.array.layout().derive(shape, strides, 0)?))
+    }
+
+    /// Whether one stride walks the axes of `labels`.
+    #[inline(never)]
+    fn has_as_one_axis(&self, labels: &[Label]) -> Result<bool> {
+        let part = self.arranged(labels)?;
+        Ok(part.layout().reshape(&[part.size()], Order::C)?.is_some())
     }
 }
 
@@ -144,24 +154,37 @@ impl Contraction {
         let (a_needed, b_needed) = (kept | b.set(), kept | a.set());
         let (a, b) = (self.keeping(a, a_needed)?, self.keeping(b, b_needed)?);
         let shared = a.set() & b.set();
-        let (batch, summed) = (among(output, shared), among(&a.labels, shared & !kept));
+        let (mut batch, summed) = (among(output, shared), among(&a.labels, shared & !kept));
         let (rows, columns) = (among(output, !b.set()), among(output, !a.set()));
+        let mut sides = [&rows[..], &columns[..]];
         if summed.is_empty() || (rows.is_empty() && columns.is_empty() && !batch.is_empty()) {
             return self.multiply_and_sum(&[&a, &b], output);
         }
+        let array = NDArray::unwritten(&self.shape(output), a.array.dtype(), Order::C)?;
+        let result = Tensor { array, labels: output.into() };
+        // Outer axes that would force a copy join the batch, if it costs less to read the other operand for each.
+        for (side, tensor) in [&a, &b].into_iter().enumerate() {
+            while let [outer, inner @ ..] = sides[side]
+                && self.span(set_of(inner)) >= self.span(set_of(sides[1 - side])).max(LEAST_SIDE)
+                && !(tensor.has_as_one_axis(sides[side])? && result.has_as_one_axis(sides[side])?)
+            {
+                batch.push(*outer);
+                sides[side] = inner;
+            }
+        }
+        let [rows, columns] = sides;
         let as_matrices = |tensor: &Tensor, rows: &[Label], columns: &[Label]| -> Result<(NDArray, Dims<usize>)> {
-            let mut shape = self.shape(&batch);
+            let array = tensor.arranged(&[&batch[..], rows, columns].concat())?;
+            let mut shape = Dims::from_slice(&array.shape()[..batch.len()]);
             shape.extend([rows, columns].map(|labels| self.shape(labels).iter().product()));
-            Ok((tensor.arranged(&[&batch[..], rows, columns].concat())?, shape))
+            Ok((array, shape))
         };
         let input = |tensor, rows, columns| {
             let (array, shape) = as_matrices(tensor, rows, columns)?;
             array.reshaped(&shape, Order::C)
         };
-        let (left, right) = (input(&a, &rows, &summed)?, input(&b, &summed, &columns)?);
-        let array = NDArray::unwritten(&self.shape(output), left.dtype(), Order::C)?;
-        let result = Tensor { array, labels: output.into() };
-        let (target, shape) = as_matrices(&result, &rows, &columns)?;
+        let (left, right) = (input(&a, rows, &summed)?, input(&b, &summed, columns)?);
+        let (target, shape) = as_matrices(&result, rows, columns)?;
         match target.layout().reshape(&shape, Order::C)? {
             Some(layout) => drop(left.matmul_with(right, Operand::NONE, Some(&target.with_layout(layout)))?),
             None => target.assign(left.matmul(right)?.reshaped(target.shape(), Order::C)?)?,

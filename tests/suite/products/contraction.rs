@@ -50,6 +50,27 @@ fn einsum_matches_a_plain_loop_over_generated_subscripts() {
 }
 
 #[test]
+fn free_axes_may_lie_on_both_sides_of_a_summed_one() {
+    let (mut source, extents) = (Source::new(2), [2, 3, 5, 13, 4]);
+    let letters = |labels: &[usize]| labels.iter().map(|&label| char::from(b"bchwo"[label])).collect::<String>();
+    let (images, weights) = (vec![0, 1, 2, 3], vec![4, 1]);
+    for output in [[0, 4, 2, 3], [0, 2, 3, 4], [4, 0, 2, 3], [2, 3, 4, 0]] {
+        for labels in [[&images, &weights], [&weights, &images]] {
+            for is_relaid in [false, true] {
+                let operands = labels.map(|labels| {
+                    let array =
+                        source.whole(&labels.iter().map(|&label| extents[label]).collect::<Vec<_>>(), DType::Float32);
+                    (labels.clone(), if is_relaid { source.relaid(&array) } else { array })
+                });
+                let spec = format!("{},{}->{}", letters(labels[0]), letters(labels[1]), letters(&output));
+                let result = einsum(&spec, &[&operands[0].1, &operands[1].1]).unwrap();
+                assert_eq!(values(&result), plain_einsum(extents, &operands, &output), "{spec}");
+            }
+        }
+    }
+}
+
+#[test]
 fn an_implicit_output_has_the_broadcast_axes_and_then_the_single_letters_in_order() {
     assert_eq!(einsum("ba", &[&counting(&[2, 3])]).unwrap().shape(), [3, 2]);
     assert_eq!(einsum("aB...", &[&counting(&[2, 3, 4, 5])]).unwrap().shape(), [4, 5, 3, 2]);
