@@ -9,7 +9,7 @@ mod query;
 mod real;
 mod table;
 
-pub(crate) use pair::{power_for, small_distance};
+pub(crate) use pair::{power_for, row_by_row, small_distance};
 pub(crate) use real::Real;
 pub(crate) use table::cdist;
 

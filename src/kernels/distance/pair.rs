@@ -3,13 +3,16 @@
 use bytemuck::cast_slice;
 
 use super::Metric;
+use super::gram::share_for;
 use super::real::{Gap, Mismatch, Real, Square, SquaredGap, WidestGap};
 use crate::dtype::DType;
 use crate::kernels::gemm::{Dot, Fold, fold_pair};
+use crate::parallel;
 
 /// How many elements are summed in their own precision before the total goes on in `f64`.
 pub(super) const RUN: usize = 512;
 const MOST_UNPLANNED: usize = 32 * 1024;
+const TASK_VALUES: usize = 16 * 1024;
 
 /// The distance between two runs of `dtype`, if they are floats, and too few for the engine to repay its plans.
 pub(crate) fn small_distance(metric: Metric, dtype: DType, a: &[u8], b: &[u8]) -> Option<f64> {
@@ -19,6 +22,17 @@ pub(crate) fn small_distance(metric: Metric, dtype: DType, a: &[u8], b: &[u8]) -
         DType::Float64 => Some(distance(metric, cast_slice(a), cast_slice(b))),
         _ => None,
     }
+}
+
+/// Sets each of `out` to the distance between a row of `a` and the same row of `b`.
+pub(crate) fn row_by_row<T: Real>(metric: Metric, a: &[T], b: &[T], out: &mut [T]) {
+    let depth = a.len() / out.len();
+    let (per_task, threads) = (TASK_VALUES.div_ceil(depth), parallel::threads_for(4 * size_of_val(a) as u64));
+    parallel::for_each_chunk(out, per_task, threads, |task, out| {
+        for (row, result) in (task * per_task..).zip(out) {
+            *result = distance(metric, &a[row * depth..][..depth], &b[row * depth..][..depth]);
+        }
+    });
 }
 
 pub(super) fn distance<T: Real>(metric: Metric, a: &[T], b: &[T]) -> T {
@@ -35,6 +49,7 @@ pub(super) fn distance<T: Real>(metric: Metric, a: &[T], b: &[T]) -> T {
             let gap = gap.unwrap_or_else(|| wide_sum(a, b, |a, b| (a - b).abs()));
             if gap == 0.0 { 0.0 } else { gap / wide_sum(a, b, |a, b| if a > b { a } else { b }) }
         }
+        Metric::Cosine | Metric::CosineSimilarity if let Some(cosine) = plain_cosine(metric, a, b) => cosine,
         Metric::Cosine | Metric::CosineSimilarity => match [a, b].map(ToUnit::of) {
             [Some(to_a), Some(to_b)] if metric == Metric::Cosine => {
                 let gap = |a: f64, b: f64| to_a.in_range::<T>(a) * to_a.rest - to_b.in_range::<T>(b) * to_b.rest;
@@ -48,6 +63,20 @@ pub(super) fn distance<T: Real>(metric: Metric, a: &[T], b: &[T]) -> T {
             [to_a, to_b] => f64::from(metric == Metric::Cosine) + to_a.or(to_b).map_or(0.0, |other| other.rest * 0.0),
         },
     })
+}
+
+/// The cosine from sums in the precision of the elements, unless those are out of range or it cancels.
+fn plain_cosine<T: Real>(metric: Metric, a: &[T], b: &[T]) -> Option<f64> {
+    let squares = [squared_norm(a), squared_norm(b)];
+    (is_safe::<T>(squares[0]) && is_safe::<T>(squares[1])).then_some(())?;
+    let similarity = (total::<T, Dot>(a, b) / (squares[0].sqrt() * squares[1].sqrt())).clamp(-1.0, 1.0);
+    // Each of the three sums is spread over four vectors.
+    let share = share_for(a.len().min(RUN) / (2 * T::LANES));
+    if metric == Metric::Cosine {
+        Some(1.0 - similarity).filter(|&distance| distance > share)
+    } else {
+        Some(similarity)
+    }
 }
 
 /// The power of two that scales a row so that its `squares` neither overflow `f64` nor underflow.

@@ -2,10 +2,10 @@
 
 use super::widening::narrowed;
 use crate::array::NDArray;
-use crate::dtype::DType;
+use crate::dtype::{DType, with_float};
 use crate::engine::{Program, Value};
 use crate::error::{Result, named};
-use crate::kernels::distance::{Metric, Real, power_for, small_distance};
+use crate::kernels::distance::{Metric, Real, power_for, row_by_row, small_distance};
 use crate::kernels::elementwise::{arithmetic, float, logic};
 use crate::layout::{AxisSet, Dims, Order, broadcast_shapes, checked_size};
 use crate::ops::destination::{check_out, store};
@@ -16,6 +16,8 @@ use crate::ops::reduce::{Reduce, Reduction};
 const LEAST_PLAIN_COSINE: f64 = 0.05;
 /// A longer vector keeps more digits in the engine, which sums pairwise.
 const LONGEST_QUERY: usize = 4096;
+/// Rows of fewer bytes are quicker in the engine, which takes several at once.
+const LEAST_ROW_BYTES: usize = 512;
 
 impl NDArray {
     /// The distance to `other`, which broadcasts, along the axes of `options`: `float64` for integers.
@@ -62,6 +64,13 @@ impl NDArray {
                         [rows, query].map(|array| array.reshaped(&[array.size() / depth, depth], Order::C));
                     rows?.cdist(query?, metric, 1, None)?
                 }
+                None if dtype == computed && pair.are_matching_rows() => {
+                    let [a, b] = &pair.arrays;
+                    with_float!(dtype, T => NDArray::build(&result_shape, dtype, |out: &mut [T]| {
+                        row_by_row(metric, a.elements(), b.elements(), out);
+                        Ok(())
+                    }))?
+                }
                 None => pair.measure(metric)?,
             };
             if pair.is_spoilt {
@@ -98,6 +107,20 @@ impl Pair<'_> {
         let is_vector = query.shape().ends_with(along) && query.size() == depth && (1..=LONGEST_QUERY).contains(&depth);
         let are_rows = rows.size() > depth && rows.shape() == self.shape && rows.is_c_contiguous();
         (is_vector && are_rows && [a.dtype(), b.dtype()] == [self.computed; 2]).then_some((rows, query, depth))
+    }
+
+    /// Whether each distance is between a contiguous row of each, that is long enough to be measured on its own.
+    fn are_matching_rows(&self) -> bool {
+        let (depth, first) = (self.axes.span(self.shape), self.axes.iter().next().unwrap_or(0));
+        let is_plain =
+            |array: &NDArray| array.shape() == self.shape && array.is_c_contiguous() && array.dtype() == self.computed;
+        let is_long_enough = depth >= LEAST_ROW_BYTES / self.computed.itemsize();
+        let are_last = self.shape[first..].iter().product::<usize>() == depth;
+        is_long_enough
+            && depth <= LONGEST_QUERY
+            && are_last
+            && self.arrays[0].size() > 0
+            && self.arrays.iter().all(is_plain)
     }
 
     /// The distances, with the reduced axes as unit ones.

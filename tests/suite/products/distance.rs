@@ -23,24 +23,30 @@ fn plain_distance(metric: Metric, a: &[f64], b: &[f64]) -> f64 {
     }
 }
 
-/// Checks `cdist`, and `distance` over the same pairs and from the first row alone, to 1e-4 relative, or absolute where
-/// a sum has both signs.
-fn check(metric: Metric, a: &NDArray, b: &NDArray) {
-    let (depth, a_values, b_values) = (a.shape()[1], values(a), values(b));
-    let table = values(&a.cdist(b, metric, -1, None).unwrap());
-    let broadcast = values(&a.expand_dims(&[1]).unwrap().distance(b, metric, -1).unwrap());
-    let from_first = values(&sliced(a, "0").distance(b.copy().unwrap(), metric, -1).unwrap());
+/// Whether it is within 1e-4 relative, or absolute where a sum has both signs.
+fn is_close(metric: Metric, actual: f64, expected: f64) -> bool {
     let slack = match metric {
         Metric::Dot | Metric::CosineSimilarity => 1e-5,
         Metric::Cosine => 1e-25,
         _ => 0.0,
     };
+    actual == expected || (actual - expected).abs() <= 1e-4 * expected.abs() + slack
+}
+
+/// Checks `cdist`, and `distance` over the same pairs and from the first row alone.
+fn check(metric: Metric, a: &NDArray, b: &NDArray) {
+    let (depth, a_values, b_values) = (a.shape()[1], values(a), values(b));
+    let table = values(&a.cdist(b, metric, -1, None).unwrap());
+    let broadcast = values(&a.expand_dims(&[1]).unwrap().distance(b, metric, -1).unwrap());
+    let from_first = values(&sliced(a, "0").distance(b.copy().unwrap(), metric, -1).unwrap());
     let pairs = a_values.chunks(depth).flat_map(|a| b_values.chunks(depth).map(move |b| (a, b)));
     for (index, (x, y)) in pairs.enumerate() {
         let expected = plain_distance(metric, x, y);
         for actual in [table[index], broadcast[index]].into_iter().chain(from_first.get(index).copied()) {
-            let is_close = actual == expected || (actual - expected).abs() <= 1e-4 * expected.abs() + slack;
-            assert!(is_close, "{metric:?} of {a:?} and {b:?} at {index}: {actual} vs {expected}");
+            assert!(
+                is_close(metric, actual, expected),
+                "{metric:?} of {a:?} and {b:?} at {index}: {actual} vs {expected}"
+            );
         }
     }
 }
@@ -84,6 +90,27 @@ fn one_row_meets_any_number_of_short_ones() {
             let query = sliced(&rows, "-1:").copy().unwrap();
             sliced(&rows, "1").fill(0.0).unwrap();
             Metric::ALL.iter().for_each(|&metric| check(metric, &query, &rows));
+        }
+    }
+}
+
+#[test]
+fn matching_rows_keep_their_distance_however_near_they_are() {
+    let mut source = Source::new(7);
+    // The gaps fall from 1 to 2⁻²⁰, through where the cosine starts to cancel.
+    let gaps: Vec<f32> = (0..60).map(|row| 0.79_f32.powi(row)).collect();
+    let gaps = NDArray::from_slice(&gaps, &[2, 30, 1]).unwrap();
+    for (depth, dtype) in [(64, DType::Float64), (131, DType::Float32), (1100, DType::Float32)] {
+        let a = source.fractions(&[2, 30, depth], dtype).abs().unwrap();
+        let b = a.add(source.fractions(a.shape(), dtype).multiply(&gaps).unwrap()).unwrap();
+        let (a_values, b_values) = (values(&a), values(&b));
+        for &metric in Metric::ALL {
+            let distances = a.distance(&b, metric, -1).unwrap();
+            assert_eq!((distances.shape(), distances.dtype()), (&[2, 30][..], dtype));
+            for ((x, y), actual) in a_values.chunks(depth).zip(b_values.chunks(depth)).zip(values(&distances)) {
+                let expected = plain_distance(metric, x, y);
+                assert!(is_close(metric, actual, expected), "{metric:?} of {a:?}: {actual} vs {expected}");
+            }
         }
     }
 }
