@@ -17,7 +17,9 @@ use self::channels::shuffle_table;
 use self::order::arrange;
 use self::tables::Tables;
 use crate::dtype::with_width;
-use crate::simd::{Vector, inlined, swizzle, u8x16, u16x8, u32x4, u64x2};
+use crate::kernels::fold::Group;
+use crate::kernels::kernel::Rows;
+use crate::simd::{Vector, inlined, swizzle, u8x16, u16x8, u32x4, u64x2, unrolled, written_out};
 
 /// From this many bytes up, the host's own copy repays the call to it.
 pub(crate) const HOST_COPY_FROM: usize = 1024;
@@ -212,7 +214,10 @@ impl Rectangle {
         } else if rows.source == size && rows.len > 1 {
             self = self.transpose::<V, LANES>();
         }
-        if (2 * size..=LANES.min(4) as isize * size).contains(&cols.source.abs()) && self.cols.len >= GATHER_FROM {
+        if LANES <= 4 && self.cols.len >= 4 * LANES {
+            return self.gather_lanes::<V, LANES>();
+        }
+        if (2 * size..=4 * size).contains(&cols.source.abs()) && self.cols.len >= GATHER_FROM {
             self = self.gather_close(size as usize);
         }
         self.copy_each::<V::Lane>();
@@ -223,14 +228,26 @@ impl Rectangle {
         let this = if self.cols.len < self.rows.len.min(8) { self.swapped() } else { self };
         for row in 0..this.rows.len {
             let (mut target, mut source) = this.at(row, 0);
-            let mut next = || {
-                target.cast::<T>().write_unaligned(source.cast::<T>().read_unaligned());
-                (target, source) = (target.wrapping_offset(this.cols.target), source.wrapping_offset(this.cols.source));
-            };
-            for _ in 0..this.cols.len / 4 {
-                (0..4).for_each(|_| next());
+            let Extent { len, target: to, source: from } = this.cols;
+            // A step for each element would hold the loop to one a cycle.
+            let mut next = inlined(
+                #[inline(always)]
+                |count: isize| {
+                    for n in 0..count {
+                        target
+                            .offset(n * to)
+                            .cast::<T>()
+                            .write_unaligned(source.offset(n * from).cast::<T>().read_unaligned());
+                    }
+                    (target, source) = (target.wrapping_offset(count * to), source.wrapping_offset(count * from));
+                },
+            );
+            for _ in 0..len / 4 {
+                next(4);
             }
-            (0..this.cols.len % 4).for_each(|_| next());
+            for _ in 0..len % 4 {
+                next(1);
+            }
         }
     }
 
@@ -337,7 +354,26 @@ impl Rectangle {
         }
     }
 
-    /// For a source that steps by two to four elements, either way: picks each vector out of adjacent ones.
+    /// For rows of at least a vector of wide elements, at any stride in the source: loads each into its lane.
+    #[inline(never)]
+    unsafe fn gather_lanes<V: Vector, const LANES: usize>(self) {
+        let stride = self.cols.source;
+        for row in 0..self.rows.len {
+            let (target, source) = self.at(row, 0);
+            let mut group = Group::new(Rows::new(source.cast_mut(), stride), self.cols.len, 4);
+            loop {
+                let lanes: [V::Lane; 4] = unrolled(|lane| *group.start.offset(lane as isize * stride).cast());
+                written_out!(for part in ..4 / LANES => {
+                    V::load(&lanes[part * LANES..]).write(target.add(group.first * size_of::<V::Lane>() + 16 * part));
+                });
+                if !group.advance() {
+                    break;
+                }
+            }
+        }
+    }
+
+    /// For a source that steps by two to four narrow elements, either way: picks each vector out of adjacent ones.
     #[inline(never)]
     unsafe fn gather_close(self, size: usize) -> Self {
         let (stride, lanes) = (self.cols.source, 16 / size);

@@ -44,6 +44,19 @@ fn a_stack_of_narrow_matrices_is_transposed_within_its_target() {
 }
 
 #[test]
+fn spaced_elements_are_gathered_within_their_target() {
+    let mut cases = Cases::new(13);
+    for (dtype, len) in OF_EACH_WIDTH.into_iter().flat_map(|dtype| (5..21).chain([49, 70]).map(move |len| (dtype, len)))
+    {
+        for step in [2, 3, 4, 9, -2, -5_isize] {
+            let pitch = len * step.unsigned_abs() + 1;
+            let start = if step < 0 { pitch as isize - 1 } else { 0 };
+            check_copy(&cases.buffer(3 * pitch, dtype).as_strided(&[3, len], &[pitch as isize, step], start).unwrap());
+        }
+    }
+}
+
+#[test]
 fn short_rows_are_repeated_within_their_target() {
     let mut cases = Cases::new(12);
     for dtype in OF_EACH_WIDTH {
