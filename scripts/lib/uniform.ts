@@ -48,7 +48,10 @@ const withoutNegations = (text: string): string =>
       const opposite = OPPOSITES[name.slice(0, 2)] + name.slice(2);
       return `${indent}(${type}.${opposite}\n${operands.replace(/^ /gm, '')}${indent})\n`;
     })
-    .replace(TWICE_NEGATED, (_, indent: string, condition: string) => `${indent}(if\n${condition.replace(/^ {2}/gm, '')}`);
+    .replace(
+      TWICE_NEGATED,
+      (_, indent: string, condition: string) => `${indent}(if\n${condition.replace(/^ {2}/gm, '')}`,
+    );
 
 /** Takes and gives the text that binaryen's `wasm-dis` writes. */
 export const uniform = (text: string): string =>
