@@ -2,6 +2,7 @@
 
 use std::f64::consts::LN_2;
 
+use super::exponential::exp_of_long;
 use super::logarithm::longer_log;
 use super::{Long, exp, log1p, splat};
 use crate::kernels::math::Stage;
@@ -14,9 +15,9 @@ use crate::simd::{Vector, f64x2};
 pub(crate) fn logaddexp(x: f64x2, y: f64x2, stage: &mut Stage) -> f64x2 {
     let (larger, smaller) = (x.simd_gt(y).select(x, y), x.simd_gt(y).select(y, x));
     let gap = Long::sum(smaller, -larger);
-    // Like infinities have no gap, and beside one the low part is NaN.
-    let ratio = exp(gap.high & x.simd_ne(y), stage);
-    let [ratio] = stage.cut([ratio + ratio * (gap.low & !gap.low.nan_mask())]);
+    // Like infinities have no gap.
+    let ratio = exp_of_long(gap.high & x.simd_ne(y), gap.low & x.simd_ne(y), stage);
+    let [ratio] = stage.cut([ratio]);
     let excess = log1p(ratio, stage);
     let result = larger + excess;
     let cancels = result.abs().simd_lt(excess);
