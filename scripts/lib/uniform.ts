@@ -1,7 +1,9 @@
 /** Makes a module's functions read more alike, which gzip rewards. It changes nothing that they compute. */
 
-/** The numbers from which a function's locals of these types count, unless earlier ones reach further. */
-const FIRST_LOCAL = { i32: 8, v128: 32 };
+/** The number of a function's first local, unless its parameters reach further. */
+const FIRST_LOCAL = 8;
+/** The order of the locals. Those of a type that is in use are padded until their numbers reach a multiple of this. */
+const LOCAL_GRAINS = { i32: 32, v128: 32, i64: 16, f64: 16, f32: 16 };
 /** Stack frames grow to a multiple of this many bytes. It is an odd number of cache lines, so they do not collide. */
 const FRAME_GRAIN = 320;
 
@@ -18,16 +20,21 @@ const FRAME_END = /(\(global\.set \S+\s+\(i32\.add\s+\(local\.get (\S+)\)\s+\(i3
 const NEGATED = /^( +)\(i32\.eqz\n \1\((i32|i64)\.(eq|ne|[lg][te]_[su])\n((?: {2}\1.*\n)+) \1\)\n\1\)\n/gm;
 /** An `if` that negates its condition twice: its indent, and the condition. */
 const TWICE_NEGATED = /^( +)\(if\n \1\(i32\.eqz\n {2}\1\(i32\.eqz\n((?: {3}\1.*\n)+) {2}\1\)\n \1\)\n/gm;
+/** A block after which the function traps: its indent and its label. */
+const BEFORE_TRAP = /^( +)\(block (\$\w+)\n(?=(?:\1 .*\n)+\1\)\n\1\(unreachable\))/gm;
+/** A conditional branch: its indent, its label, and its operands. */
+const BRANCH = /^( +)\(br_if (\$\w+)\n((?:\1 .*\n)+)\1\)\n/gm;
 const OPPOSITES: Record<string, string> = { eq: 'ne', ne: 'eq', lt: 'ge', ge: 'lt', gt: 'le', le: 'gt' };
 
-/** Adds unused locals, so that a function's own have the same numbers as those of its like. */
+/** Adds unused locals, so that a function declares as many as its like, and its own have the same numbers. */
 function withPaddedLocals(_: string, head: string, declarations: string): string {
   const parameters = head.split('(param ').length - 1;
   const [padded, own]: string[][] = [[], declarations.trimEnd().split('\n')];
-  for (const [type, first] of Object.entries(FIRST_LOCAL)) {
-    const typed = own.filter((line) => line.endsWith(` ${type})`));
-    while (typed.length > 0 && parameters + padded.length < first) padded.push('  (local i32)');
-    padded.push(...typed);
+  const next = () => parameters + padded.length;
+  while (next() < FIRST_LOCAL) padded.push('  (local i32)');
+  for (const [type, grain] of Object.entries(LOCAL_GRAINS)) {
+    padded.push(...own.filter((line) => line.endsWith(` ${type})`)));
+    while (padded.at(-1)?.endsWith(` ${type})`) && next() % grain > 0) padded.push(`  (local ${type})`);
   }
   return `${head}${[...padded, ...own.filter((line) => !padded.includes(line))].join('\n')}\n`;
 }
@@ -39,6 +46,14 @@ function withRoundFrame(whole: string): string {
   if (whole.split('(global.set ').length - 1 !== ends.length + 1 || !size) return whole;
   const rounded = (_: string, before: string) => before + Math.ceil(Number(size) / FRAME_GRAIN) * FRAME_GRAIN;
   return whole.replace(FRAME, rounded).replace(FRAME_END, rounded);
+}
+
+/** Has each check trap where it stands. A branch to a shared trap has a depth, which differs from check to check. */
+function withOwnTraps(whole: string): string {
+  const labels = new Set([...whole.matchAll(BEFORE_TRAP)].map(([, , label]) => label));
+  return whole.replace(BRANCH, (branch, indent: string, label: string, condition: string) =>
+    labels.has(label) ? `${indent}(if\n${condition}${indent} (then (unreachable))\n${indent})\n` : branch,
+  );
 }
 
 /** wasm-opt leaves these where it turns a branch into an `if`. Its own pass for them makes the gzipped file larger. */
@@ -56,6 +71,6 @@ const withoutNegations = (text: string): string =>
 /** Takes and gives the text that binaryen's `wasm-dis` writes. */
 export const uniform = (text: string): string =>
   withoutNegations(text)
-    .replace(FUNCTION, withRoundFrame)
+    .replace(FUNCTION, (whole) => withOwnTraps(withRoundFrame(whole)))
     .replace(FUNCTION_HEAD, withPaddedLocals)
     .replace(ACCESS, '$1 align=1');

@@ -135,7 +135,13 @@ async function shrink(file: string, keepsNames: boolean): Promise<void> {
     '--debuginfo',
   );
   await rewrite((text) => withWaitsApart(uniform(withoutUnusedParts(text))), '--debuginfo');
-  await wasmOpt('--duplicate-function-elimination', '--remove-unused-module-elements', '--debuginfo');
+  await wasmOpt(
+    ...tidying,
+    '--dce',
+    '--duplicate-function-elimination',
+    '--remove-unused-module-elements',
+    '--debuginfo',
+  );
   writeFileSync(file, withRankedNames(readFileSync(file)));
   await wasmOpt('--reorder-functions-by-name', '--debuginfo');
   await rewrite(withMatchingLocals, ...(keepsNames ? ['--debuginfo'] : []));
