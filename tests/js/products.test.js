@@ -45,6 +45,30 @@ test('matmul matches a plain loop on every path, dtype and layout', () => {
   }
 });
 
+test('a large operand of another dtype gives what its cast does, on either side', () => {
+  const [rows, few] = [
+    whole([1, 2_200_013], 'int8').slice('0, :2200000').reshape([2, -1, 40]),
+    whole([40, 3], 'float32'),
+  ];
+  const bias = counting([27_500, 1]).astype('float32');
+  const products = [
+    (x) => x.matmul(few, { bias }),
+    (x) => x.matmul(few.slice(':, 1'), { out: nd.zeros([2, 27_500], { dtype: 'float32', order: 'F' }) }),
+    (x) => few.T.matmul(x.swapaxes(1, 2), { bias: bias.T }),
+    (x) => few.slice(':, 1').matmul(x.swapaxes(1, 2)),
+    (x) => nd.cdist(x, few.T, { metric: 'manhattan' }),
+    (x) => nd.cdist(few.T, x.ravel().slidingWindowView(40).slice(':55000'), { metric: 'sqeuclidean' }),
+    (x) => x.distance(few.slice(':, 2'), { metric: 'dot', axis: -1 }),
+  ];
+  for (const product of products) {
+    nd.scope(() => {
+      const expected = product(rows.astype('float32'));
+      for (const dtype of ['int8', 'bfloat16'])
+        assert.ok(product(rows.astype(dtype)).arrayEqual(expected), `${product}`);
+    });
+  }
+});
+
 test('matmul gives the same bits on one thread and on all', async () => {
   const { threads } = await nd.init();
   for (const [m, k, n] of [

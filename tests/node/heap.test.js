@@ -27,6 +27,15 @@ test('under maxMemory, forgotten and live arrays spill, and one that cannot fit 
   );
 });
 
+test('a search of bytes needs no room for them as floats', async () => {
+  const sums = await inFreshNode(async (nd) => {
+    await nd.init({ maxMemory: 2 ** 25, threads: 1 });
+    const [rows, query] = [nd.ones([100_000, 128], { dtype: 'int8' }), nd.full([128], 3, { dtype: 'float32' })];
+    return [rows.matmul(query), nd.cdist(query, rows, { metric: 'manhattan' })].map((scores) => scores.mean());
+  });
+  assert.deepEqual(sums, [384, 256]);
+});
+
 test('a heap that is full of pinned arrays says so in every kind of operation, and recovers', async () => {
   const { messages, untouched, recovered } = await inFreshNode(async (nd) => {
     await nd.init({ maxMemory: 2 ** 25, threads: 2 });

@@ -55,9 +55,9 @@ impl<T: Real> Table<'_, T> {
             }
             centring.move_origin_into(a, b);
             if centring.suits(a, b) {
-                let (moved_a, moved_b) = (centring.apply(a)?, centring.apply(b)?);
+                let (moved_a, moved_b) = (centring.apply(a)?, (!b.is(a)).then(|| centring.apply(b)).transpose()?);
                 let moved = |values, like: Matrix<'_, T>| Matrix::of(values, [like.rows, like.columns], like.columns);
-                return self.by_gram(moved(&moved_a, a), moved(&moved_b, b));
+                return self.by_gram(moved(&moved_a, a), moved(moved_b.as_ref().unwrap_or(&moved_a), b));
             }
         }
         match metric {
@@ -135,7 +135,7 @@ impl<T: Real> Table<'_, T> {
         let finish = query::from_similarities::<T>(metric, gram::least_share(a.columns));
         self.fold(a, b, &const { Kernels::of::<Dot>() }, &|sums| {
             self.settle(sums, Some([&a_scales, &b_scales]), move |dot, a_scale, b_scale| {
-                finish(dot * b_scale * a_scale)
+                finish(dot * (a_scale * b_scale))
             });
         })
     }

@@ -53,6 +53,12 @@ impl<'a, T: Factor> Matrix<'a, T> {
         Self { rows: columns, columns: rows, row_stride: column_stride, column_stride: row_stride, ..self }
     }
 
+    /// Whether the two are the very same elements.
+    pub(crate) fn is(self, other: Self) -> bool {
+        let facts = |of: Self| (of.start, of.rows, of.columns, of.row_stride, of.column_stride);
+        facts(self) == facts(other)
+    }
+
     #[inline(never)]
     pub(crate) fn block(self, rows: Range<usize>, columns: Range<usize>) -> Self {
         assert!(rows.end <= self.rows && columns.end <= self.columns);

@@ -25,7 +25,7 @@ pub(crate) struct Sums<'a, T> {
     pub(crate) values: &'a mut [T],
 }
 
-/// Changes sums before they are written.
+/// Changes sums before they are written. It has to keep a symmetric product so.
 pub(crate) type Finish<'a, T> = &'a (dyn Fn(Sums<'_, T>) + Sync);
 
 impl<T: Factor> Product<'_, T> {
@@ -38,9 +38,18 @@ impl<T: Factor> Product<'_, T> {
 
     /// Whether it is a matrix times its own transpose.
     pub(super) fn is_symmetric(&self) -> bool {
-        let Self { a, b, bias, .. } = self;
-        let of = |of: Matrix<'_, T>| (of.at(0, 0), of.rows, of.row_stride, of.column_stride);
-        bias.is_none() && of(*a) == of(b.transposed())
+        self.bias.is_none() && self.a.is(self.b.transposed())
+    }
+
+    /// Copies the part of a block of a symmetric `c` that lies below all of its `columns` to its mirror image.
+    ///
+    /// # Safety
+    /// That image must be the caller's to write.
+    #[inline(never)]
+    pub(super) unsafe fn mirror(&self, rows: Range<usize>, columns: Range<usize>) {
+        let below = rows.start.max(columns.end)..rows.end;
+        // SAFETY: the caller's.
+        unsafe { self.c.transposed().block(below.clone(), columns.clone()).assign(self.c.block(below, columns)) };
     }
 
     /// Adds the bias to `sums`, finishes them and writes them to `c`.

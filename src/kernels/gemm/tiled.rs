@@ -167,14 +167,15 @@ struct Worker<'a, T> {
 
 impl<T: Factor> Worker<'_, T> {
     /// # Safety
-    /// This block of `c` must be the caller's to write. If `c` is symmetric, that goes for the part of each panel from
-    /// the diagonal down, and for the mirror image of that.
+    /// This block of `c` must be the caller's to write. If `c` is symmetric, that goes for its part from the diagonal
+    /// down, and for the mirror image of that.
     unsafe fn compute<'p>(&mut self, product: &Product<'p, T>, rows: Range<usize>, columns: Range<usize>) {
         let Blocking { pass_depth, packed_depth, .. } = self.blocking;
         let depth = product.a.columns;
         let (writes_directly, block_stride) = (self.writes_directly, gathered_stride::<T>(columns.len()));
-        let is_mirrored = writes_directly && depth >= LEAST_MIRRORED_DEPTH && product.is_symmetric();
-        if is_mirrored && rows.end <= columns.start {
+        let is_mirrored = depth >= LEAST_MIRRORED_DEPTH && product.is_symmetric();
+        let rows = if is_mirrored { rows.start.max(columns.start)..rows.end } else { rows };
+        if rows.is_empty() {
             return;
         }
         for pass in (0..depth.div_ceil(pass_depth)).map(|pass| piece(pass, pass_depth, depth)) {
@@ -190,7 +191,11 @@ impl<T: Factor> Worker<'_, T> {
             }
             for first in (0..columns.len()).step_by(panel_width::<T>()) {
                 let done = if first < done_columns { done_rows } else { 0 };
-                let done = if is_mirrored { (columns.start + first).saturating_sub(rows.start) } else { done };
+                let done = if is_mirrored && writes_directly {
+                    (columns.start + first).saturating_sub(rows.start)
+                } else {
+                    done
+                };
                 if done >= rows.len() {
                     continue;
                 }
@@ -219,18 +224,19 @@ impl<T: Factor> Worker<'_, T> {
                         product.write(Sums { rows: rows.clone(), columns: columns.clone(), stride, values }, None)
                     };
                 }
-                if pass.end == depth && is_mirrored {
-                    let below = rows.start.max(columns.end)..rows.end;
-                    let [part, image] =
-                        [product.c, product.c.transposed()].map(|c| c.block(below.clone(), columns.clone()));
+                if pass.end == depth && writes_directly && is_mirrored {
                     // SAFETY: the caller's.
-                    unsafe { image.assign(part) };
+                    unsafe { product.mirror(rows, columns) };
                 }
             }
         }
         if !writes_directly {
-            // SAFETY: the caller's.
-            unsafe { product.write(Sums { rows, columns, stride: block_stride, values: self.sums }, self.finish) };
+            let sums = Sums { rows: rows.clone(), columns: columns.clone(), stride: block_stride, values: self.sums };
+            // SAFETY, for both: the caller's.
+            unsafe { product.write(sums, self.finish) };
+            if is_mirrored {
+                unsafe { product.mirror(rows, columns) };
+            }
         }
     }
 

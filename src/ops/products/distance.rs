@@ -56,15 +56,19 @@ impl NDArray {
             if let Some(distance) = is_whole.then(|| of_two_runs(&arrays[0], &arrays[1], metric)).flatten() {
                 return narrowed(NDArray::full(&result_shape, distance, dtype, Order::C)?, dtype, options.out);
             }
+            let arrays_dtype = arrays[0].dtype().promote(arrays[1].dtype()).float_or_double();
+            let are_computed = arrays.iter().all(|array| array.dtype() == computed);
             let mut pair =
                 Pair { program: Program::default(), arrays, shape: &shape, axes, computed, is_spoilt: false };
-            let mut distances = match pair.as_query().filter(|_| dtype == computed) {
+            // The engine compares integers as they are.
+            let is_as_cdist = dtype == arrays_dtype && (metric != Metric::Hamming || are_computed);
+            let mut distances = match pair.as_query().filter(|_| is_as_cdist) {
                 Some((rows, query, depth)) => {
                     let [rows, query] =
                         [rows, query].map(|array| array.reshaped(&[array.size() / depth, depth], Order::C));
                     rows?.cdist(query?, metric, 1, None)?
                 }
-                None if dtype == computed && pair.are_matching_rows() => {
+                None if dtype == computed && are_computed && pair.are_matching_rows() => {
                     let [a, b] = &pair.arrays;
                     with_float!(dtype, T => NDArray::build(&result_shape, dtype, |out: &mut [T]| {
                         row_by_row(metric, a.elements(), b.elements(), out);
@@ -106,14 +110,13 @@ impl Pair<'_> {
         let ([rows, query], depth) = (if a.size() > b.size() { [a, b] } else { [b, a] }, self.axes.span(self.shape));
         let is_vector = query.shape().ends_with(along) && query.size() == depth && (1..=LONGEST_QUERY).contains(&depth);
         let are_rows = rows.size() > depth && rows.shape() == self.shape && rows.is_c_contiguous();
-        (is_vector && are_rows && [a.dtype(), b.dtype()] == [self.computed; 2]).then_some((rows, query, depth))
+        (is_vector && are_rows).then_some((rows, query, depth))
     }
 
     /// Whether each distance is between a contiguous row of each, that is long enough to be measured on its own.
     fn are_matching_rows(&self) -> bool {
         let (depth, first) = (self.axes.span(self.shape), self.axes.iter().next().unwrap_or(0));
-        let is_plain =
-            |array: &NDArray| array.shape() == self.shape && array.is_c_contiguous() && array.dtype() == self.computed;
+        let is_plain = |array: &NDArray| array.shape() == self.shape && array.is_c_contiguous();
         let is_long_enough = depth >= LEAST_ROW_BYTES / self.computed.itemsize();
         let are_last = self.shape[first..].iter().product::<usize>() == depth;
         is_long_enough

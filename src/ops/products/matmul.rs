@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::widening::{widened, write_widened};
+use super::widening::{in_bands, typed, widened, write_widened};
 use crate::array::NDArray;
 use crate::dtype::DType;
 use crate::error::{Result, ensure, fault, named};
@@ -51,18 +51,23 @@ fn matmul(mut operands: [Operand; 3], out: Option<&NDArray>) -> Result<NDArray> 
     let shape = product_shape(a.shape(), b.shape())?;
     check_stretches(bias.shape(), &shape)?;
     let (computed, has_bias) = (multiplied_as(dtype), !matches!(bias.0, Form::Omitted));
+    let (a, b) = (typed(a, dtype)?, typed(b, dtype)?);
     if has_bias && !dtype.is_float() {
         out.map(|out| check_out(out, &shape, dtype)).transpose()?;
-        let product =
-            matmul([widened(a, dtype, dtype)?.into(), widened(b, dtype, dtype)?.into(), Operand::NONE], None)?;
+        let product = matmul([widened(a, dtype)?.into(), widened(b, dtype)?.into(), Operand::NONE], None)?;
         return Elementwise::Add.apply(&[product.into(), bias], Output { dtype: Some(dtype), out });
     }
-    let (a, b) = (widened(a, dtype, computed)?, widened(b, dtype, computed)?);
-    let bias = has_bias.then(|| widened(bias, dtype, computed)).transpose()?;
+    let bias = has_bias.then(|| widened(typed(bias, dtype)?, computed)?.broadcast_to(&shape)).transpose()?;
     let multiply = if computed.itemsize() == 4 { multiply::<f32> } else { multiply::<f64> };
+    let free = [
+        (a.ndim() > 1).then(|| [a.ndim() - 2, shape.len() - b.ndim().min(2)]),
+        (b.ndim() > 1).then(|| [b.ndim() - 1, shape.len() - 1]),
+    ];
     write_widened(&shape, [dtype, computed], out, &[&a, &b, bias.as_ref().unwrap_or(&b)], &|c| {
-        // SAFETY: all four have the dtype `computed`, their shapes were checked, and `c` overlaps no other.
-        unsafe { multiply(&Operands { a: &a, b: &b, bias: bias.as_ref(), c }) }
+        in_bands([&a, &b], free, computed, [c, bias.as_ref().unwrap_or(c)], &|[a, b], [c, bias]| {
+            // SAFETY: all four have the dtype `computed`, their shapes were checked, and `c` overlaps no other.
+            unsafe { multiply(&Operands { a, b, bias: has_bias.then_some(bias), c }) }
+        })
     })
 }
 

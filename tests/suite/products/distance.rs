@@ -245,6 +245,29 @@ fn the_bits_do_not_depend_on_the_threads() {
 }
 
 #[test]
+fn rows_against_themselves_give_the_bits_that_a_copy_does() {
+    let mut source = Source::new(8);
+    for (shape, dtype, shift) in [([270, 24], DType::Float32, 1.0), ([140, 25], DType::Float64, 900.0)] {
+        let a = source.fractions(&shape, dtype).add(shift).unwrap();
+        for &metric in Metric::ALL {
+            let expected = a.cdist(a.copy().unwrap(), metric, -1, None).unwrap().tobytes(Order::C).unwrap();
+            let actual = on_one_thread_and_all(|| a.cdist(&a, metric, -1, None).unwrap());
+            assert!(actual == [expected.clone(), expected], "{metric:?} of {a:?}");
+        }
+    }
+}
+
+#[test]
+fn spaced_columns_of_integers_are_measured() {
+    let columns =
+        sliced(&Source::new(9).whole(&[30, 40], DType::Int8).copy_as(DType::Int8, Order::F).unwrap(), ":, ::2");
+    let rows = columns.t().unwrap().copy_as(DType::Float64, Order::C).unwrap();
+    let [actual, expected] =
+        [(&columns, 0), (&rows, 1)].map(|(a, axis)| a.cdist(a, Metric::Manhattan, axis, None).unwrap());
+    assert_eq!(values(&actual), values(&expected));
+}
+
+#[test]
 fn rows_of_different_lengths_are_refused() {
     let (a, b) = (counting(&[2, 3]), counting(&[2, 4]));
     let error = a.cdist(&b, Metric::Dot, -1, None).unwrap_err();
