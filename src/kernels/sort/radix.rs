@@ -1,8 +1,8 @@
 //! Radix sort and selection.
 //!
 //! Digits are cut from the span of the keys at hand, so bits that they share cost nothing. A run that fits in
-//! cache and needs few digits is sorted from its lowest digit up. Any other is split on its highest digit first,
-//! which is also how threads share it. Every pass is stable, so the number of threads changes nothing.
+//! cache is sorted from a low digit up, and then on any lower bits where keys tie. A longer one is split on its highest
+//! digit first, which is also how threads share it. Every pass is stable, so the number of threads changes nothing.
 
 use std::ops::Range;
 use std::sync::atomic::AtomicPtr;
@@ -15,10 +15,12 @@ use crate::parallel::{self, Disjoint};
 
 /// The most bytes of keys that go through repeated passes: they and their copy stay in L2.
 const CACHED_BYTES: usize = 256 * 1024;
+/// With more digits than this, only the highest are sorted on at first.
+const MOST_PASSES: u32 = 4;
 /// The fewest keys that threads split together.
 pub(crate) const SHARED_FROM: usize = 96 * 1024;
 /// Neighbouring small buckets are finished together, in runs of up to this many keys.
-const GROUP: usize = 16;
+const GROUP: usize = 3072;
 const TABLES_PER_THREAD: usize = 4;
 
 /// Sorts with borrowed tables, on as many threads as they are enough for.
@@ -94,18 +96,27 @@ impl<'a> Sorter<'a> {
             false
         } else {
             let (base, bits) = self.span(keys);
-            let passes = bits.div_ceil((len.ilog2() + 1).min(DIGIT_BITS));
-            let cached = size_of_val(keys) <= CACHED_BYTES;
-            if passes > if cached { 4 } else { 1 } {
+            let widest = (len.ilog2() + 1).min(DIGIT_BITS);
+            let mut passes = bits.div_ceil(widest);
+            if passes > 1 && size_of_val(keys) > CACHED_BYTES {
                 let digit = self.split(keys, other, base, bits);
                 return self.finish_split(digit, other, keys, !moved);
             }
-            let (mut from, mut to, bits) = (&mut *keys, &mut *other, bits.div_ceil(passes.max(1)));
+            let (mut digit_bits, mut shift) = (bits.div_ceil(passes.max(1)), self.settled_bits);
+            if passes > MOST_PASSES {
+                // The highest digits tell most keys apart, but the exponent of a double fills one to little effect.
+                passes = 2 + u32::from(self.settled_bits + bits > f64::MANTISSA_DIGITS + 2);
+                (digit_bits, shift) = (widest, shift + bits - passes * widest);
+            }
+            let (mut from, mut to) = (&mut *keys, &mut *other);
             // Threads would pass the keys between their caches, which costs more than they gain.
             let mut sorter = Sorter::new(if passes > 1 { &mut self.tables[..1] } else { &mut *self.tables });
             for pass in 0..passes {
-                sorter.pass(Digit { base, shift: self.settled_bits + pass * bits, bits }, from, to);
+                sorter.pass(Digit { base, shift: shift + pass * digit_bits, bits: digit_bits }, from, to);
                 (from, to) = (to, from);
+            }
+            if shift > self.settled_bits {
+                self.break_ties(from, to, base, shift);
             }
             passes % 2 == 1
         };
@@ -113,6 +124,18 @@ impl<'a> Sorter<'a> {
             (false, true) => other.copy_from_slice(keys),
             (true, false) => keys.copy_from_slice(other),
             _ => {}
+        }
+    }
+
+    /// Finishes `keys` that rise but for the bits below `shift` of their distances from `base`. Overwrites `spare`.
+    fn break_ties<K: Key>(&mut self, keys: &mut [K], spare: &mut [K], base: K, shift: u32) {
+        let mut done = 0;
+        while let Some(fall) = keys[done..].windows(2).position(|pair| pair[1] < pair[0]) {
+            let (at, high) = (done + fall, |key: &K| key.above(base) >> shift);
+            let is_tied = |key: &&K| high(key) == high(&keys[at]);
+            let start = at - keys[..at].iter().rev().take_while(is_tied).count();
+            done = at + keys[at..].iter().take_while(is_tied).count();
+            self.arrange(&mut keys[start..done], &mut spare[start..done], false);
         }
     }
 

@@ -57,6 +57,11 @@ fn sorting_and_selection_agree_with_a_stable_comparison_sort() {
 }
 
 #[test]
+fn wide_keys_that_outgrow_the_cache_are_split_and_then_finished_in_groups() {
+    samples::<i64>(33_000)[..3].iter().for_each(|keys| check_all(keys, 1));
+}
+
+#[test]
 fn threads_share_narrow_keys() {
     samples::<i32>(SHARED_FROM + 3)[..3].iter().for_each(|keys| check_all(keys, 3));
 }
