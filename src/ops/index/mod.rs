@@ -14,6 +14,9 @@ use crate::error::{Result, ensure, named};
 use crate::kernels::indexed::Transfer;
 use crate::layout::{Order, resolve_axis};
 
+/// To copy this many elements of a view that no one stride walks costs less than to find one by its flat index.
+const COPIES_PER_LOOKUP: usize = 8;
+
 impl NDArray {
     /// The sub-arrays at `indices` along `axis`, or the elements at `indices` of the flattened array.
     pub fn take(&self, indices: impl Into<Operand>, axis: Option<isize>) -> Result<NDArray> {
@@ -23,7 +26,12 @@ impl NDArray {
     /// As [`take`](Self::take), with a `mode` for indices that are out of range.
     pub fn take_with(&self, indices: impl Into<Operand>, axis: Option<isize>, mode: IndexMode) -> Result<NDArray> {
         let indices: Operand = indices.into();
-        named("take", || Selection::across(self, &indices.into_array()?, axis, mode)?.gather())
+        named("take", || {
+            let indices = indices.into_array()?;
+            let flattens = axis.is_none() && self.size() / COPIES_PER_LOOKUP < indices.size();
+            let array = if flattens { self.along(None)?.0 } else { self.clone() };
+            Selection::across(&array, &indices, axis, mode)?.gather()
+        })
     }
 
     /// From each lane along `axis`, the elements at that lane's `indices`, which have as many axes as the array.
