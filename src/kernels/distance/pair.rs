@@ -51,10 +51,7 @@ pub(super) fn distance<T: Real>(metric: Metric, a: &[T], b: &[T]) -> T {
         }
         Metric::Cosine | Metric::CosineSimilarity if let Some(cosine) = plain_cosine(metric, a, b) => cosine,
         Metric::Cosine | Metric::CosineSimilarity => match [a, b].map(ToUnit::of) {
-            [Some(to_a), Some(to_b)] if metric == Metric::Cosine => {
-                let gap = |a: f64, b: f64| to_a.in_range::<T>(a) * to_a.rest - to_b.in_range::<T>(b) * to_b.rest;
-                (wide_sum(a, b, |a, b| square(gap(a, b))) / 2.0).clamp(0.0, 2.0)
-            }
+            [Some(to_a), Some(to_b)] if metric == Metric::Cosine => between_units(a, b, [to_a, to_b]),
             [Some(to_a), Some(to_b)] => {
                 let dot = wide_sum(a, b, |a, b| to_a.in_range::<T>(a) * to_b.in_range::<T>(b));
                 (dot * to_a.rest * to_b.rest).clamp(-1.0, 1.0)
@@ -65,18 +62,29 @@ pub(super) fn distance<T: Real>(metric: Metric, a: &[T], b: &[T]) -> T {
     })
 }
 
-/// The cosine from sums in the precision of the elements, unless those are out of range or it cancels.
+/// The cosine from norms in the precision of the elements, unless those are out of range or too coarse for it.
 fn plain_cosine<T: Real>(metric: Metric, a: &[T], b: &[T]) -> Option<f64> {
     let squares = [squared_norm(a), squared_norm(b)];
     (is_safe::<T>(squares[0]) && is_safe::<T>(squares[1])).then_some(())?;
-    let similarity = (total::<T, Dot>(a, b) / (squares[0].sqrt() * squares[1].sqrt())).clamp(-1.0, 1.0);
-    // Each of the three sums is spread over four vectors.
-    let share = share_for(a.len().min(RUN) / (2 * T::LANES));
-    if metric == Metric::Cosine {
-        Some(1.0 - similarity).filter(|&distance| distance > share)
-    } else {
-        Some(similarity)
+    let [to_a, to_b] = [0, 1].map(|row| ToUnit { power: 1.0, rest: 1.0 / squares[row].sqrt() });
+    let similarity = (total::<T, Dot>(a, b) * (to_a.rest * to_b.rest)).clamp(-1.0, 1.0);
+    if metric == Metric::CosineSimilarity {
+        return Some(similarity);
     }
+    // Each of the three sums is spread over four vectors.
+    if 1.0 - similarity > share_for(a.len().min(RUN) / (2 * T::LANES)) {
+        return Some(1.0 - similarity);
+    }
+    // An error in the norms adds only its square to this.
+    let least = if size_of::<T>() == size_of::<f64>() { f64::EPSILON } else { f32::EPSILON.into() };
+    Some(between_units(a, b, [to_a, to_b])).filter(|&distance| distance > least)
+}
+
+/// The cosine distance as half the squared distance between unit vectors, which does not cancel.
+#[inline(never)]
+fn between_units<T: Real>(a: &[T], b: &[T], [to_a, to_b]: [ToUnit; 2]) -> f64 {
+    let gap = |a: f64, b: f64| to_a.in_range::<T>(a) * to_a.rest - to_b.in_range::<T>(b) * to_b.rest;
+    (wide_sum(a, b, |a, b| square(gap(a, b))) / 2.0).clamp(0.0, 2.0)
 }
 
 /// The power of two that scales a row so that its `squares` neither overflow `f64` nor underflow.
