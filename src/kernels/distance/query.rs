@@ -4,6 +4,7 @@ use bytemuck::Zeroable;
 
 use super::real::Real;
 use super::{Metric, gram, pair};
+use crate::error::Result;
 use crate::kernels::cursor::Cursor;
 use crate::kernels::fold::Quarters;
 use crate::kernels::gemm::{Matrix, tail};
@@ -16,10 +17,33 @@ use crate::sweep::Sweep;
 const TASK_ROWS: usize = 1024;
 /// About how many bytes of rows one task reads, if they are long.
 const TASK_BYTES: usize = 384 * 1024;
+/// The fewest rows, and values in each, that repay a pass for each of several queries.
+const MANY_ROWS: usize = 1024;
+const LONG_ROW: usize = 64;
+/// A longer query does not stay in the first-level cache.
+const LONGEST_ROW: usize = 4096;
+/// The fewest rows that repay a sample of the pairs.
+const SAMPLED_ROWS: usize = 4096;
+/// The vectors of a row that are summed before the sums are set aside. The more, the sooner a distance cancels.
+const STRETCH: usize = 64;
 
-/// Whether `a` is one row, of a length that one sum for each lane adds up accurately, and `b` at least four.
-pub(super) fn suits<T: Real>(a: Matrix<'_, T>, b: Matrix<'_, T>) -> bool {
-    a.rows == 1 && b.rows >= 4 && (2..=512 * T::LANES).contains(&a.columns)
+/// Whether each of `queries` is best searched for on its own.
+pub(super) fn suits<T: Real>(metric: Metric, queries: Matrix<'_, T>, rows: Matrix<'_, T>) -> Result<bool> {
+    let (depth, are_many) = (rows.columns, rows.rows >= MANY_ROWS && rows.columns >= LONG_ROW);
+    Ok(match queries.rows {
+        _ if rows.rows < 4 || !(2..=LONGEST_ROW).contains(&depth) => false,
+        1 => true,
+        // Two fill too little of a tile.
+        2 => are_many,
+        // The sums of a tile are rounded more often, so it would cancel between embeddings that all lean one way.
+        _ => {
+            are_many
+                && rows.rows >= SAMPLED_ROWS
+                && metric == Metric::Cosine
+                && !gram::pays(queries, rows)
+                && !gram::Centring::new(depth, true)?.suits(queries, rows)
+        }
+    })
 }
 
 /// Turns similarities into the results of a cosine `metric`, and a mask of those that can be trusted. A distance that is
@@ -48,7 +72,8 @@ pub(super) unsafe fn cosines<T: Real>(metric: Metric, query: &[T], rows: Matrix<
     let query_squares = pair::squared_norm(query);
     let scale = T::constant(if pair::is_safe::<T>(query_squares) { 1.0 / query_squares.sqrt() } else { f64::NAN });
     let [low, high] = T::SAFE_SQUARES.map(T::constant);
-    let finish = from_similarities::<T>(metric, gram::share_for(2 * query.len() / T::LANES));
+    let vectors = query.len() / T::LANES;
+    let finish = from_similarities::<T>(metric, gram::share_for(2 * (vectors.min(STRETCH) + vectors / STRETCH)));
     let threads = parallel::threads_for(rows.rows as u64 * (query.len() as u64 + 8) * size_of::<T>() as u64 * 2);
     let tasks = rows.rows.div_ceil((TASK_BYTES / size_of_val(query)).min(TASK_ROWS));
     let sweep = Sweep::new(tasks, threads, rows.rows as u64 * size_of_val(query) as u64);
@@ -95,13 +120,21 @@ fn dots_and_squares<T: Real>(rows: Matrix<'_, T>, x: &[T], [dots, squares]: [&mu
                 x.iter().enumerate().fold(zeros, take).map(|sums| [sums; 2])
             } else {
                 let mut sums: [_; 4] = unrolled(|row| add(zeros, read(row, bytes - 16) & fresh, tail(x)));
-                let mut cursor = origin;
-                while cursor.bytes < bytes - bytes % 16 {
-                    let x = T::Vector::read(x.as_ptr().byte_add(cursor.bytes).cast());
-                    sums = unrolled(|row| add(sums[row], read(row, cursor.bytes), x));
-                    cursor.advance(16);
+                let (mut cursor, mut totals, whole) = (origin, [zeros; 2], bytes - bytes % 16);
+                loop {
+                    let end = whole.min(cursor.bytes + 16 * STRETCH);
+                    while cursor.bytes < end {
+                        let x = T::Vector::read(x.as_ptr().byte_add(cursor.bytes).cast());
+                        sums = unrolled(|row| add(sums[row], read(row, cursor.bytes), x));
+                        cursor.advance(16);
+                    }
+                    let folded: [_; 2] = unrolled(|which| fold_four(unrolled(|row| sums[row][which]), |a, b| a + b));
+                    (totals, sums) =
+                        (unrolled(|which| unrolled(|half| totals[which][half] + folded[which][half])), [zeros; 4]);
+                    if end == whole {
+                        break totals;
+                    }
                 }
-                unrolled(|which| fold_four(unrolled(|row| sums[row][which]), |a, b| a + b))
             };
             quarters.write(dots.as_mut_ptr(), totals[0]);
             quarters.write(squares.as_mut_ptr(), totals[1]);

@@ -60,11 +60,14 @@ impl<T: Real> Table<'_, T> {
                 return self.by_gram(moved(&moved_a, a), moved(moved_b.as_ref().unwrap_or(&moved_a), b));
             }
         }
+        let (queries, rows, out) = if a.rows <= b.rows { (a, b, self.out) } else { (b, a, self.out.transposed()) };
         match metric {
             Metric::Euclidean | Metric::SqEuclidean => self.by_squared_gaps(),
-            Metric::Cosine | Metric::CosineSimilarity if query::suits(a, b) => {
-                // SAFETY: a table may write its `out`.
-                unsafe { query::cosines(metric, a.row(0), b, self.out) };
+            Metric::Cosine | Metric::CosineSimilarity if query::suits(metric, queries, rows)? => {
+                for row in 0..queries.rows {
+                    // SAFETY: a table may write its `out`.
+                    unsafe { query::cosines(metric, queries.row(row), rows, out.block(row..row + 1, 0..rows.rows)) };
+                }
                 Ok(())
             }
             Metric::Cosine | Metric::CosineSimilarity => self.by_angles(),

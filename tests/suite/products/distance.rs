@@ -115,6 +115,23 @@ fn matching_rows_keep_their_distance_however_near_they_are() {
     }
 }
 
+#[test]
+fn a_few_queries_meet_many_rows_that_all_lean_one_way() {
+    let mut source = Source::new(10);
+    let [queries, rows] = [3, 4100].map(|count| source.fractions(&[count, 64], DType::Float32).add(2.5).unwrap());
+    for metric in [Metric::Cosine, Metric::CosineSimilarity] {
+        check(metric, &queries, &rows);
+        check(metric, &sliced(&rows, ":1030"), &sliced(&queries, ":2"));
+    }
+    let gaps: Vec<f32> = (0..40).map(|row| 0.9_f32.powi(row)).collect();
+    for depth in [127, 128, 133, 1536, 4096] {
+        let spread =
+            source.fractions(&[40, depth], DType::Float32).multiply(NDArray::from_slice(&gaps, &[40, 1]).unwrap());
+        let rows = spread.unwrap().add(0.7).unwrap();
+        check(Metric::Cosine, &sliced(&rows, "-1:"), &rows);
+    }
+}
+
 /// 96 rows, each within 1 of one of `centres` points that lie up to `reach` from the origin.
 fn clusters(source: &mut Source, centres: usize, reach: f64) -> NDArray {
     let centres = source.fractions(&[centres, 1, 16], DType::Float32).multiply(reach).unwrap();
