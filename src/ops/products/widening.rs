@@ -14,6 +14,8 @@ const BAND_BYTES: usize = 4 << 20;
 const LEAST_HEIGHT: usize = 32;
 const BAND_TO_OTHER: usize = 8;
 
+type Two<'a> = [&'a NDArray; 2];
+
 /// `operand` as an array, of `dtype` if it has none of its own.
 pub(super) fn typed(operand: Operand, dtype: DType) -> Result<NDArray> {
     if let Form::Typed(array) = operand.0 { Ok(array) } else { operand.to_array(dtype) }
@@ -36,18 +38,18 @@ fn may_take_bands(operand: &NDArray, computed: DType, result: &NDArray) -> bool 
 
 /// Gives `write` two operands as `computed`, and the parts of `results` that they lead to.
 ///
-/// A large one that needs a cast goes in bands, so that it takes no room of its own. Each has a `free` axis for that,
-/// and the results one that matches it, or else `None`.
+/// A large one that needs a cast goes in bands, and so is never held whole as `computed`. For each operand, `free` has
+/// the axis that may be cut, if there is one, and the axis of the results that matches it.
 pub(super) fn in_bands(
-    operands: [&NDArray; 2],
+    operands: Two<'_>,
     free: [Option<[usize; 2]>; 2],
     computed: DType,
-    results: [&NDArray; 2],
-    write: &dyn Fn([&NDArray; 2], [&NDArray; 2]) -> Result<()>,
+    results: Two<'_>,
+    write: &dyn Fn(Two<'_>, Two<'_>) -> Result<()>,
 ) -> Result<()> {
     let side = usize::from(operands[1].size() > operands[0].size());
     let (large, other) = (operands[side], widened(operands[1 - side].clone(), computed)?);
-    let write = |band: NDArray, results: [&NDArray; 2]| {
+    let write = |band: NDArray, results: Two<'_>| {
         let band = widened(band, computed)?;
         write(if side == 0 { [&band, &other] } else { [&other, &band] }, results)
     };
