@@ -46,7 +46,7 @@ fn take_puts_the_axes_of_the_indices_in_place_of_its_axis() -> Result<()> {
         assert_elements(&a.take(&indices, Some(-1))?, &[3, 4, 2, 2], |p| at(&a, &[p[0], p[1], index(&p[2..])]));
         assert_elements(&a.take(&indices, None)?, &[2, 2], |p| a.item_at(index(p)).unwrap().to_f64());
         let backwards = NDArray::arange(-1, -61, -1, DType::Int32)?;
-        assert_elements(&a.take(&backwards, None)?, &[60], |p| a.item_at(59 - p[0] as isize).unwrap().to_f64());
+        assert_elements(&a.take(&backwards, None)?, &[60], |p| a.item_at(59 - p[0]).unwrap().to_f64());
     }
     Ok(())
 }
