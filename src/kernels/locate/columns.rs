@@ -180,10 +180,17 @@ impl<V: Vector> Locate<V> {
                 let (mut start, end, mut row) = (strip.start, Rows { start: strip.start, ..band }.row(rows - 1), top);
                 let mut leaders = Leaders { values: read(start), rows: [row; ABREAST] };
                 sum = sum + sum_of_four(leaders.values);
-                while start != end {
-                    (start, row) = (start.wrapping_offset(band.stride), row + step);
-                    let next = read(start);
-                    (leaders, sum) = (leaders.taking::<CAREFUL, LEAST>(next, row), sum + sum_of_four(next));
+                'rows: loop {
+                    // As in `fold_rows`, each row of a band has loads of its own.
+                    written_out!(for _row in ..if V::IS_FLOAT && !CAREFUL { BAND - 1 } else { 1 } => {
+                        if start == end {
+                            break 'rows;
+                        }
+                        // LLVM would turn plain sums into products of bytes, which are slow.
+                        (start, row) = (start.wrapping_offset(band.stride), row.saturating_add(step));
+                        let next = read(start);
+                        (leaders, sum) = (leaders.taking::<CAREFUL, LEAST>(next, row), sum + sum_of_four(next));
+                    });
                 }
                 unsafe {
                     if number > 0 {
