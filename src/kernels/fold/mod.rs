@@ -13,7 +13,7 @@ pub(crate) use bytes::{LEAST_BYTES, sum_of_bytes};
 pub(super) use narrow::{MOST_NARROW, across, for_length, narrow_columns};
 pub(crate) use plain::{Combine, Product, Sum, maximum, minimum, product, sum, sum_of_squares};
 pub(crate) use stacks::{CHAIN, Channels, MOST_STACKED, Stack};
-pub(super) use walks::{Group, Quarters, Turns, bands, bands_apart, fold_rows, fold_terms, sum_of_four};
+pub(super) use walks::{Group, Quarters, bands, bands_apart, fold_rows, fold_terms, sum_of_four};
 
 use super::kernel::Rows;
 

@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 
 use super::narrow::{across, for_length, narrow_columns};
 use super::plain::is_extreme;
-use super::walks::{Group, Quarters, Turns, masked};
+use super::walks::{Group, Quarters, masked};
 use super::{Combine, Fold, MOST_COLS, SHORT_ROW_BYTES, sum_of_four};
 use crate::kernels::kernel::Rows;
 use crate::simd::{Vector, fold_four, fold_lanes, inlined, last_bytes, u8x16, unrolled};
@@ -71,15 +71,15 @@ pub(super) unsafe fn along_rows<V: Vector, C: Combine>(
 
 /// Folds at least four rows, for vectors of four lanes.
 unsafe fn narrow_rows<V: Vector, C: Combine, const COLS: usize>(results: *mut u8, values: Rows, rows: usize) {
-    let mut turns = Turns::new(values, rows, 4);
+    let mut group = Group::new(values, rows, 4);
     loop {
-        let Group { start, first, .. } = turns.group;
+        let Group { start, first, .. } = group;
         // SAFETY: the caller's.
         unsafe {
             let columns = narrow_columns::<V, COLS>(start, values.stride);
             finished::<V, C>(across(COLS, |col| C::terms(columns[col]), C::combine)).write(results.add(4 * first));
         }
-        if !turns.advance() {
+        if !group.advance() {
             break;
         }
     }

@@ -72,59 +72,6 @@ impl Group {
     }
 }
 
-/// Such groups of narrow rows, from four parts of a tile by turns, as memory serves several streams better than one.
-pub(crate) struct Turns {
-    pub(crate) group: Group,
-    /// The first row of this turn, and of the last one in the first part.
-    turn: usize,
-    lap: usize,
-    /// The rows in a turn, in a part, and in all.
-    len: usize,
-    part: usize,
-    rows: usize,
-}
-
-impl Turns {
-    /// The groups in a turn. With more, the other streams would stall.
-    const GROUPS: usize = 16;
-    /// A smaller tile is one turn. Its array is likely to be in cache, where turns only cost.
-    const LEAST_BYTES: usize = 160 * 1024;
-
-    /// The first `size` of `rows` rows, which are no fewer.
-    #[inline(always)]
-    pub(crate) fn new(values: Rows, rows: usize, size: usize) -> Self {
-        let is_small = rows.saturating_mul(values.stride.unsigned_abs()) < Self::LEAST_BYTES;
-        let turn = Self::GROUPS * size;
-        let (len, part) = if is_small { (rows, rows) } else { (turn, rows.div_ceil(4 * turn) * turn) };
-        Self { group: Group::new(values, rows.min(len), size), turn: 0, lap: 0, len, part, rows }
-    }
-
-    /// Goes on to the next group, if there is one.
-    #[inline(always)]
-    pub(crate) fn advance(&mut self) -> bool {
-        let Self { group, turn, lap, len, part, rows } = self;
-        group.move_to(group.first + group.size);
-        if group.first > group.last {
-            std::hint::cold_path();
-            if group.first - group.last == group.size {
-                *turn += *part;
-                if turn >= rows {
-                    *lap += *len;
-                    *turn = *lap;
-                    if lap == part {
-                        return false;
-                    }
-                }
-                group.last = (*turn + *len).min(*rows) - group.size;
-                group.move_to(group.last.min(*turn));
-            } else {
-                group.move_to(group.last);
-            }
-        }
-        true
-    }
-}
-
 /// Four rows, one from each quarter of a tile, so that each goes on through memory in the next step.
 ///
 /// The quarters overlap by the rows that are left over.

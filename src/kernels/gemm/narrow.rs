@@ -5,7 +5,7 @@ use bytemuck::Zeroable;
 use super::Factor;
 use super::matrix::write;
 use super::product::{Batch, Product};
-use crate::kernels::fold::{Group, MOST_NARROW, Turns, across, for_length, narrow_columns};
+use crate::kernels::fold::{Group, MOST_NARROW, across, for_length, narrow_columns};
 use crate::kernels::kernel::Rows;
 use crate::parallel;
 use crate::simd::unrolled;
@@ -48,16 +48,16 @@ pub(super) fn run<T: Factor>(batch: &Batch<'_, T>) {
 /// There are `count` lines of `DEPTH` elements, no fewer than a vector has lanes, and `results` has room for each.
 unsafe fn weigh<T: Factor, const DEPTH: usize>(results: *mut T, lines: Rows, count: usize, weights: &[T; MOST_NARROW]) {
     let (weights, zero): ([T::Vector; DEPTH], _) = (unrolled(|n| weights[n].splat()), T::Vector::zeroed());
-    let mut turns = Turns::new(lines, count, T::LANES);
+    let mut group = Group::new(lines, count, T::LANES);
     loop {
-        let Group { start, first, .. } = turns.group;
+        let Group { start, first, .. } = group;
         // SAFETY: the caller's.
         unsafe {
             let columns = narrow_columns::<T::Vector, DEPTH>(start, lines.stride);
             // A sum starts from +0, even if every term is −0.
             write(results.add(first), across(DEPTH, |n| columns[n] * weights[n], |a, b| a + b) + zero);
         }
-        if !turns.advance() {
+        if !group.advance() {
             break;
         }
     }

@@ -3,7 +3,7 @@
 use bytemuck::cast;
 
 use super::{Locate, Partials, Rank};
-use crate::kernels::fold::{Group, MOST_NARROW, Quarters, Turns, across, for_length, narrow_columns, sum_of_four};
+use crate::kernels::fold::{Group, MOST_NARROW, Quarters, across, for_length, narrow_columns, sum_of_four};
 use crate::kernels::kernel::Rows;
 use crate::simd::{Vector, fold_four, inlined, lane_of_four, narrow_masks, u8x16, u32x4, unrolled, written_out};
 
@@ -109,9 +109,9 @@ unsafe fn narrow_rows<V: Vector, const LEAST: bool, const COLS: usize>(
     first: u32,
 ) -> bool {
     let (found, rank, first, mut sum) = (found.from(0), locate.rank::<LEAST>(), u32x4::splat(first), V::zeroed());
-    let mut turns = Turns::new(values, rows, 4);
+    let mut group = Group::new(values, rows, 4);
     loop {
-        let Group { start, first: row, .. } = turns.group;
+        let Group { start, first: row, .. } = group;
         // SAFETY, here and below: that of `Fold`.
         let columns = unsafe { narrow_columns::<V, COLS>(start, values.stride) };
         let (mut leading, mut places) = ([rank.of(columns[0]); MOST_NARROW], first);
@@ -127,7 +127,7 @@ unsafe fn narrow_rows<V: Vector, const LEAST: bool, const COLS: usize>(
             places.write(found.places.add(row).cast());
             rank.flipped(leading[COLS - 1]).write(found.values.add(row).cast());
         }
-        if !turns.advance() {
+        if !group.advance() {
             break;
         }
     }

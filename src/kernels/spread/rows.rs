@@ -1,7 +1,7 @@
 //! The moments of each row.
 
 use super::{Moments, Partials, moments};
-use crate::kernels::fold::{Group, Quarters, SHORT_ROW_BYTES, Turns, across, fold_terms, for_length, narrow_columns};
+use crate::kernels::fold::{Group, Quarters, SHORT_ROW_BYTES, across, fold_terms, for_length, narrow_columns};
 use crate::kernels::kernel::Rows;
 use crate::simd::float::Real;
 use crate::simd::{fold_four, fold_lanes, inlined, lane_of_four, last_bytes, unrolled, written_out};
@@ -111,16 +111,16 @@ impl<V: Real> Partials<V> {
 /// Sets a result for each of at least a vector of rows. The pivot is the first value, and the squares are about
 /// the mean.
 unsafe fn narrow_rows<V: Real, const COLS: usize>(partials: Partials<V>, values: Rows, rows: usize) {
-    let mut turns = Turns::new(values, rows, V::LANES);
+    let mut group = Group::new(values, rows, V::LANES);
     loop {
-        let Group { start, first, .. } = turns.group;
+        let Group { start, first, .. } = group;
         let columns = unsafe { narrow_columns::<V, COLS>(start, values.stride) };
         let distances: [V; COLS] = unrolled(|col| columns[col] - columns[0]);
         let excess = across(COLS - 1, |col| distances[col + 1], V::add) / V::of(COLS as f64);
         let gaps: [V; COLS] = unrolled(|col| if col == 0 { excess } else { distances[col] - excess });
         let squares = across(COLS, |col| gaps[col] * gaps[col], V::add);
         unsafe { partials.set::<false>(first, [squares, columns[0], excess]) };
-        if !turns.advance() {
+        if !group.advance() {
             break;
         }
     }
