@@ -182,7 +182,7 @@ impl<V: Vector> Locate<V> {
                 sum = sum + sum_of_four(leaders.values);
                 'rows: loop {
                     // As in `fold_rows`, each row of a band has loads of its own.
-                    written_out!(for _row in ..if V::IS_FLOAT && !CAREFUL { BAND - 1 } else { 1 } => {
+                    written_out!(for _row in ..if CAREFUL { 1 } else { BAND - 1 } => {
                         if start == end {
                             break 'rows;
                         }
