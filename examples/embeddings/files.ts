@@ -1,10 +1,9 @@
 /** Gets the model's files from Hugging Face, once, or from a folder. */
 
-import { createWriteStream, existsSync } from 'node:fs';
-import { mkdir, readFile, rename, rm } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
-import { pipeline } from 'node:stream/promises';
 import { Tokenizer } from '@huggingface/tokenizers';
 import * as nd from 'ndlane';
 import type { Weights } from './model.ts';
@@ -44,7 +43,8 @@ export async function cached(repository: string, file: string): Promise<string> 
     if (!ok || !body) throw new Error(`the server answered ${status}`);
     await mkdir(dirname(path), { recursive: true });
     const total = Number(headers.get('content-length') ?? headers.get('x-linked-size'));
-    await pipeline(withProgress(body, basename(file), total), createWriteStream(partial));
+    // A stream opens its file late, and could do so after a failure has removed it.
+    await writeFile(partial, withProgress(body, basename(file), total));
     await rename(partial, path);
     return path;
   } catch (cause) {
