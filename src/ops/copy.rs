@@ -1,6 +1,6 @@
 //! Copies and casts, into a new array or an existing one.
 
-use super::operand::{Form, Operand};
+use super::operand::Operand;
 use crate::array::NDArray;
 use crate::dtype::{DType, Scalar};
 use crate::engine::{Program, map};
@@ -63,10 +63,7 @@ impl NDArray {
 
     fn assign_operand(&self, source: Operand) -> Result<()> {
         self.check_writable()?;
-        let source = match source.0 {
-            Form::Typed(array) => array,
-            _ => source.to_array(self.dtype())?,
-        };
+        let source = source.into_typed(self.dtype())?;
         // NumPy lets the source have more axes than the target, as long as they are leading unit ones.
         let surplus =
             source.shape().iter().take(source.ndim().saturating_sub(self.ndim())).take_while(|&&len| len == 1);

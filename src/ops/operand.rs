@@ -121,6 +121,11 @@ impl Operand {
             _ => self.to_array(common_dtype([&self])),
         }
     }
+
+    /// This as an array, of `dtype` if it has none of its own.
+    pub(crate) fn into_typed(self, dtype: DType) -> Result<NDArray> {
+        if let Form::Typed(array) = self.0 { Ok(array) } else { self.to_array(dtype) }
+    }
 }
 
 /// What an operand asks of the dtype of a result.

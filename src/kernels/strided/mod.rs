@@ -354,7 +354,7 @@ impl Rectangle {
         }
     }
 
-    /// For rows of at least a vector of wide elements, at any stride in the source: loads each into its lane.
+    /// For rows of at least four wide elements, at any stride in the source: loads each into its lane.
     #[inline(never)]
     unsafe fn gather_lanes<V: Vector, const LANES: usize>(self) {
         let stride = self.cols.source;

@@ -124,6 +124,7 @@ fn finish(
 fn select_from_lines<K: Key>(array: &NDArray, ranks: &[u32], places: &[u32], found: &NDArray) -> Result<()> {
     let (dtype, len) = (array.dtype(), array.shape()[0]);
     let (lines, coding) = (Lines::along(0, &[(array, dtype), (found, dtype)])?, Coding::reversible(dtype));
+    // Selection beats the network on long rows, also of floats.
     let network = network_spare::<K>(lines.per_block(), len, false);
     let scratch =
         [lines.per_block() * len, network.unwrap_or(len), ranks.len(), lines.per_block() * ranks.len()].map(room::<K>);

@@ -1,6 +1,6 @@
 //! The distances between all pairs of sub-arrays.
 
-use super::widening::{in_bands, typed, write_widened};
+use super::widening::{in_bands, write_widened};
 use crate::array::NDArray;
 use crate::dtype::{DType, with_float};
 use crate::error::{Result, ensure, named};
@@ -52,7 +52,7 @@ impl NDArray {
             let dtype = common.float_or_double();
             let compares_integers = metric == Metric::Hamming && common.is_integer() && common.itemsize() == 8;
             let (loaded, computed) = if compares_integers { (common, common) } else { (dtype, dtype.computed_as()) };
-            let [a, b] = operands.map(|operand| rows_of(&typed(operand, loaded)?, axes));
+            let [a, b] = operands.map(|operand| rows_of(&operand.into_typed(loaded)?, axes));
             let (a, b) = (a?, b?);
             write_widened(&[a.shape()[0], b.shape()[0]], [dtype, dtype.computed_as()], out, &[&a, &b], &|table| {
                 in_bands([&a, &b], [Some([0, 0]), Some([0, 1])], computed, [table; 2], &|[a, b], [table, _]| {

@@ -1,6 +1,6 @@
 //! Sums of products of arrays whose axes are labelled, which come down to matrix products.
 
-use super::widening::{narrowed, typed, widened};
+use super::widening::{narrowed, widened};
 use crate::array::NDArray;
 use crate::dtype::DType;
 use crate::engine::Program;
@@ -93,7 +93,7 @@ impl Contraction {
         let computed = if dtype.is_half() { DType::Float32 } else { dtype };
         let mut tensors = Vec::new();
         for (operand, labels) in operands.iter().zip(labels) {
-            tensors.push(Tensor::new(&widened(typed(operand.clone(), dtype)?, computed)?, labels)?);
+            tensors.push(Tensor::new(&widened(operand.clone().into_typed(dtype)?, computed)?, labels)?);
         }
         let output = among(&self.output, tensors.iter().fold(0, |set, tensor| set | tensor.set()));
         while tensors.len() > 2 {

@@ -9,7 +9,7 @@ use crate::kernels::distance::{Metric, Real, power_for, row_by_row, small_distan
 use crate::kernels::elementwise::{arithmetic, float, logic};
 use crate::layout::{AxisSet, Dims, Order, broadcast_shapes, checked_size};
 use crate::ops::destination::{check_out, store};
-use crate::ops::operand::{Form, Operand, common_dtype};
+use crate::ops::operand::{Operand, common_dtype};
 use crate::ops::reduce::{Reduce, Reduction};
 
 /// The least cosine distance that `1 − similarity` gives to 1e-4 in `float32`.
@@ -47,10 +47,8 @@ impl NDArray {
             let (common, result_shape) = (common_dtype(&operands), axes.reduce_shape(&shape, options.keepdims));
             let dtype = options.dtype.unwrap_or(common.float_or_double()).require_float()?;
             options.out.map(|out| check_out(out, &result_shape, dtype)).transpose()?;
-            let [a, b] = operands.map(|operand| match operand.0 {
-                Form::Typed(array) => Ok(array),
-                _ => operand.to_array(if metric == Metric::Hamming { common } else { dtype }),
-            });
+            let [a, b] =
+                operands.map(|operand| operand.into_typed(if metric == Metric::Hamming { common } else { dtype }));
             let (arrays, computed) = ([a?, b?], dtype.computed_as());
             let is_whole = axes.span(&shape) == arrays[0].size() && arrays[0].dtype() == dtype;
             if let Some(distance) = is_whole.then(|| of_two_runs(&arrays[0], &arrays[1], metric)).flatten() {

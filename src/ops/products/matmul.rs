@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::widening::{in_bands, typed, widened, write_widened};
+use super::widening::{in_bands, widened, write_widened};
 use crate::array::NDArray;
 use crate::dtype::DType;
 use crate::error::{Result, ensure, fault, named};
@@ -51,13 +51,13 @@ fn matmul(mut operands: [Operand; 3], out: Option<&NDArray>) -> Result<NDArray> 
     let shape = product_shape(a.shape(), b.shape())?;
     check_stretches(bias.shape(), &shape)?;
     let (computed, has_bias) = (multiplied_as(dtype), !matches!(bias.0, Form::Omitted));
-    let (a, b) = (typed(a, dtype)?, typed(b, dtype)?);
+    let (a, b) = (a.into_typed(dtype)?, b.into_typed(dtype)?);
     if has_bias && !dtype.is_float() {
         out.map(|out| check_out(out, &shape, dtype)).transpose()?;
         let product = matmul([widened(a, dtype)?.into(), widened(b, dtype)?.into(), Operand::NONE], None)?;
         return Elementwise::Add.apply(&[product.into(), bias], Output { dtype: Some(dtype), out });
     }
-    let bias = has_bias.then(|| widened(typed(bias, dtype)?, computed)?.broadcast_to(&shape)).transpose()?;
+    let bias = has_bias.then(|| widened(bias.into_typed(dtype)?, computed)?.broadcast_to(&shape)).transpose()?;
     let multiply = if computed.itemsize() == 4 { multiply::<f32> } else { multiply::<f64> };
     let free = [
         (a.ndim() > 1).then(|| [a.ndim() - 2, shape.len() - b.ndim().min(2)]),

@@ -6,7 +6,6 @@ use crate::engine::Program;
 use crate::error::Result;
 use crate::layout::Order;
 use crate::ops::destination::{check_out, store};
-use crate::ops::operand::{Form, Operand};
 
 /// The bytes in a band that is cast and then used while it is in cache.
 const BAND_BYTES: usize = 4 << 20;
@@ -15,11 +14,6 @@ const LEAST_HEIGHT: usize = 32;
 const BAND_TO_OTHER: usize = 8;
 
 type Two<'a> = [&'a NDArray; 2];
-
-/// `operand` as an array, of `dtype` if it has none of its own.
-pub(super) fn typed(operand: Operand, dtype: DType) -> Result<NDArray> {
-    if let Form::Typed(array) = operand.0 { Ok(array) } else { operand.to_array(dtype) }
-}
 
 /// `array` as `computed`. What a view repeats is cast once, and contiguous rows stay so.
 pub(super) fn widened(array: NDArray, computed: DType) -> Result<NDArray> {
