@@ -3,6 +3,7 @@
 import { createHash } from 'node:crypto';
 import { appendFileSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { withConstantsAsGlobals } from './constants.ts';
 import { withMatchingLocals } from './locals.ts';
 import { withRankedNames } from './order.ts';
 import { inRoot, run, runPackage, ScriptError } from './shell.ts';
@@ -134,7 +135,7 @@ async function shrink(file: string, keepsNames: boolean): Promise<void> {
     '--remove-unused-module-elements',
     '--debuginfo',
   );
-  await rewrite((text) => withWaitsApart(uniform(withoutUnusedParts(text))), '--debuginfo');
+  await rewrite((text) => withWaitsApart(withConstantsAsGlobals(uniform(withoutUnusedParts(text)))), '--debuginfo');
   await wasmOpt(
     ...tidying,
     '--dce',
@@ -153,7 +154,7 @@ export async function buildWasm(variant: Variant, { quick = false, names = false
   const folder = inRoot('build', variant);
   const stampFile = join(folder, 'stamp');
   const recipe = Buffer.concat(
-    ['wasm.ts', 'locals.ts', 'order.ts', 'uniform.ts', 'unused.ts', 'waits.ts'].map((file) =>
+    ['wasm.ts', 'constants.ts', 'locals.ts', 'order.ts', 'uniform.ts', 'unused.ts', 'waits.ts'].map((file) =>
       readFileSync(new URL(file, import.meta.url)),
     ),
   );

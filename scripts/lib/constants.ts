@@ -1,0 +1,24 @@
+/**
+ * Moves vector constants into globals. Current V8 and JavaScriptCore build a constant anew wherever it is used, by
+ * several instructions, in every round of a loop. A global is one load.
+ */
+
+const CONSTANT = /\(v128\.const [^)]*\)/g;
+/** A processor makes these out of nothing. */
+const FREE = /i32x4( 0x00000000| 0xffffffff)\1{3}/;
+
+/** Takes the text that binaryen's `wasm-dis` writes, and gives text for `wasm-as`. */
+export function withConstantsAsGlobals(text: string): string {
+  const uses = new Map<string, number>();
+  for (const [constant] of text.matchAll(CONSTANT)) {
+    if (!FREE.test(constant)) uses.set(constant, (uses.get(constant) ?? 0) + 1);
+  }
+  // The first globals have the shortest numbers.
+  const constants = [...uses].sort(([, a], [, b]) => b - a).map(([constant]) => constant);
+  const name = (constant: string) => `$constant_${constants.indexOf(constant)}`;
+  const loading = text.replace(CONSTANT, (constant) =>
+    uses.has(constant) ? `(global.get ${name(constant)})` : constant,
+  );
+  const globals = constants.map((constant) => ` (global ${name(constant)} v128 ${constant})\n`);
+  return `${loading.slice(0, loading.lastIndexOf(')'))}${globals.join('')})\n`;
+}
