@@ -4,7 +4,7 @@ use super::{kernels, with_bits, with_wrapping};
 use crate::dtype::DType::{self, Int8, Int16, Int32, Int64, UInt8, UInt16, UInt32};
 use crate::dtype::{with_float, with_number};
 use crate::kernels::kernel::Kernel;
-use crate::simd::{Number, Vector, i8x16, i16x8, i32x4, i64x2, u8x16, u16x8, u32x4, u64x2, written_out};
+use crate::simd::{Number, Vector, i8x16, i16x8, i32x4, i64x2, u8x16, u16x8, u32x4, u64x2};
 
 kernels! { with_wrapping, masks;
     equal(a, b) = a.equal(b);
@@ -60,43 +60,16 @@ pub(crate) fn order_across_signs() -> Kernel {
     })
 }
 
-/// A shift by a count that is negative, or the width or more, moves every bit out.
 macro_rules! shifts {
-    ($($name:ident: $shift:tt, $($dtype:pat => $vector:ty),+;)+) => {$(
+    ($($name:ident: $shift:tt, $left:literal, $($dtype:pat => $vector:ty),+;)+) => {$(
         pub(crate) fn $name(dtype: DType) -> Kernel {
-            match dtype {$($dtype => shift::<$vector>(#[inline(always)] |x, count| x $shift count),)+}
+            match dtype {$($dtype => Kernel::shift::<$vector, $left>(#[inline(always)] |x, count| x $shift count),)+}
         }
     )+};
 }
 
-/// The kernel of a `shift` by one count, which wraps at the width.
-#[inline(always)]
-fn shift<V: Vector>(shift: impl Fn(V, u32) -> V + Copy + Sync + 'static) -> Kernel {
-    #[inline(always)]
-    fn has_none_of<V: Vector>(counts: V, bits: V) -> V {
-        (counts & bits).equal(V::zeroed())
-    }
-    #[inline(always)]
-    fn within_width<V: Vector>(shifted: V, counts: V, shift: impl Fn(V, u32) -> V) -> V {
-        let last = 8 * size_of::<V::Lane>() - 1;
-        has_none_of(counts, !V::splat(V::Lane::from_small(last))).choose(shifted, shift(shift(shifted, last as u32), 1))
-    }
-    Kernel::by_one_or_each::<V>(
-        #[inline(always)]
-        move |x, counts, count| within_width(shift(x, count.into()), counts, shift),
-        // Lanes that have counts of their own take one bit of them at a time.
-        #[inline(always)]
-        move |mut x, counts| {
-            written_out!(for bit in ..size_of::<V::Lane>().ilog2() + 3 => {
-                x = has_none_of(counts, V::splat(V::Lane::from_small(1 << bit))).choose(x, shift(x, 1 << bit));
-            });
-            within_width(x, counts, shift)
-        },
-    )
-}
-
 shifts! {
-    left_shift: <<, Int8 | UInt8 => u8x16, Int16 | UInt16 => u16x8, Int32 | UInt32 => u32x4, _ => u64x2;
-    right_shift: >>, Int8 => i8x16, Int16 => i16x8, Int32 => i32x4, Int64 => i64x2,
+    left_shift: <<, true, Int8 | UInt8 => u8x16, Int16 | UInt16 => u16x8, Int32 | UInt32 => u32x4, _ => u64x2;
+    right_shift: >>, false, Int8 => i8x16, Int16 => i16x8, Int32 => i32x4, Int64 => i64x2,
         UInt8 => u8x16, UInt16 => u16x8, UInt32 => u32x4, _ => u64x2;
 }

@@ -3,6 +3,7 @@
 //! The driver deals with rows, repeated values and the last few elements, so a kernel is a single loop.
 
 mod relay;
+mod shift;
 mod short_rows;
 
 use std::array::from_fn;
@@ -166,36 +167,6 @@ impl Kernel {
         Self::quick_vectors(function).with_short_rows(
             #[inline(always)]
             move |pair: [V; 2]| function(unrolled(|n| pair[n])),
-        )
-    }
-
-    /// From a function of two vectors, and a quicker one for a second operand that is a repeated value.
-    ///
-    /// That one gets the value's low byte too.
-    #[inline(always)]
-    pub(crate) fn by_one_or_each<V: Vector>(
-        by_one: impl Fn(V, V, u8) -> V + Sync + 'static,
-        by_each: impl Fn(V, V) -> V + Sync + 'static,
-    ) -> Self {
-        Self::from_body::<V::Lane, 2, _>(
-            [size_of::<V::Lane>(); 2],
-            #[inline(always)]
-            // SAFETY: the chunks have a vector at each place, and a repeated value fills one.
-            move |&[a, b, _], output, chunks| unsafe {
-                let moves = black_box(if a.step == 0 { 0 } else { usize::MAX });
-                let places = (0..chunks * CHUNK / V::LANES).map(|vector| 16 * vector);
-                if b.step == 0 {
-                    let held = V::read(b.at);
-                    for at in places {
-                        // LLVM makes scalar code of a shift whose count it has moved out of the loop.
-                        by_one(V::read(a.at.add(at & moves)), held, *b.at).write(output.add(at));
-                    }
-                } else {
-                    for at in places {
-                        by_each(V::read(a.at.add(at & moves)), V::read(b.at.add(at))).write(output.add(at));
-                    }
-                }
-            },
         )
     }
 
