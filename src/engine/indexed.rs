@@ -11,6 +11,8 @@ use crate::parallel;
 const LOOKUP_WORK: u64 = 24;
 /// The fewest bytes of a row that one thread should write.
 const LEAST_RUN: usize = 1024;
+/// The same where threads could each take whole rows instead, and keep off each other's cache lines.
+const LEAST_SCATTERED_RUN: usize = 16 * 1024;
 /// With fewer positions, the short rows that two threads write lie so close that they take each other's cache lines.
 const MANY_POSITIONS: usize = 4096;
 const TASKS_PER_THREAD: usize = 8;
@@ -62,10 +64,12 @@ pub(crate) unsafe fn transfer(how: Transfer, indexed: &Indexed<'_>, values: &NDA
     let lookups = if moves_rows { values.size() / cols.len } else { values.size() };
     let threads = parallel::threads_for(2 * values.nbytes() + lookups as u64 * LOOKUP_WORK);
     // Writes to one element have to stay on one thread, so they are cut only along an axis that moves in the array.
+    let can_share_rows = how != Transfer::Load && moves_rows && indexed.extent >= TASKS_PER_THREAD * threads;
     let parts_along = |axis: usize| match walk.steps[axis] {
         Step { strides: [0, ..], .. } if how != Transfer::Load => 1,
-        Step { len, .. } if axis == rank - 1 => (len / (LEAST_RUN / itemsize)).max(1),
-        Step { len, .. } => len,
+        Step { len, .. } if axis < rank - 1 => len,
+        Step { len, .. } if can_share_rows => (len / (LEAST_SCATTERED_RUN / itemsize) / threads * threads).max(1),
+        Step { len, .. } => (len / (LEAST_RUN / itemsize)).max(1),
     };
     let wanted = if threads > 1 { threads * TASKS_PER_THREAD } else { 1 };
     let (axis, parts) =

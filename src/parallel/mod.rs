@@ -32,6 +32,8 @@ const PLAN_WORK_PER_SPIN: usize = 1024;
 const WORK_TO_WAKE: u64 = 4 << 20;
 /// Smaller jobs wake one too, as more may follow, but only once for this much of their work, so it costs them little.
 const WORK_BETWEEN_WAKES: u64 = 20 << 20;
+/// The fewest bytes of a row that a thread on another die should write.
+const LEAST_FAR_STRIP: usize = 2 * SCRATCH_GAP;
 /// How often an idle thread looks at the board before it sleeps: a few hundred microseconds.
 const PATIENCE: usize = if cfg!(target_arch = "wasm32") { 400_000 } else { 8_000 };
 
@@ -117,6 +119,17 @@ fn threads_for_much(work: u64, lost_per_spin: usize) -> usize {
         _ if !repays_waking(work) && ATTENDING.load(Relaxed) == 0 => 1,
         repaid => repaid.min(threads() as u64) as usize,
     }
+}
+
+/// How many of `threads` may each write a strip of the same rows of so many `bytes`.
+///
+/// Prefetches run over the edges of a strip, and between dies the lines that they take are slow to get back.
+pub(crate) fn threads_across(bytes: usize, threads: usize) -> usize {
+    if bytes / threads >= LEAST_FAR_STRIP || !latency::is_long() {
+        return threads;
+    }
+    latency::fade();
+    (bytes / LEAST_FAR_STRIP).max(1)
 }
 
 /// Also counts `work` towards the next wake.

@@ -114,15 +114,18 @@ fn a_target_may_be_its_own_indices_and_values() -> Result<()> {
 #[test]
 fn large_writes_apply_in_order_however_threads_share_them() -> Result<()> {
     // Short rows, long rows, and rows under an outer axis are each shared out in their own way.
-    for [outer, count, inner] in [[1, 3000, 20], [1, 60, 1030], [9, 3000, 1]] {
-        let picks: Vec<i32> = (0..count as i32).map(|index| index * index % 7).collect();
+    for [outer, count, extent, inner] in
+        [[1, 3000, 7, 20], [1, 60, 7, 1030], [1, 200, 67, 1030], [1, 30, 19, 17_000], [9, 3000, 7, 1]]
+    {
+        let picks: Vec<i32> = (0..count).map(|index| (index * index % extent) as i32).collect();
         let values: Vec<f32> = (0..outer * count * inner).map(|index| 1.0 / (1 + index % 97) as f32).collect();
-        let mut expected = vec![0.0_f32; outer * 7 * inner];
+        let mut expected = vec![0.0_f32; outer * extent * inner];
         for (index, value) in values.iter().enumerate() {
-            expected[(index / inner / count * 7 + picks[index / inner % count] as usize) * inner + index % inner] +=
+            expected
+                [(index / inner / count * extent + picks[index / inner % count] as usize) * inner + index % inner] +=
                 value;
         }
-        let sums = NDArray::zeros(&[outer, 7, inner], DType::Float32, Order::C)?;
+        let sums = NDArray::zeros(&[outer, extent, inner], DType::Float32, Order::C)?;
         sums.add_at(vector(&picks), NDArray::from_slice(&values, &[outer, count, inner])?, 1)?;
         assert_eq!(sums.to_vec::<f32>()?, expected);
     }
