@@ -129,6 +129,15 @@ fn fallibly<T>(allocate: impl FnOnce() -> Option<T>) -> Option<T> {
     allocate()
 }
 
+/// Whether a loop of vectors copies and fills memory sooner than the host does.
+#[inline]
+pub(crate) fn is_host_slow() -> bool {
+    #[cfg(all(target_arch = "wasm32", feature = "bindings"))]
+    return crate::wasm::heap::IS_HOST_SLOW.load(std::sync::atomic::Ordering::Relaxed);
+    #[cfg(not(all(target_arch = "wasm32", feature = "bindings")))]
+    false
+}
+
 /// Gives a `Memory` error once the allocations that cannot report one are running out of room.
 #[inline]
 pub(crate) fn check_headroom() -> Result<()> {

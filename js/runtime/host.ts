@@ -15,6 +15,9 @@ export function builtin<Id extends keyof Builtins>(id: Id): Builtins[Id] | undef
 
 export const isServer: boolean = typeof globalThis.process?.getBuiltinModule === 'function';
 
+/** Firefox copies and fills shared memory a word at a time, or less. */
+export const copiesSlowly = (): boolean => /Firefox/.test(globalThis.navigator?.userAgent);
+
 export function coreCount(): number {
   return builtin('node:os')?.availableParallelism() ?? globalThis.navigator?.hardwareConcurrency ?? 1;
 }

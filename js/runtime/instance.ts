@@ -2,7 +2,7 @@
 
 import type { InitOutput } from '#threaded';
 import { fault } from '../core/running.js';
-import { coreCount, isServer } from './host.js';
+import { copiesSlowly, coreCount, isServer } from './host.js';
 import { HEAP_LIMIT, type Loaded, Loader, type WasmSource } from './load.js';
 import { Pool } from './pool.js';
 
@@ -63,6 +63,7 @@ export async function start({ threads = coreCount(), maxMemory = HEAP_LIMIT, was
 }
 
 function adopt(loaded: Loaded, threads: number): Runtime {
+  if (loaded.shared && copiesSlowly()) loaded.exports.buffer_spare_host();
   current = { loaded, pool: new Pool(loaded, threads) };
   return current;
 }

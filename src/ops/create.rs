@@ -2,12 +2,15 @@
 
 use super::operand::Operand;
 use crate::array::NDArray;
-use crate::buffer::Buffer;
+use crate::buffer::{Buffer, is_host_slow};
 use crate::dtype::{DType, Element, Scalar};
 use crate::error::{Result, ensure, fault, named};
 use crate::layout::{Layout, MAX_SIZE, Order, checked_size};
 use crate::parallel;
 use crate::simd::unrolled;
+
+/// The fewest bytes of zeros that repay the engine, where the host fills slowly.
+const FILLED_FROM: u64 = 64 * 1024;
 
 impl NDArray {
     /// A copy of `values`, read in C order, with `shape`.
@@ -34,7 +37,11 @@ impl NDArray {
     pub fn zeros(shape: &[usize], dtype: DType, order: Order) -> Result<NDArray> {
         named("zeros", || {
             let layout = Layout::contiguous(shape, order)?;
-            let buffer = Buffer::zeroed(layout.size() as u64 * dtype.itemsize() as u64)?;
+            let bytes = layout.size() as u64 * dtype.itemsize() as u64;
+            if bytes >= FILLED_FROM && is_host_slow() {
+                return Self::full(shape, 0, dtype, order);
+            }
+            let buffer = Buffer::zeroed(bytes)?;
             Ok(Self::from_parts(buffer, layout, dtype, true))
         })
     }

@@ -4,6 +4,8 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::mem::ManuallyDrop;
 use std::ptr::null_mut;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use wasm_bindgen::prelude::wasm_bindgen;
 
@@ -17,6 +19,8 @@ pub(crate) const RESERVE: Layout = Layout::new::<[u64; 32 * 1024]>();
 const SPARE_GRAIN: usize = 32;
 const SPARE_CLASSES: usize = 16;
 const MOST_SPARES: u32 = 8;
+
+pub(crate) static IS_HOST_SLOW: AtomicBool = AtomicBool::new(false);
 
 /// Freed small blocks of one size, each of which holds the address of the next.
 struct Spares {
@@ -113,6 +117,12 @@ unsafe impl GlobalAlloc for Heap {
             _ => unsafe { System.dealloc(block, layout) },
         });
     }
+}
+
+/// Has large copies and fills go without the host's own.
+#[wasm_bindgen]
+pub fn buffer_spare_host() {
+    IS_HOST_SLOW.store(true, Relaxed);
 }
 
 /// The handle of a new buffer of `len` unwritten bytes, or 0.

@@ -151,3 +151,17 @@ test('waking the pool leaves nothing between the arrays, so a loop that disposes
   });
   assert.deepEqual(sizes, sizes.slice(0, 1));
 });
+
+test("large zeros and copies are right in a host that copies slowly", async () => {
+  const found = await inFreshNode((nd) => {
+    Object.defineProperty(globalThis, 'navigator', { value: { userAgent: 'Gecko/20100101 Firefox/153.0' } });
+    return [1025, 70_001].map((length) => {
+      nd.full([length], 7, { dtype: 'uint8' }).dispose();
+      const zeros = nd.zeros([length], { dtype: 'uint8' });
+      const ramp = nd.arange(length).astype('uint8');
+      const joined = nd.concatenate([ramp.slice([1]), zeros, ramp]);
+      return Buffer.concat([ramp.data.subarray(1), Buffer.alloc(length), ramp.data]).equals(joined.data);
+    });
+  });
+  assert.deepEqual(found, [true, true]);
+});

@@ -16,6 +16,7 @@ use std::array::from_fn;
 use self::channels::shuffle_table;
 use self::order::arrange;
 use self::tables::Tables;
+use crate::buffer::is_host_slow;
 use crate::dtype::with_width;
 use crate::kernels::fold::Group;
 use crate::kernels::kernel::Rows;
@@ -90,7 +91,8 @@ pub(crate) unsafe fn copy_bytes(target: *mut u8, source: *const u8, len: usize) 
             1..4 => [0, len / 2, len - 1].into_iter().for_each(|offset| copy_at::<u8>(target, source, offset)),
             4..8 => [0, len - 4].into_iter().for_each(|offset| copy_at::<u32>(target, source, offset)),
             8..16 => [0, len - 8].into_iter().for_each(|offset| copy_at::<u64>(target, source, offset)),
-            16..HOST_COPY_FROM => {
+            HOST_COPY_FROM.. if !is_host_slow() => target.copy_from_nonoverlapping(source, len),
+            _ => {
                 let groups = len / 64;
                 for group in 0..groups {
                     copy_at::<[u8x16; 4]>(target, source, group * 64);
@@ -100,7 +102,6 @@ pub(crate) unsafe fn copy_bytes(target: *mut u8, source: *const u8, len: usize) 
                 }
                 copy_at::<u8x16>(target, source, len - 16);
             }
-            _ => target.copy_from_nonoverlapping(source, len),
         }
     }
 }
