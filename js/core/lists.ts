@@ -53,16 +53,33 @@ class Walk {
     const isLast = depth + 1 === this.#shape.length;
     if (list.length !== extent) throw this.#ragged(`a list of ${list.length} at depth ${depth}`);
     for (let index = 0; index < extent; index++) {
-      const item = list[index];
-      if (typeof item === 'number' && isLast) {
-        this.hasNumber = true;
-        this.hasFraction ||= !Number.isSafeInteger(item) || Object.is(item, -0);
-        this.numbers[this.count++] = item;
-      } else if (!this.#visitOther(item, depth, isLast)) {
-        return false;
-      }
+      if (isLast) index = this.#takePlain(list, index, extent);
+      if (index < extent && !this.#visitOther(list[index], depth, isLast)) return false;
     }
     return true;
+  }
+
+  /** Takes numbers and booleans, and gives the place after them. Lists of lists stay away, or V8 would box the numbers. */
+  #takePlain(list: readonly unknown[], first: number, end: number): number {
+    const { numbers } = this;
+    let { count, hasNumber, hasFraction } = this;
+    let index = first;
+    for (; index < end; index++) {
+      const item = list[index];
+      if (typeof item === 'number') {
+        hasNumber = true;
+        hasFraction ||= !Number.isSafeInteger(item) || Object.is(item, -0);
+        numbers[count++] = item;
+      } else if (typeof item === 'boolean') {
+        numbers[count++] = +item;
+      } else {
+        break;
+      }
+    }
+    this.hasNumber = hasNumber;
+    this.hasFraction = hasFraction;
+    this.count = count;
+    return index;
   }
 
   #visitOther(item: unknown, depth: number, isLast: boolean): boolean {
