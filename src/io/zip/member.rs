@@ -6,8 +6,9 @@ use std::task::{Poll, ready};
 use miniz_oxide::inflate::stream::{InflateState, inflate};
 use miniz_oxide::{DataFormat, MZError, MZFlush, MZStatus};
 
+use super::checksum::Checksum;
 use super::directory::{Entry, decode_name};
-use super::{Checksum, DEFLATED, ENCRYPTED_FLAG, LOCAL_HEADER, STORED, check_room, checksum, field};
+use super::{DEFLATED, ENCRYPTED_FLAG, LOCAL_HEADER, STORED, check_room, field};
 use crate::buffer::try_filled;
 use crate::error::{Result, ensure, fault};
 use crate::io::source::{Reader, Source, TRUST_RATIO};
@@ -94,12 +95,12 @@ impl<'a> Member<'a> {
 
         let inflater = if method == DEFLATED { Some(Inflater::new(packed_size)?) } else { None };
         let packed = Packed { archive, start, unread: start..end };
-        Ok(Self { packed, entry, inflater, produced: 0, crc: checksum() })
+        Ok(Self { packed, entry, inflater, produced: 0, crc: Checksum::default() })
     }
 
     pub fn rewind(&mut self) {
         self.packed.unread.start = self.packed.start;
-        (self.produced, self.crc) = (0, checksum());
+        (self.produced, self.crc) = (0, Checksum::default());
         if let Some(inflater) = &mut self.inflater {
             inflater.state.reset(DataFormat::Raw);
             (inflater.unused, inflater.has_ended) = (0..0, false);
@@ -119,7 +120,7 @@ impl<'a> Member<'a> {
     /// Reads what is left, and checks the size and the CRC.
     pub async fn finish(&mut self) -> Result<()> {
         self.skip_to(u64::MAX).await?;
-        let (actual, declared) = (self.crc.clone().finalize(), self.entry.crc);
+        let (actual, declared) = (self.crc.0, self.entry.crc);
         ensure!(actual == declared, Format, "the data is damaged: its CRC is {actual:08x}, not {declared:08x}");
         Ok(())
     }

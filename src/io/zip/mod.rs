@@ -1,14 +1,12 @@
 //! As much of ZIP as `.npz` takes: stored and deflated members, ZIP64, and CRCs.
 
+mod checksum;
 mod deflate;
 mod directory;
 mod member;
 mod writer;
 
 use std::hint::black_box;
-use std::sync::LazyLock;
-
-use crc::{CRC_32_ISO_HDLC, Crc, Digest, Table};
 
 pub(super) use directory::{Entry, read_directory};
 pub(super) use member::Member;
@@ -34,15 +32,6 @@ const DEFLATED: u64 = 8;
 
 const ENCRYPTED_FLAG: u64 = 1;
 const UTF8_FLAG: u64 = 1 << 11;
-
-type Checksum = Digest<'static, u32, Table<16>>;
-
-/// A new CRC. Its tables are computed at first use: as constants they would add 16 KB to the download.
-fn checksum() -> Checksum {
-    static CRC: LazyLock<Crc<u32, Table<16>>> =
-        LazyLock::new(|| Crc::<u32, Table<16>>::new(black_box(&CRC_32_ISO_HDLC)));
-    CRC.digest()
-}
 
 /// The little-endian number of `width` bytes at `start` in a record, whose length the caller has checked.
 #[inline(never)]

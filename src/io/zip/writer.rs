@@ -1,9 +1,9 @@
 //! Writes an archive with the records that `numpy.savez` gives it.
 
+use super::checksum::Checksum;
 use super::deflate::Deflater;
 use super::{
     CENTRAL_HEADER, DEFLATED, END, END_64, END_64_LOCATOR, IN_ZIP64, LOCAL_HEADER, STORED, UTF8_FLAG, ZIP64_FIELD,
-    checksum,
 };
 use crate::buffer::try_extend;
 use crate::error::{Result, ensure};
@@ -50,7 +50,7 @@ impl Writer {
         ensure!(name_len <= MAX_SHORT, Argument, "a name in a ZIP archive has at most {MAX_SHORT} bytes");
         ensure!(!stem.contains('\0'), Argument, "a name in a ZIP archive has no NUL character");
         let name = [stem, suffix].concat();
-        let mut crc = checksum();
+        let mut crc = Checksum::default();
         content.iter().for_each(|part| crc.update(part));
         let size = content.len();
         let (method, packed) = match &mut self.deflater {
@@ -58,7 +58,7 @@ impl Writer {
             None => (STORED, content),
         };
         let flags = if name.is_ascii() { 0 } else { UTF8_FLAG };
-        let shared = [(VERSION, 2), (flags, 2), (method, 2), (TIME_AND_DATE, 4), (crc.finalize().into(), 4)];
+        let shared = [(VERSION, 2), (flags, 2), (method, 2), (TIME_AND_DATE, 4), (crc.0.into(), 4)];
         let (packed_size, start) = (packed.len(), self.file.len());
 
         let mut local = Vec::new();
