@@ -2,6 +2,7 @@
 
 import { DTYPES, type DType, dtypeOfTypedArray, ITEMSIZES } from '../dtypes.js';
 import { descriptorOf, type NDArray } from '../ndarray.js';
+import { copyBytes } from '../runtime/copy.js';
 import type { Descriptor } from '../runtime/descriptor.js';
 import { Remote } from '../runtime/remote.js';
 import { heapBytes } from '../runtime/views.js';
@@ -37,6 +38,14 @@ export function borrowBytes(array: NDArray): Uint8Array {
   return new Uint8Array(buffer, byteOffset, byteLength);
 }
 
+/** A copy of the bytes of a contiguous array, in a buffer of its own. */
+export function copyOfBytes(array: NDArray): Uint8Array<ArrayBuffer> {
+  const bytes = borrowBytes(array);
+  const copy = allocating(bytes.length, () => new Uint8Array(bytes.length));
+  copyBytes(copy, bytes);
+  return copy;
+}
+
 /** A new array with a copy of `bytes`, which have to fill it. Rust checks the other arguments. */
 export function arrayOfBytes(bytes: Uint8Array, shape: unknown, dtype: unknown, order?: unknown): NDArray {
   const source = steady(bytes);
@@ -50,7 +59,7 @@ export function arrayOfBytes(bytes: Uint8Array, shape: unknown, dtype: unknown, 
       `shape ${describe(array.shape)} of ${array.dtype} takes ${needed} bytes, not ${source.length}`,
     );
   }
-  if (needed > 0) heapBytes.set(source, descriptor.cell.address);
+  if (needed > 0) copyBytes(heapBytes, source, descriptor.cell.address);
   return array;
 }
 
@@ -67,7 +76,7 @@ export function matrixOfRows(rows: readonly unknown[]): NDArray | undefined {
   if (length === 0 || sources.some((source) => source.length !== length)) return undefined;
   const matrix = empty.call([sources.length, length / ITEMSIZES[DTYPES.indexOf(dtype)]], dtype);
   const { address } = (descriptorOf(matrix) as Descriptor).cell;
-  for (let row = 0; row < sources.length; row++) heapBytes.set(sources[row], address + row * length);
+  for (let row = 0; row < sources.length; row++) copyBytes(heapBytes, sources[row], address + row * length);
   return matrix;
 }
 

@@ -1,12 +1,13 @@
 /** Pixels from and to a canvas. */
 
-import { allocating, arrayOfBytes, borrowBytes, bytesOf } from '../core/bytes.js';
+import { arrayOfBytes, borrowBytes, bytesOf, copyOfBytes } from '../core/bytes.js';
 import { operand } from '../core/operand.js';
 import { method, operation } from '../core/operation.js';
 import { isAbsent, readOptions } from '../core/options.js';
 import { describe, fault, temporary } from '../core/running.js';
 import { dtypeOfTypedArray } from '../dtypes.js';
 import type { NDArray } from '../ndarray.js';
+import { copyBytes } from '../runtime/copy.js';
 import { Remote } from '../runtime/remote.js';
 import type { Operand } from '../types.js';
 
@@ -72,14 +73,13 @@ export const toImageData: {
   const rgba = temporary(remoteTo.call(operand(a)));
   const [height, width] = rgba.shape;
   if (isAbsent(out)) {
-    const data = allocating(rgba.size, () => new Uint8ClampedArray(rgba.size));
-    new Uint8Array(data.buffer).set(borrowBytes(rgba));
+    const data = new Uint8ClampedArray(copyOfBytes(rgba).buffer);
     return typeof ImageData === 'function' ? new ImageData(data, width, height) : { data, width, height };
   }
   const target = readPixels(out, 'out');
   if (target.width !== width || target.height !== height) {
     throw fault('shape', `the image has ${width} by ${height} pixels, but out has ${target.width} by ${target.height}`);
   }
-  target.bytes.set(borrowBytes(rgba));
+  copyBytes(target.bytes, borrowBytes(rgba));
   return out;
 });

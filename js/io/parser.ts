@@ -2,6 +2,7 @@
 
 import { during } from '../core/running.js';
 import type { NDArray } from '../ndarray.js';
+import { copyBytes } from '../runtime/copy.js';
 import { expect } from '../runtime/heap.js';
 import { Remote } from '../runtime/remote.js';
 import { heapBytes } from '../runtime/views.js';
@@ -40,7 +41,7 @@ const contentsOf = (result: NDArray | [string, unknown][]): unknown =>
 /** Copies as much of `bytes` as the step asks for, and gives the count. */
 function supply([, address, length, allocated]: number[], bytes: Uint8Array): number {
   const part = bytes.subarray(0, length);
-  heapBytes.set(part, address);
+  copyBytes(heapBytes, part, address);
   expect(allocated);
   return part.length;
 }

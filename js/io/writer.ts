@@ -4,6 +4,7 @@ import { allocating } from '../core/bytes.js';
 import { operand } from '../core/operand.js';
 import { isPlainObject } from '../core/options.js';
 import { describe, fault } from '../core/running.js';
+import { copyBytes } from '../runtime/copy.js';
 import { Remote } from '../runtime/remote.js';
 import { heapBytes } from '../runtime/views.js';
 
@@ -47,7 +48,7 @@ export function joined(spans: Spans): Uint8Array<ArrayBuffer> {
     const file = allocating(length, () => new Uint8Array(length));
     let position = 0;
     for (const part of parts) {
-      file.set(part, position);
+      copyBytes(file, part, position);
       position += part.length;
     }
     return file;

@@ -1,6 +1,6 @@
 /** Copies out of the heap, and iteration. */
 
-import { allocating, borrowBytes } from '../core/bytes.js';
+import { copyOfBytes } from '../core/bytes.js';
 import { target } from '../core/operand.js';
 import { install, method } from '../core/operation.js';
 import { readOptions } from '../core/options.js';
@@ -24,11 +24,6 @@ const MOST_RESERVED = 2 ** 25;
 function contiguous(a: unknown, order: unknown, widens: boolean): NDArray {
   target(a);
   return temporary(asarray.call(a, widens && isHalf((a as NDArray).dtype) ? 'float32' : undefined, order));
-}
-
-function copyOfBytes(array: NDArray): Uint8Array<ArrayBuffer> {
-  const bytes = borrowBytes(array);
-  return allocating(bytes.length, () => new Uint8Array(bytes));
 }
 
 /**

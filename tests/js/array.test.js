@@ -24,6 +24,19 @@ test('every dtype goes in and comes out, by list, element and bytes', () => {
   }
 });
 
+test('bytes go in and come out whole, however the two sides are aligned', () => {
+  const source = Uint8Array.from({ length: 70_009 }, (_, index) => index % 251);
+  const whole = nd.array(source);
+  for (const start of [0, 1, 4, 7]) {
+    for (const length of [4095, 4096, 32_768, 70_001]) {
+      const part = source.subarray(start, start + length);
+      for (const copy of [nd.array(part).data, whole.slice([start, start + length]).tobytes()]) {
+        assert.ok(copy.length === length && copy.every((byte, index) => byte === part[index]));
+      }
+    }
+  }
+});
+
 test('data has the dtype of its values, and flat data is read in the order', () => {
   const sources = [
     1,

@@ -152,7 +152,7 @@ test('waking the pool leaves nothing between the arrays, so a loop that disposes
   assert.deepEqual(sizes, sizes.slice(0, 1));
 });
 
-test("large zeros and copies are right in a host that copies slowly", async () => {
+test('large zeros and copies are right in a host that copies slowly', async () => {
   const found = await inFreshNode((nd) => {
     Object.defineProperty(globalThis, 'navigator', { value: { userAgent: 'Gecko/20100101 Firefox/153.0' } });
     return [1025, 70_001].map((length) => {
