@@ -11,7 +11,7 @@ use crate::kernels::kernel::Kernel;
 use crate::kernels::math::double::{ROUNDER, truncated_remainder};
 use crate::kernels::math::single;
 use crate::simd::float::Real;
-use crate::simd::{Number, Vector, even_lanes, f32x4, f64x2, inlined, u16x8, u32x4, u64x2, unrolled};
+use crate::simd::{Number, Vector, even_lanes, f32x4, f64x2, inlined, u8x16, u16x8, u32x4, u64x2, unrolled};
 
 /// The dtype whose kernel below serves `dtype`.
 pub(crate) fn computed_in(dtype: DType) -> DType {
@@ -142,6 +142,23 @@ pub(crate) fn floor_divide(dtype: DType) -> Kernel {
         }
         _ => on_floats!(dtype, |a, b| floored(a, b).0),
     }
+}
+
+/// Divides `uint8` by way of the two operands that [`reciprocal_of`] gives for the divisor.
+pub(crate) fn by_reciprocal() -> Kernel {
+    Kernel::vectors(|operands: [u8x16; 3]| {
+        // The even and the odd bytes take turns in wider lanes.
+        let ([x, high, low], even) = (cast::<_, [u16x8; 3]>(operands), u16x8::splat(0xff));
+        let scaled = |x: u16x8| x * (high & even) + ((x * (low & even)) >> 8_u32);
+        cast((scaled(x & even) >> 8_u32) | (scaled(x >> 8_u32) & !even))
+    })
+}
+
+/// The first two bytes after the point of `1 / divisor`, rounded up. The divisor is a byte above 1.
+///
+/// A byte times the excess is less than `1 / divisor`, so every quotient is exact.
+pub(crate) fn reciprocal_of(divisor: u8) -> [u8; 2] {
+    (u16::MAX / u16::from(divisor) + 1).to_be_bytes()
 }
 
 /// The remainder with the sign of the divisor.

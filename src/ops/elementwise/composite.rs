@@ -30,26 +30,41 @@ impl<'a> Step<'a> {
 }
 
 pub(super) fn floor_divide(step: &mut Step<'_>) -> Result<Value> {
-    divide(step, division::floor_divide, logic::right_shift, |divisor| divisor.ilog2().into())
+    divide(step, false)
 }
 
 pub(super) fn remainder(step: &mut Step<'_>) -> Result<Value> {
-    divide(step, division::remainder, logic::bitwise_and, |divisor| divisor - 1)
+    divide(step, true)
 }
 
-/// Divides by `kernels`, but an integer by a constant power of two by `on_bits`, with the operand `bits_for` it.
-fn divide(step: &mut Step<'_>, kernels: Kernels, on_bits: Kernels, bits_for: fn(u64) -> u64) -> Result<Value> {
+/// An integer needs no division by a constant power of two, nor a `uint8` by any constant.
+fn divide(step: &mut Step<'_>, wants_remainder: bool) -> Result<Value> {
     let dtype = step.numeric_dtype()?;
-    match step.terms[1].as_scalar() {
-        Some(value @ Scalar::Int(divisor @ 1..))
-            if dtype.is_integer() && value.fits(dtype) && divisor.count_ones() == 1 =>
-        {
-            let operands =
-                [step.terms[0].value(step.program, dtype)?, step.program.constant(bits_for(divisor as u64), dtype)];
-            Ok(step.program.apply(on_bits, &operands, dtype))
-        }
-        _ => step.follow(Rule::Division(kernels)),
+    let divisor = match step.terms[1].as_scalar() {
+        Some(value @ Scalar::Int(divisor @ 1..)) if dtype.is_integer() && value.fits(dtype) => divisor as u64,
+        _ => 0,
+    };
+    if !(divisor.is_power_of_two() || divisor > 0 && dtype == DType::UInt8) {
+        return step.follow(Rule::Division(if wants_remainder { division::remainder } else { division::floor_divide }));
     }
+    let (x, program) = (step.terms[0].value(step.program, dtype)?, &mut *step.program);
+    if divisor.is_power_of_two() {
+        let (kernels, bits): (Kernels, _) = if wants_remainder {
+            (logic::bitwise_and, divisor - 1)
+        } else {
+            (logic::right_shift, divisor.ilog2().into())
+        };
+        let bits = program.constant(bits, dtype);
+        return Ok(program.apply(kernels, &[x, bits], dtype));
+    }
+    let [high, low] = division::reciprocal_of(divisor as u8).map(|byte| program.constant(byte, dtype));
+    let quotient = program.step(division::by_reciprocal(), &[x, high, low], dtype);
+    if !wants_remainder {
+        return Ok(quotient);
+    }
+    let divisor = program.constant(divisor, dtype);
+    let whole = program.apply(arithmetic::multiply, &[quotient, divisor], dtype);
+    Ok(program.apply(arithmetic::subtract, &[x, whole], dtype))
 }
 
 pub(super) fn power(step: &mut Step<'_>) -> Result<Value> {

@@ -66,6 +66,16 @@ fn a_constant_divisor_gives_what_an_array_of_it_does() {
 }
 
 #[test]
+fn every_byte_divides_exactly_by_every_constant() {
+    let dividends = NDArray::arange(0, 256, 1, DType::UInt8).unwrap();
+    for divisor in 1..=u8::MAX {
+        let found = [dividends.floor_divide(divisor), dividends.remainder(divisor)];
+        let (quotients, remainders): (Vec<_>, Vec<_>) = (0..=u8::MAX).map(|x| (x / divisor, x % divisor)).unzip();
+        assert_eq!(found.map(|x| x.unwrap().to_vec::<u8>().unwrap()), [quotients, remainders], "over {divisor}");
+    }
+}
+
+#[test]
 fn shifts_move_every_bit_out_from_the_width_on() {
     let mut cases = Cases::new(24);
     for dtype in integer_dtypes() {
