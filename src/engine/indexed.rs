@@ -1,5 +1,7 @@
 //! Walks the elements that positions pick from an array, in C order wherever the order shows.
 
+use std::ops::Range;
+
 use super::plan;
 use crate::array::NDArray;
 use crate::dtype::DType;
@@ -21,6 +23,7 @@ const SHORT_ROW: usize = 4;
 /// Fewer rows than this cost less than starting a rectangle does, if they are short runs.
 const FEW_ROWS: usize = 24;
 const BLOCK_ROWS: usize = 256;
+const SAMPLES: usize = 64;
 
 /// Elements of an array: from each of `starts`, so many `positions` on, along an axis of `extent` and `stride`.
 pub(crate) struct Indexed<'a> {
@@ -28,6 +31,21 @@ pub(crate) struct Indexed<'a> {
     pub(crate) positions: &'a NDArray,
     pub(crate) extent: usize,
     pub(crate) stride: isize,
+}
+
+impl Indexed<'_> {
+    /// Where most of the positions lie, going by a sample.
+    fn busy_positions(&self) -> Range<usize> {
+        if !self.positions.is_c_contiguous() {
+            return 0..self.extent;
+        }
+        let (positions, mut busy) = (self.positions.elements::<u32>(), self.extent..0);
+        for sample in 0..SAMPLES {
+            let position = positions[parallel::part_start(sample, positions.len(), SAMPLES)] as usize;
+            busy = busy.start.min(position)..busy.end.max(position + 1);
+        }
+        busy
+    }
 }
 
 struct Walk {
@@ -77,19 +95,23 @@ pub(crate) unsafe fn transfer(how: Transfer, indexed: &Indexed<'_>, values: &NDA
     // Failing that, each thread looks at every row, and moves those whose position is in its share.
     let is_wide = cols.len * itemsize >= if indexed.extent >= MANY_POSITIONS { 64 } else { LEAST_RUN / 2 };
     let shares = if parts == 1 && moves_rows && is_wide { threads } else { 1 };
+    let busy = if shares > 1 { indexed.busy_positions() } else { 0..0 };
 
     let kernel = indexed::kernel(how, values.dtype());
     let (walk, extent, stride) = (&walk, indexed.extent, indexed.stride.wrapping_mul(itemsize as isize));
     parallel::for_each(parts * shares, threads, |task| {
-        let piece = |len: usize, index: usize, count: usize| {
-            let bound = |index: usize| parallel::part_start(index, len, count) as u32;
-            bound(index)..bound(index + 1)
+        let part_start = |part: usize| parallel::part_start(part, walk.steps[axis].len, parts);
+        let share_start = |share: usize| match share {
+            0 => 0,
+            _ if share == shares => extent as u32,
+            _ => (busy.start + parallel::part_start(share, busy.len(), shares)) as u32,
         };
-        let span = piece(walk.steps[axis].len, task % parts, parts);
-        let owned = (shares > 1).then(|| piece(extent, task / parts, shares));
+        let (part, share) = (task % parts, task / parts);
+        let span = part_start(part)..part_start(part + 1);
+        let owned = (shares > 1).then(|| share_start(share)..share_start(share + 1));
         let mut steps = walk.steps;
         steps[axis].len = span.len();
-        let first = walk.first.moved(steps[axis], span.start as usize);
+        let first = walk.first.moved(steps[axis], span.start);
         let (rows, cols) = (steps[rank - 2], steps[rank - 1]);
         // SAFETY: the caller's, and tasks write different elements.
         let run = |first, rows, cols| unsafe { kernel(&Rectangle { first, rows, cols, stride, owned: owned.clone() }) };

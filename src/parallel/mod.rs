@@ -125,7 +125,7 @@ fn threads_for_much(work: u64, lost_per_spin: usize) -> usize {
 ///
 /// Prefetches run over the edges of a strip, and between dies the lines that they take are slow to get back.
 pub(crate) fn threads_across(bytes: usize, threads: usize) -> usize {
-    if bytes / threads >= LEAST_FAR_STRIP || !latency::is_long() {
+    if threads == 1 || bytes / threads >= LEAST_FAR_STRIP || !latency::is_long() {
         return threads;
     }
     latency::fade();

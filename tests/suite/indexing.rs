@@ -133,6 +133,17 @@ fn large_writes_apply_in_order_however_threads_share_them() -> Result<()> {
 }
 
 #[test]
+fn large_writes_reach_the_few_rows_that_lie_far_from_the_others() -> Result<()> {
+    let mut picks: Vec<i32> = (500..800).collect();
+    (picks[1], picks[299]) = (0, 1999);
+    let table = NDArray::zeros(&[2000, 512], DType::Float32, Order::C)?;
+    table.add_at(vector(&picks), NDArray::ones(&[300, 512], DType::Float32, Order::C)?, 0)?;
+    let expected: Vec<f32> = (0..2000).map(|row| if picks.contains(&row) { 512.0 } else { 0.0 }).collect();
+    assert_eq!(table.sum(1)?.to_vec::<f32>()?, expected);
+    Ok(())
+}
+
+#[test]
 fn masks_pick_in_c_order_at_any_density() -> Result<()> {
     for period in [1, 2, 11, 40_000] {
         let flags: Vec<u8> = (0..33_003).map(|index| if index % period == 0 { 128 } else { 0 }).collect();
