@@ -3,6 +3,8 @@
  * several instructions, in every round of a loop. A global is one load.
  */
 
+import { withFields } from './fields.ts';
+
 const CONSTANT = /\(v128\.const [^)]*\)/g;
 /** A processor makes these out of nothing. */
 const FREE = /i32x4( 0x00000000| 0xffffffff)\1{3}/;
@@ -20,5 +22,5 @@ export function withConstantsAsGlobals(text: string): string {
     uses.has(constant) ? `(global.get ${name(constant)})` : constant,
   );
   const globals = constants.map((constant) => ` (global ${name(constant)} v128 ${constant})\n`);
-  return `${loading.slice(0, loading.lastIndexOf(')'))}${globals.join('')})\n`;
+  return withFields(loading, globals);
 }

@@ -4,6 +4,8 @@
  * needs that local afterwards may spin for ever. So each wait gets a function of its own, whose last local is spare.
  */
 
+import { withFields } from './fields.ts';
+
 const WAIT = /^( +)\(memory\.atomic\.wait32(?: offset=(\d+))?$/gm;
 
 const waiter = (offset: string): string => ` (func $wait_at_${offset} (param i32 i32 i64) (result i32)
@@ -19,5 +21,5 @@ export function withWaitsApart(text: string): string {
     offsets.add(offset);
     return `${indent}(call $wait_at_${offset}`;
   });
-  return `${calling.slice(0, calling.lastIndexOf(')'))}${[...offsets].map(waiter).join('')})\n`;
+  return withFields(calling, [...offsets].map(waiter));
 }

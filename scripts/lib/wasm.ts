@@ -154,8 +154,8 @@ export async function buildWasm(variant: Variant, { quick = false, names = false
   const folder = inRoot('build', variant);
   const stampFile = join(folder, 'stamp');
   const recipe = Buffer.concat(
-    ['wasm.ts', 'constants.ts', 'locals.ts', 'order.ts', 'uniform.ts', 'unused.ts', 'waits.ts'].map((file) =>
-      readFileSync(new URL(file, import.meta.url)),
+    ['wasm.ts', 'constants.ts', 'fields.ts', 'locals.ts', 'order.ts', 'uniform.ts', 'unused.ts', 'waits.ts'].map(
+      (file) => readFileSync(new URL(file, import.meta.url)),
     ),
   );
   const stamp = createHash('sha256').update(readFileSync(compiled)).update(recipe).update(`${names}`).digest('hex');

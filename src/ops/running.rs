@@ -59,7 +59,7 @@ impl NDArray {
         let (dtype, mut edge) = (common_dtype(&parts), Dims::from_slice(self.shape()));
         edge[axis] = 1;
         let given = parts.iter().filter(|part| !matches!(part.0, Form::Omitted)).map(|part| {
-            let array = part.as_typed().map_or_else(|| part.to_array(dtype), |array| Ok(array.clone()))?;
+            let array = part.clone().into_typed(dtype)?;
             let is_alike = [0, self.ndim()].contains(&array.ndim());
             ensure!(is_alike, Shape, "cannot extend shape {:?} with shape {:?}", self.shape(), array.shape());
             if array.ndim() == 0 { array.broadcast_to(&edge) } else { Ok(array) }

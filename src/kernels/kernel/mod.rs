@@ -78,6 +78,13 @@ impl Cursor {
             Self { at: input.row(row), step: CHUNK * size }
         }
     }
+
+    /// The mask that turns a place in the row into an offset from `at`.
+    #[inline(always)]
+    fn moves(self) -> usize {
+        // If the compiler knew that this is all ones or none, it would select where a mask will do.
+        black_box(if self.step == 0 { 0 } else { usize::MAX })
+    }
 }
 
 type Cursors = [Cursor; MAX_ARITY];
@@ -180,8 +187,7 @@ impl Kernel {
             #[inline(always)]
             move |cursors, output, chunks| {
                 let starts: [*const u8; N] = from_fn(|n| cursors[n].at);
-                // If the compiler knew that these are all ones or none, it would select where a mask will do.
-                let moves: [usize; N] = from_fn(|n| black_box(if cursors[n].step == 0 { 0 } else { usize::MAX }));
+                let moves: [usize; N] = from_fn(|n| cursors[n].moves());
                 // SAFETY: the chunks have a vector at each place, and a repeated value fills one.
                 in_stages(
                     chunks * CHUNK * size_of::<V::Lane>(),

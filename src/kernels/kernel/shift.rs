@@ -1,7 +1,5 @@
 //! The kernels of shifts. wasm shifts all lanes by one count, which wraps at the width.
 
-use std::hint::black_box;
-
 use bytemuck::cast;
 
 use super::{CHUNK, Kernel};
@@ -16,7 +14,7 @@ impl Kernel {
             #[inline(always)]
             // SAFETY: the chunks have a vector at each place, and a repeated value fills one.
             move |&[a, b, _], output, chunks| unsafe {
-                let moves = [a, b].map(|cursor| black_box(if cursor.step == 0 { 0 } else { usize::MAX }));
+                let moves = [a.moves(), b.moves()];
                 let places = (0..chunks * CHUNK / V::LANES).map(|vector| 16 * vector);
                 if chunks > 0 && b.step == 0 && is_within_width(V::read(b.at)).first_set().is_some() {
                     let kept = u8x16::splat(if LEFT { u8::MAX << (*b.at % 8) } else { u8::MAX >> (*b.at % 8) });
