@@ -10,6 +10,7 @@ mod plan;
 mod program;
 mod reduce;
 mod schedule;
+mod shuffled;
 mod small;
 mod stacked;
 mod strips;

@@ -42,36 +42,55 @@ pub(super) unsafe fn map_stack(kernel: Kernel, inputs: [usize; 2], plan: &Plan) 
     if !suits {
         return false;
     }
-    let (len, cost) = (plan::count(&plan.axes), kernel.cost());
-    let threads = parallel::threads_for(len as u64 * cost as u64);
-    let per_task = fair_tile(len / threads, cost).div_ceil(matrix);
-    let parts = stack.len.div_ceil(per_task);
-    let tasks = parts * plan::count(outer);
-    let sweep = Sweep::new(tasks, threads, len as u64 * size as u64);
-    parallel::for_each(tasks, threads, |claimed| {
-        let task = sweep.task(claimed);
-        let (mut starts, mut index) = (operands.map(|operand| plan.origins[operand]), task / parts);
-        let moved = |starts: [*mut u8; 3], axis: &Axis, count: usize| -> [*mut u8; 3] {
-            from_fn(|n| starts[n].wrapping_offset(axis.strides[operands[n]] * count as isize))
-        };
-        for axis in outer {
-            (starts, index) = (moved(starts, axis, index % axis.len), index / axis.len);
-        }
-        let (mut first, end) = (task % parts * per_task, stack.len.min((task % parts + 1) * per_task));
-        while first < end {
-            let count = if matrix < LEAST_CALL { (BLOCK / matrix).min(end - first) } else { end - first };
+    share_parts(kernel, plan, operands, outer.len(), [stack.len, 1], &|mut starts, mut left| {
+        while left > 0 {
+            let count = if matrix < LEAST_CALL { (BLOCK / matrix).min(left) } else { left };
             let [(calls, across), (len, down)] = if matrix < LEAST_CALL {
                 [(rows.len, rows), (count, stack)]
             } else {
                 [(count, stack), (rows.len, rows)]
             };
-            let starts = moved(starts, stack, first);
             let sides =
                 from_fn(|n| Rows { start: starts[n], stride: down.strides[operands[n]], repeated: steps[n] == 0 });
             // SAFETY: the caller's, and each task has matrices of its own.
             unsafe { kernel.run_stack(sides, operands.map(|operand| across.strides[operand]), [calls, len, cols.len]) };
-            first += count;
+            (starts, left) = (moved(starts, operands, stack, count), left - count);
         }
     });
     true
+}
+
+/// Shares between threads `count` groups of places `together` along axis `along`, at each place of the axes before it.
+///
+/// `run` gets the starts of these `operands` for some groups, and their number, which is not 0.
+#[inline(never)]
+pub(super) fn share_parts(
+    kernel: Kernel,
+    plan: &Plan,
+    operands: [usize; 3],
+    along: usize,
+    [count, together]: [usize; 2],
+    run: &(dyn Fn([*mut u8; 3], usize) + Sync),
+) {
+    let (len, cost, outer) = (plan::count(&plan.axes), kernel.cost(), &plan.axes[..along]);
+    let threads = parallel::threads_for(len as u64 * cost as u64);
+    let per_task = fair_tile(len / threads, cost).div_ceil(together * plan::count(&plan.axes[along + 1..]));
+    let parts = count.div_ceil(per_task);
+    let tasks = parts * plan::count(outer);
+    let sweep = Sweep::new(tasks, threads, len as u64 * u64::from(kernel.sizes().1));
+    parallel::for_each(tasks, threads, |claimed| {
+        let task = sweep.task(claimed);
+        let (mut starts, mut index) = (operands.map(|operand| plan.origins[operand]), task / parts);
+        for axis in outer {
+            (starts, index) = (moved(starts, operands, axis, index % axis.len), index / axis.len);
+        }
+        let first = task % parts * per_task;
+        run(moved(starts, operands, &plan.axes[along], first * together), per_task.min(count - first));
+    });
+}
+
+/// The `starts` of these operands, so many places further along `axis`.
+#[inline(never)]
+fn moved(starts: [*mut u8; 3], operands: [usize; 3], axis: &Axis, count: usize) -> [*mut u8; 3] {
+    from_fn(|n| starts[n].wrapping_offset(axis.strides[operands[n]] * count as isize))
 }

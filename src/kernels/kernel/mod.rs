@@ -5,6 +5,7 @@
 mod relay;
 mod shift;
 mod short_rows;
+mod shuffled;
 
 use std::array::from_fn;
 use std::hint::black_box;
@@ -15,7 +16,8 @@ use std::ptr::{NonNull, fn_addr_eq};
 use bytemuck::Pod;
 pub(crate) use relay::Relay;
 pub(crate) use short_rows::SHORT_ROWS;
-use short_rows::ShortRowsBody;
+use short_rows::ShortLoops;
+pub(crate) use shuffled::{Groups, PERIOD};
 
 use super::math::{Stage, in_stages};
 use super::strided::copy_bytes;
@@ -97,7 +99,7 @@ type Spare = MaybeUninit<[u8x16; 8]>;
 #[derive(Clone, Copy)]
 pub(crate) struct Kernel {
     body: Body,
-    short_rows_body: Option<ShortRowsBody>,
+    short_loops: Option<&'static ShortLoops>,
     /// The bytes in an element of each operand, and 0 past the last.
     input_sizes: [u8; MAX_ARITY],
     output_size: u8,
@@ -117,7 +119,7 @@ impl Kernel {
         Self {
             // SAFETY: the function that was forgotten takes no memory, so it lies at any aligned address.
             body: |cursors, output, chunks| unsafe { NonNull::<F>::dangling().as_ref()(cursors, output, chunks) },
-            short_rows_body: None,
+            short_loops: None,
             input_sizes: from_fn(|operand| input_sizes.get(operand).map_or(0, |&size| size as u8)),
             output_size: size_of::<Out>() as u8,
             cost: (input_sizes.iter().sum::<usize>() + size_of::<Out>()) as u16,
@@ -296,11 +298,11 @@ impl Kernel {
         if rows > 1 && inputs.iter().zip(sizes).chain([(&output, self.output_size.into())]).all(is_one_run) {
             (rows, cols) = (1, rows * cols);
         }
-        if let (Some(body), &[a, b]) = (self.short_rows_body, inputs)
+        if let (Some(loops), &[a, b]) = (self.short_loops, inputs)
             && rows > 1
             && short_rows::suit([a, b], cols)
         {
-            return body(&[a, b], output, rows, cols);
+            return (loops.rows)(&[a, b], output, rows, cols);
         }
         // The last chunk may then compute some elements a second time.
         let can_step_back = cols > CHUNK && inputs.iter().all(|input| input.start != output.start);

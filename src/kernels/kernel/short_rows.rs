@@ -6,8 +6,8 @@
 use std::ops::Range;
 use std::ptr::NonNull;
 
-use super::{Kernel, Rows};
-use crate::simd::{Vector, inlined, unrolled};
+use super::{Groups, Kernel, Rows, shuffled};
+use crate::simd::{Vector, inlined, unrolled, written_out};
 
 /// The lengths of the rows that these loops are for: a vector or more, and too few to be worth a call.
 pub(crate) const SHORT_ROWS: Range<usize> = 4..256;
@@ -21,44 +21,63 @@ pub(super) fn suit([a, b]: [Rows; 2], cols: usize) -> bool {
     (SHORT_ROWS.start..long).contains(&cols) && !(a.repeated && b.repeated)
 }
 
-/// A loop over rows and columns of two operands, of which at most one is repeated. Only a kernel's own methods call one.
-pub(super) type ShortRowsBody = fn(&[Rows; 2], Rows, usize, usize);
+/// The further loops of a kernel of two operands. Only its own methods call them.
+pub(super) struct ShortLoops {
+    /// Over rows and columns, of which at most one operand is repeated.
+    pub(super) rows: fn(&[Rows; 2], Rows, usize, usize),
+    groups: fn(&Groups),
+}
+
+/// Computes `F`, a function that takes no memory and so lies at any address, of two vectors that may be `SWAPPED`.
+#[inline(always)]
+fn apply<V, F: Fn([V; 2]) -> V, const SWAPPED: bool>(a: V, b: V) -> V {
+    const { assert!(size_of::<F>() == 0) };
+    // SAFETY: as in `from_body`: `with_short_rows` has forgotten such a function.
+    unsafe { NonNull::<F>::dangling().as_ref()(if SWAPPED { [b, a] } else { [a, b] }) }
+}
 
 impl Kernel {
     /// Adds those loops to a kernel of two operands, which computes `function`.
     #[inline(always)]
     pub(super) fn with_short_rows<V: Vector, F: Fn([V; 2]) -> V + Sync + 'static>(self, function: F) -> Self {
-        const { assert!(size_of::<F>() == 0) };
         std::mem::forget(function);
-        let body: ShortRowsBody = |&[a, b], output, rows, cols| {
-            // SAFETY: the function lies at any address, as in `from_body`, and `run` vouches for the rows.
-            unsafe {
-                let function = NonNull::<F>::dangling().as_ref();
-                let in_order = inlined(
-                    #[inline(always)]
-                    |value, other| function([value, other]),
-                );
-                if a.repeated {
-                    sweep::<V, true>(
-                        [b, a, output],
-                        rows,
-                        cols,
-                        #[inline(always)]
-                        |value, own| function([own, value]),
-                    );
-                } else if b.repeated {
-                    sweep::<V, true>([a, b, output], rows, cols, in_order);
-                } else {
-                    sweep::<V, false>([a, b, output], rows, cols, in_order);
-                }
+        // SAFETY, for both: the methods that call them vouch for the addresses.
+        let loops = &const {
+            ShortLoops {
+                rows: |&[a, b], output, rows, cols| unsafe {
+                    if a.repeated {
+                        sweep::<V, true>([b, a, output], rows, cols, apply::<V, F, true>);
+                    } else if b.repeated {
+                        sweep::<V, true>([a, b, output], rows, cols, apply::<V, F, false>);
+                    } else {
+                        sweep::<V, false>([a, b, output], rows, cols, apply::<V, F, false>);
+                    }
+                },
+                groups: |groups| unsafe {
+                    if groups.few_lead {
+                        shuffled::sweep(groups, apply::<V, F, true>);
+                    } else {
+                        shuffled::sweep(groups, apply::<V, F, false>);
+                    }
+                },
             }
         };
-        Self { short_rows_body: (V::LANES <= SHORT_ROWS.start).then_some(body), ..self }
+        Self { short_loops: (V::LANES <= SHORT_ROWS.start).then_some(loops), ..self }
     }
 
     /// Whether short rows cost it no more than long ones, unless both operands are repeated.
     pub(crate) fn takes_short_rows(&self) -> bool {
-        self.short_rows_body.is_some()
+        self.short_loops.is_some()
+    }
+
+    /// Computes `groups`, which a kernel that takes short rows can.
+    ///
+    /// # Safety
+    /// As for [`shuffled::sweep`].
+    #[inline(always)]
+    pub(crate) unsafe fn run_groups(&self, groups: &Groups) {
+        let Some(loops) = self.short_loops else { unreachable!() };
+        (loops.groups)(groups);
     }
 
     /// Runs those loops on `count` matrices, of which the two operands and the output have the first, so far `apart`.
@@ -72,9 +91,9 @@ impl Kernel {
         apart: [isize; 3],
         [count, rows, cols]: [usize; 3],
     ) {
-        let (Some(body), mut inputs) = (self.short_rows_body, [a, b]) else { unreachable!() };
+        let (Some(loops), mut inputs) = (self.short_loops, [a, b]) else { unreachable!() };
         for _ in 0..count {
-            body(&inputs, output, rows, cols);
+            (loops.rows)(&inputs, output, rows, cols);
             inputs[0].start = inputs[0].start.wrapping_offset(apart[0]);
             inputs[1].start = inputs[1].start.wrapping_offset(apart[1]);
             output.start = output.start.wrapping_offset(apart[2]);
@@ -85,7 +104,7 @@ impl Kernel {
 /// The operands are the values, the others, which are a column if they are `REPEATED`, and the output.
 ///
 /// # Safety
-/// As for [`Kernel::run`], on rows of a vector or more.
+/// As for [`Kernel::run`], on one or more rows of a vector or more.
 #[inline(always)]
 unsafe fn sweep<V: Vector, const REPEATED: bool>(
     operands: [Rows; 3],
@@ -107,44 +126,54 @@ unsafe fn sweep<V: Vector, const REPEATED: bool>(
 /// Does `N` vectors at each end of each row, and between them unless `N` is 1.
 #[inline(always)]
 unsafe fn sweep_in_pieces<V: Vector, const REPEATED: bool, const N: usize>(
-    [values, others, output]: [Rows; 3],
-    rows: usize,
+    [mut values, mut others, mut output]: [Rows; 3],
+    mut rows: usize,
     bytes: usize,
     function: &impl Fn(V, V) -> V,
 ) {
-    let (mut source, mut own, mut target, last) = (values.start, others.start, output.start, bytes - 16 * N);
-    for _ in 0..rows {
-        // SAFETY: the caller's.
-        unsafe {
-            let held = V::splat(*own.cast());
-            let piece = inlined(
-                #[inline(always)]
-                |start: *mut u8, beside: *mut u8| -> [V; N] {
-                    unrolled(
-                        #[inline(always)]
-                        |n| {
-                            function(
-                                V::read(start.add(16 * n)),
-                                if REPEATED { held } else { V::read(beside.add(16 * n)) },
-                            )
-                        },
-                    )
-                },
-            );
-            // The pieces at the ends overlap others, so they are read before the output may replace their elements.
-            let (first_piece, end) = (piece(source, own), target.add(last));
-            let last_piece = piece(source.add(last), own.wrapping_add(last));
-            // Some processors take twice as long over a store that is not aligned.
-            let head = 16 * N - target.addr() % 16;
-            let (mut from, mut beside, mut to) = (source.add(head), own.wrapping_add(head), target.add(head));
-            while N > 1 && to < end {
-                to.cast::<[V; N]>().write_unaligned(piece(from, beside));
-                (from, beside, to) = (from.add(16 * N), beside.wrapping_add(16 * N), to.add(16 * N));
+    loop {
+        // Node 20 does not unroll this, and a round costs it as much as one of the shortest rows.
+        written_out!(for _row in ..2 / N => {
+            // SAFETY: the caller's.
+            unsafe { sweep_row::<V, REPEATED, N>([values.start, others.start, output.start], bytes - 16 * N, function) };
+            (values.start, others.start, output.start, rows) = (values.row(1), others.row(1), output.row(1), rows - 1);
+            if rows == 0 {
+                return;
             }
-            target.cast::<[V; N]>().write_unaligned(first_piece);
-            end.cast::<[V; N]>().write_unaligned(last_piece);
+        });
+    }
+}
+
+/// Does one of those rows, whose `last` piece starts so many bytes into it.
+#[inline(always)]
+unsafe fn sweep_row<V: Vector, const REPEATED: bool, const N: usize>(
+    [source, own, target]: [*mut u8; 3],
+    last: usize,
+    function: &impl Fn(V, V) -> V,
+) {
+    // SAFETY: the caller's.
+    unsafe {
+        let held = V::splat(*own.cast());
+        let piece = inlined(
+            #[inline(always)]
+            |start: *mut u8, beside: *mut u8| -> [V; N] {
+                unrolled(
+                    #[inline(always)]
+                    |n| function(V::read(start.add(16 * n)), if REPEATED { held } else { V::read(beside.add(16 * n)) }),
+                )
+            },
+        );
+        // The pieces at the ends overlap others, so they are read before the output may replace their elements.
+        let (first_piece, end) = (piece(source, own), target.add(last));
+        let last_piece = piece(source.add(last), own.wrapping_add(last));
+        // Some processors take twice as long over a store that is not aligned.
+        let head = 16 * N - target.addr() % 16;
+        let (mut from, mut beside, mut to) = (source.add(head), own.wrapping_add(head), target.add(head));
+        while N > 1 && to < end {
+            to.cast::<[V; N]>().write_unaligned(piece(from, beside));
+            (from, beside, to) = (from.add(16 * N), beside.wrapping_add(16 * N), to.add(16 * N));
         }
-        (source, own) = (source.wrapping_offset(values.stride), own.wrapping_offset(others.stride));
-        target = target.wrapping_offset(output.stride);
+        target.cast::<[V; N]>().write_unaligned(first_piece);
+        end.cast::<[V; N]>().write_unaligned(last_piece);
     }
 }

@@ -157,6 +157,32 @@ fn each_of_many_small_matrices_meets_its_own_row_or_column() {
 }
 
 #[test]
+fn rows_of_a_few_values_meet_a_column_or_the_row_of_their_matrix() {
+    let mut cases = Cases::new(18);
+    for round in 0..120 {
+        let dtype = cases.pick(&[DType::Float32, DType::Float64, DType::Int32, DType::Int64]);
+        let (outer, cols) = (cases.pick(&[1, 1, 3]), 2 + cases.below(4));
+        let (count, rows) = if round % 20 == 0 { (900, 17) } else { (15 + cases.below(40), 2 + cases.below(14)) };
+        let shape = [outer, count, rows, cols];
+        let part = [
+            cases.pick(&[1, outer]),
+            count,
+            if round % 3 == 0 { rows } else { 1 },
+            if round % 3 == 0 { 1 } else { cols },
+        ];
+        let whole = cases.array(&shape, dtype).copy().unwrap();
+        let few = cases.array(&part, dtype);
+        let few = if cases.one_in(4) { few } else { few.copy().unwrap() };
+        for (a, b) in [(&whole, &few), (&few, &whole)] {
+            assert!(values(&a.subtract(b).unwrap()) == expected(a, b, &shape, |a, b| a - b), "{a:?} less {b:?}");
+        }
+        let wanted = expected(&whole, &few, &shape, |a, b| a - b);
+        whole.subi(&few).unwrap();
+        assert!(values(&whole) == wanted, "{whole:?} less {few:?}, in place");
+    }
+}
+
+#[test]
 fn an_out_of_any_layout_gets_the_values_and_its_neighbours_keep_theirs() {
     let mut cases = Cases::new(2);
     for round in 0..200 {
