@@ -19,7 +19,7 @@ use crate::kernels::fold::{BAND, Channels, Fold, MOST_RESULTS, MOST_STACKED};
 use crate::kernels::kernel::CHUNK;
 use crate::layout::{AxisSet, Order};
 
-/// The most values in a tile that needs no staging.
+/// The most values in a tile that needs no staging, unless its fold wants more rows.
 const LARGEST_TILE: usize = 256 * 1024;
 /// A fold of this much work repays no second thread, so to cut it would only add merges.
 const UNSHARED_WORK: usize = 512 * 1024;
@@ -115,8 +115,14 @@ fn reduce_into(
         false => LONG_ROW,
     };
     let values = shape.iter().product::<usize>();
-    let repaid = if along_rows { WANTED_TASKS } else { values / (TASK_ROWS * result.size().min(MOST_RESULTS)) };
-    let wanted_tasks = 1 << repaid.clamp(FEWEST_TASKS, WANTED_TASKS).ilog2();
+    let cols = result.size().min(MOST_RESULTS);
+    let task = match fold.most_rows(cols) {
+        _ if along_rows => 1,
+        usize::MAX => TASK_ROWS * cols,
+        // Each tile of such a fold ends with much work for each column, so a task has all the rows that it can.
+        rows => rows * cols,
+    };
+    let wanted_tasks = 1 << (values / task).clamp(FEWEST_TASKS, WANTED_TASKS).ilog2();
     let mut limit = 4096;
     for _ in 0..2 {
         cut(&mut plan, lead, limit, along_rows, fold, long_row);
@@ -128,7 +134,7 @@ fn reduce_into(
                 unshared if values <= unshared => unshared,
                 unshared => unshared / 2,
             };
-            limit = limit.max(LARGEST_TILE.min(least.max(values / wanted_tasks)));
+            limit = limit.max(LARGEST_TILE.max(task).min(least.max(values / wanted_tasks)));
         } else if stacked.is_some() {
             limit = limit.max(MOST_STACKED);
         } else if !along_rows && plan.tile_len(plan.col_axes()) >= LONG_ROW {

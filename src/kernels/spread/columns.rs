@@ -10,10 +10,10 @@ use crate::kernels::strided::copy_bytes;
 use crate::simd::float::Real;
 use crate::simd::{unrolled, written_out};
 
-/// The most values of a column that share a pivot, which comes from one band of them.
-const MOST_ROWS: usize = 128;
-/// The vectors of a row that go down the columns together. The sums and pivots of more would not fit the registers.
-const STREAMS: usize = 3;
+/// The most values of a column that share a pivot, which comes from one band of them, or from two of more than half.
+const MOST_ROWS: usize = 256;
+/// The vectors of a row that go down the columns together.
+const STREAMS: usize = 2;
 /// Adjacent short rows are read as one of up to this many bytes.
 const WIDE_BYTES: usize = 2048;
 
@@ -27,80 +27,125 @@ pub(super) fn most_rows(bytes: usize) -> usize {
     MOST_ROWS * most_as_one(bytes)
 }
 
-/// The sum in each lane of the vectors that `read` gives for the rows of a band.
-#[inline(always)]
-fn totals<V: Real, const N: usize>(band: (Rows, usize), read: impl Fn(*mut u8) -> [V; N]) -> [V; N] {
-    fold_rows(
-        band,
-        [V::of(-0.0); N],
-        #[inline(always)]
-        |sums, start| {
-            let row = read(start);
-            unrolled(|n| sums[n] + row[n])
-        },
-    )
+/// What `N` vectors of columns keep between bands. Side by side, these do not compete for the cache as rows would.
+struct Strip<V, const N: usize> {
+    pivots: [V; N],
+    /// Of the distances to those, and of their squares.
+    sums: [[V; 2]; N],
 }
 
-/// The sums in each lane of the distances to `pivots` and of their squares, likewise. To add to −0 takes no step.
+/// Has `take` see each strip of a row: its start, its first column, and its place in `running`.
+///
+/// The last steps back to end with the row.
 #[inline(always)]
-fn sums<V: Real, const N: usize>(band: (Rows, usize), pivots: [V; N], read: impl Fn(*mut u8) -> [V; N]) -> [[V; 2]; N] {
-    fold_rows(
-        band,
-        [[V::of(-0.0); 2]; N],
-        #[inline(always)]
-        |sums, start| {
-            let row = read(start);
-            let distances: [V; N] = unrolled(|n| row[n] - pivots[n]);
-            unrolled(|n| [sums[n][0] + distances[n], sums[n][1] + distances[n] * distances[n]])
-        },
-    )
+fn for_each_strip<V: Real, const N: usize>(
+    row: *mut u8,
+    cols: usize,
+    mut running: *mut Strip<V, N>,
+    take: impl Fn(*mut u8, usize, *mut Strip<V, N>),
+) {
+    let mut group = Group::new(Rows::new(row, size_of::<V::Lane>() as isize), cols, N * V::LANES);
+    loop {
+        take(group.start, group.first, running);
+        running = running.wrapping_add(1);
+        if !group.advance() {
+            break;
+        }
+    }
 }
 
-// SAFETY, for every block below: that of `Fold`.
+// SAFETY, for every block below: that of `Fold`, and `running` has room for the strips.
+
+/// Starts each strip with the means of a band, and of the next one if that lies `beside` it by some bytes.
+///
+/// In one loop with the sums, those would have to wait for the division.
+#[inline(never)]
+unsafe fn take_pivots<V: Real, const N: usize>(
+    (band, rows): (Rows, usize),
+    beside: isize,
+    cols: usize,
+    running: *mut Strip<V, N>,
+) {
+    // To store plain zeros LLVM would call the host's `memset`.
+    let (count, zero) = (V::of(if beside == 0 { rows } else { 2 * rows } as f64), black_box(V::zeroed()));
+    for_each_strip(
+        band.start,
+        cols,
+        running,
+        #[inline(always)]
+        |mut start, _, strip| unsafe {
+            let (mut totals, last) = ([zero; N], start.wrapping_offset(beside));
+            loop {
+                totals = fold_rows(
+                    (Rows { start, ..band }, rows),
+                    totals,
+                    #[inline(always)]
+                    |totals, row| unrolled(|n| totals[n] + V::read(row.add(16 * n))),
+                );
+                if std::mem::replace(&mut start, last) == last {
+                    break;
+                }
+            }
+            *strip = Strip { pivots: unrolled(|n| totals[n] / count), sums: [[zero; 2]; N] };
+        },
+    );
+}
+
+/// Adds a band to the sums of each strip.
+#[inline(never)]
+unsafe fn take_band<V: Real, const N: usize>((band, rows): (Rows, usize), cols: usize, running: *mut Strip<V, N>) {
+    for_each_strip(
+        band.start,
+        cols,
+        running,
+        #[inline(always)]
+        |start, _, strip| unsafe {
+            let pivots = (*strip).pivots;
+            // To add to −0 takes no step.
+            let more = fold_rows(
+                (Rows { start, ..band }, rows),
+                [[V::of(-0.0); 2]; N],
+                #[inline(always)]
+                |sums, row| {
+                    let distances: [V; N] = unrolled(|n| V::read(row.add(16 * n)) - pivots[n]);
+                    unrolled(|n| [sums[n][0] + distances[n], sums[n][1] + distances[n] * distances[n]])
+                },
+            );
+            let earlier = (*strip).sums;
+            (*strip).sums = unrolled(|n| [earlier[n][0] + more[n][0], earlier[n][1] + more[n][1]]);
+        },
+    );
+}
+
 impl<V: Real> Partials<V> {
-    /// Takes in a band, in strips of `N` vectors, of which the last steps back to end with the row.
-    ///
-    /// Between bands each strip has its pivots and plain sums side by side in `running`, where they do not compete for
-    /// the cache as rows of them would. The last band has the `count` of all rows, and sets the results. The bands in
-    /// the `MIDDLE` have a loop of their own, which has registers enough.
+    /// Sets a result for each column from the `running` sums of `count` rows.
     #[inline(never)]
-    unsafe fn take_band<const N: usize, const MIDDLE: bool>(
-        self,
-        band: (Rows, usize),
-        cols: usize,
-        running: *mut V,
-        afresh: bool,
-        count: Option<usize>,
-    ) {
-        let mut running = running.cast::<([V; N], [[V; 2]; N])>();
-        let count = count.filter(|_| !MIDDLE).map(|count| V::of(count as f64));
-        // To store plain zeros LLVM would call the host's `memset`.
-        let (rows, zero) = (V::of(band.1 as f64), black_box(V::zeroed()));
-        let mut group = Group::new(Rows::new(band.0.start, Self::SIZE as isize), cols, N * V::LANES);
-        loop {
-            let Group { start, first: col, .. } = group;
-            let band = (Rows::new(start, band.0.stride), band.1);
-            unsafe {
-                let read = |row: *mut u8| -> [V; N] { unrolled(|n| V::read(row.add(16 * n))) };
-                if afresh && !MIDDLE {
-                    let totals = totals(band, read);
-                    *running = (unrolled(|n| totals[n] / rows), [[zero; 2]; N]);
+    unsafe fn set_from_strips<const N: usize>(self, cols: usize, running: *mut Strip<V, N>, count: usize) {
+        let count = V::of(count as f64);
+        for_each_strip(
+            std::ptr::null_mut(),
+            cols,
+            running,
+            #[inline(always)]
+            |_, col, strip| unsafe {
+                written_out!(for n in ..N => {
+                    self.set::<false>(col + n * V::LANES, moments((*strip).pivots[n], (*strip).sums[n], count));
+                });
+            },
+        );
+    }
+
+    /// Sets a result for each column, in strips of `N` vectors.
+    #[inline(always)]
+    unsafe fn set_in_strips<const N: usize>(self, values: Rows, rows: usize, cols: usize, running: *mut Strip<V, N>) {
+        unsafe {
+            for (index, band) in bands(values, rows).enumerate() {
+                if index == 0 {
+                    take_pivots(band, if rows > MOST_ROWS / 2 { values.stride } else { 0 }, cols, running);
                 }
-                let pivots = (*running).0;
-                let (more, earlier) = (sums(band, pivots, read), (*running).1);
-                let totals: [[V; 2]; N] = unrolled(|n| [earlier[n][0] + more[n][0], earlier[n][1] + more[n][1]]);
-                if let Some(count) = count {
-                    written_out!(for n in ..N => {
-                        self.set::<false>(col + n * V::LANES, moments(pivots[n], totals[n], count));
-                    });
-                } else {
-                    (*running).1 = totals;
-                }
-                running = running.add(1);
+                take_band(band, cols, running);
             }
-            if !group.advance() {
-                break;
-            }
+            self.set_from_strips(cols, running, rows);
         }
     }
 
@@ -142,20 +187,16 @@ impl<V: Real> Partials<V> {
     #[inline(never)]
     pub(super) unsafe fn set_from_columns(self, values: Rows, rows: usize, cols: usize) {
         let mut running = MaybeUninit::<[[V; 3]; MOST_RESULTS / 2 + STREAMS]>::uninit();
-        let last = rows.div_ceil(BAND) - 1;
         assert!(cols <= MOST_RESULTS);
         unsafe {
             if cols < V::LANES {
                 let column = |col: usize| Rows::new(values.start.add(col * Self::SIZE), values.stride);
                 return (0..cols).for_each(|col| self.set_from_line(col, column(col), rows));
             }
-            for (index, band) in bands(values, rows).enumerate() {
-                let take = match (cols < STREAMS * V::LANES, index == 0 || index == last) {
-                    (true, _) => Self::take_band::<1, false>,
-                    (false, true) => Self::take_band::<STREAMS, false>,
-                    (false, false) => Self::take_band::<STREAMS, true>,
-                };
-                take(self, band, cols, running.as_mut_ptr().cast(), index == 0, (index == last).then_some(rows));
+            if cols < STREAMS * V::LANES {
+                self.set_in_strips::<1>(values, rows, cols, running.as_mut_ptr().cast());
+            } else {
+                self.set_in_strips::<STREAMS>(values, rows, cols, running.as_mut_ptr().cast());
             }
         }
     }

@@ -351,6 +351,19 @@ fn an_outlier_costs_the_variance_of_spaced_columns_no_digits() {
 }
 
 #[test]
+fn a_spike_in_every_so_many_rows_costs_a_variance_few_digits() {
+    let mut cases = Cases::new(46);
+    for (rows, period) in [(1024, 16), (2048, 16), (2048, 32)] {
+        let mut value =
+            |row: usize| if row.is_multiple_of(period) { 1e3 } else { 0.0 } + cases.pick(&[0.1_f32, 1.3, 2.7]);
+        let numbers: Vec<_> = (0..rows * 300).map(|index| value(index / 300)).collect();
+        for_each_line(&NDArray::from_slice(&numbers, &[rows, 300]).unwrap(), Reduction::Var, |found, line| {
+            assert!((found - variance(line)).abs() <= 2e-6 * variance(line), "{rows}, {period}: {found}");
+        });
+    }
+}
+
+#[test]
 fn a_variance_is_nan_with_an_infinity_and_infinite_when_its_squares_overflow() {
     for (shape, outlier) in TABLES.into_iter().flat_map(|shape| [(shape, f64::INFINITY), (shape, 1e30)]) {
         for place in [[0, 0], [-1, -1]] {
