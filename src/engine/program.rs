@@ -7,8 +7,12 @@ use smallvec::SmallVec;
 use crate::array::NDArray;
 use crate::dtype::{DType, Scalar};
 use crate::kernels::cast::{self, Cast};
-use crate::kernels::elementwise::{arithmetic, logic};
+use crate::kernels::elementwise::{Kernels, arithmetic, logic};
 use crate::kernels::kernel::{Kernel, MAX_ARITY};
+
+/// Functions that change only the sign, and how each does that to the bits of a half.
+const SIGN_CHANGES: [(Kernels, Kernels, u64); 2] =
+    [(arithmetic::absolute, logic::bitwise_and, 0x7fff), (arithmetic::negative, logic::bitwise_xor, 0x8000)];
 
 /// A node of a program, read as `dtype`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,9 +65,9 @@ impl Program {
     }
 
     /// Applies the kernel that `kernel_for` has for the type that `dtype` computes in, and rounds to `dtype`.
-    pub(crate) fn apply(&mut self, kernel_for: fn(DType) -> Kernel, operands: &[Value], dtype: DType) -> Value {
+    pub(crate) fn apply(&mut self, kernel_for: Kernels, operands: &[Value], dtype: DType) -> Value {
         let is_plain = matches!(dtype, DType::Float32 | DType::Float64) && operands.iter().all(|x| x.dtype == dtype);
-        let is = |known: fn(DType) -> Kernel| is_plain && fn_addr_eq(kernel_for, known);
+        let is = |known: Kernels| is_plain && fn_addr_eq(kernel_for, known);
         // The commonest pairs of steps take one pass. A first step that nothing else uses is never computed.
         match *operands {
             [x, y] if is(arithmetic::add) => {
@@ -78,6 +82,15 @@ impl Program {
                     return self.step(arithmetic::squared_difference(dtype), &terms, dtype);
                 }
             }
+            // The sign of a half needs no cast.
+            [x] if x.dtype == dtype && dtype.is_float() && dtype.itemsize() == 2 => {
+                for (known, bitwise, bits) in SIGN_CHANGES {
+                    if fn_addr_eq(kernel_for, known) {
+                        let bits = self.add(Node::Constant(bits), dtype);
+                        return self.step(bitwise(DType::UInt16), &[x, bits], dtype);
+                    }
+                }
+            }
             _ => {}
         }
         let computed = self.compute(kernel_for, operands, dtype.computed_as(), dtype.computed_as());
@@ -85,7 +98,7 @@ impl Program {
     }
 
     /// The two operands of `value`, if it is a step by the kernel that `kernel_for` has for its dtype.
-    fn operands_of(&self, value: Value, kernel_for: fn(DType) -> Kernel) -> Option<[Value; 2]> {
+    fn operands_of(&self, value: Value, kernel_for: Kernels) -> Option<[Value; 2]> {
         match &self.nodes[value.node] {
             Node::Step(kernel, operands) if kernel.is(&kernel_for(value.dtype)) => Some([operands[0], operands[1]]),
             _ => None,
@@ -93,13 +106,7 @@ impl Program {
     }
 
     /// Casts the operands to `computed` and applies the kernel for that type, which gives `result`.
-    pub(crate) fn compute(
-        &mut self,
-        kernel_for: fn(DType) -> Kernel,
-        operands: &[Value],
-        computed: DType,
-        result: DType,
-    ) -> Value {
+    pub(crate) fn compute(&mut self, kernel_for: Kernels, operands: &[Value], computed: DType, result: DType) -> Value {
         let operands: SmallVec<[Value; MAX_ARITY]> = operands.iter().map(|&value| self.cast(value, computed)).collect();
         self.step(kernel_for(computed), &operands, result)
     }

@@ -5,6 +5,12 @@ pub(crate) mod division;
 pub(crate) mod float;
 pub(crate) mod logic;
 
+use super::kernel::Kernel;
+use crate::dtype::DType;
+
+/// Gives the kernel for the dtype that is computed in.
+pub(crate) type Kernels = fn(DType) -> Kernel;
+
 /// Defines functions from a dtype to a kernel, one for each row. `$with` picks the type, as `with_number` does.
 macro_rules! kernels {
     ($with:ident, $form:ident; $($(#[$doc:meta])* $name:ident($($operand:ident),+) = $body:expr;)+) => {$(

@@ -1,12 +1,12 @@
 //! The element-wise operations that take more than a choice of kernel.
 
 use super::Term;
-use super::rules::{Kernels, OnBool, Rule, Step};
+use super::rules::{OnBool, Rule, Step};
 use crate::array::NDArray;
 use crate::dtype::{DType, Kind, Scalar};
 use crate::engine::{Program, Value};
 use crate::error::{Result, ensure, fault};
-use crate::kernels::elementwise::{arithmetic, division, float, logic};
+use crate::kernels::elementwise::{Kernels, arithmetic, division, float, logic};
 use crate::ops::reduce::{Reduce, Reduction};
 
 impl<'a> Step<'a> {
@@ -218,7 +218,7 @@ pub(super) fn round(step: &mut Step<'_>) -> Result<Value> {
     }
     let scale = NDArray::from_slice(&[10.0], &[])?.power(decimals.abs())?.item()?;
     let scale = step.program.constant(scale, float_dtype);
-    let [there, back]: [super::rules::Kernels; 2] =
+    let [there, back]: [Kernels; 2] =
         if decimals > 0.0 { [arithmetic::multiply, float::divide] } else { [float::divide, arithmetic::multiply] };
     let scaled = step.program.apply(there, &[x, scale], float_dtype);
     let rounded = step.program.apply(float::round, &[scaled], float_dtype);

@@ -6,12 +6,9 @@ use super::{Elementwise, Term};
 use crate::dtype::{DType, Kind};
 use crate::engine::{Program, Value};
 use crate::error::{Result, ensure, fault};
-use crate::kernels::elementwise::{division, logic};
+use crate::kernels::elementwise::{Kernels, division, logic};
 use crate::kernels::kernel::{Kernel, MAX_ARITY};
 use crate::ops::operand::Claim;
-
-/// Gives the kernel for the dtype that is computed in.
-pub(super) type Kernels = fn(DType) -> Kernel;
 
 /// What an operation on numbers does with `bool`.
 #[derive(Clone, Copy)]

@@ -7,8 +7,7 @@ use crate::array::NDArray;
 use crate::dtype::DType;
 use crate::engine::{Block, Lines, Program, Value};
 use crate::error::{Result, ensure, named};
-use crate::kernels::elementwise::{arithmetic, logic};
-use crate::kernels::kernel::Kernel;
+use crate::kernels::elementwise::{Kernels, arithmetic, logic};
 use crate::kernels::sort::{Coding, Key, Sorter, network_spare, sort_rows};
 use crate::layout::{AxisSet, Dims, Order};
 use crate::ops::destination::store;
@@ -103,7 +102,7 @@ impl NDArray {
     }
 }
 
-fn in_doubles(program: &mut Program, kernel: fn(DType) -> Kernel, a: Value, b: Value) -> Value {
+fn in_doubles(program: &mut Program, kernel: Kernels, a: Value, b: Value) -> Value {
     program.apply(kernel, &[a, b], DType::Float64)
 }
 

@@ -5,8 +5,7 @@ use crate::array::NDArray;
 use crate::dtype::DType;
 use crate::engine::{Value, reduce_partly};
 use crate::error::{Result, ensure};
-use crate::kernels::elementwise::{arithmetic, float, logic};
-use crate::kernels::kernel::Kernel;
+use crate::kernels::elementwise::{Kernels, arithmetic, float, logic};
 use crate::kernels::{fold, spread};
 use crate::layout::Order;
 use crate::ops::destination::store;
@@ -115,8 +114,7 @@ impl Reducer<'_> {
     /// The sum of the squared distances to the mean, from the exact sum of the `squares` of whole `x`.
     fn about_the_mean(&mut self, x: Value, squares: Value) -> Result<Value> {
         let (sum, count) = (self.total(x, DType::Float64)?, self.program.constant(self.count as f64, DType::Float64));
-        let mut apply =
-            |kernel: fn(DType) -> Kernel, operands: &[Value]| self.program.apply(kernel, operands, DType::Float64);
+        let mut apply = |kernel: Kernels, operands: &[Value]| self.program.apply(kernel, operands, DType::Float64);
         // The distances to the whole number nearest the mean are exact, and what is then left cancels by a bit at most.
         let mean = apply(float::divide, &[sum, count]);
         let pivot = apply(float::round, &[mean]);

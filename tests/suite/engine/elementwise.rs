@@ -183,6 +183,17 @@ fn rows_of_a_few_values_meet_a_column_or_the_row_of_their_matrix() {
 }
 
 #[test]
+fn a_change_of_sign_keeps_the_other_bits_of_every_half() {
+    let bits: Vec<u16> = (0..=u16::MAX).collect();
+    for dtype in [DType::Float16, DType::BFloat16] {
+        let halves = NDArray::from_slice(&bits, &[bits.len()]).unwrap().view(dtype).unwrap();
+        let bits_of = |array: NDArray| array.view(DType::UInt16).unwrap().to_vec::<u16>().unwrap();
+        assert!(bits_of(halves.abs().unwrap()).into_iter().eq(bits.iter().map(|bits| bits % 0x8000)), "{dtype}");
+        assert!(bits_of(halves.negative().unwrap()).into_iter().eq((0x8000..=u16::MAX).chain(0..0x8000)), "{dtype}");
+    }
+}
+
+#[test]
 fn an_out_of_any_layout_gets_the_values_and_its_neighbours_keep_theirs() {
     let mut cases = Cases::new(2);
     for round in 0..200 {
