@@ -66,23 +66,20 @@ pub(super) fn map_in_tiles(program: &mut Program, mut value: Value, output: &NDA
     plan::follow_memory(&mut axes, &mut origins, target);
     plan::merge(&mut axes);
     let transposed = bring_in_transposed_axes(&mut axes, &operands, schedule.is_copy());
-    let mut plan = Plan { axes, split: 0, origins };
-    // SAFETY: the output overlaps neither itself nor, now, an input, but for one that it replaces element by element.
-    if let Some((kernel, inputs)) = schedule.as_arithmetic()
-        && unsafe {
-            transposed.is_none() && map_shuffled(kernel, inputs, &mut plan) || map_stack(kernel, inputs, &plan)
-        }
-    {
-        return Ok(());
-    }
-    let len = plan::count(&plan.axes);
-    let has_short_rows = match &plan.axes[..] {
+    let has_short_rows = match &axes[..] {
         [earlier @ .., outer, inner] if transposed.is_none() && SHORT_ROWS.contains(&inner.len) => {
             (earlier.is_empty() || outer.len * inner.len >= stacked::LEAST_TILE)
-                && schedule.takes_short_rows(&plan.axes, target, itemsize)
+                && schedule.takes_short_rows(&axes, target, itemsize)
         }
         _ => false,
     };
+    let mut plan = Plan { axes, split: 0, origins };
+    // SAFETY: the output overlaps neither itself nor, now, an input, but for one that it replaces element by element.
+    if let Some((kernel, inputs)) = schedule.as_arithmetic()
+        && unsafe { map_shuffled(kernel, inputs, &plan) || map_stack(kernel, inputs, &plan) }
+    {
+        return Ok(());
+    }
 
     // The staging that a tile needs decides its size, so a first cut finds that out.
     let long_row = if has_short_rows {
@@ -93,7 +90,7 @@ pub(super) fn map_in_tiles(program: &mut Program, mut value: Value, output: &NDA
         LONG_ROW
     };
     let (mut limit, mut access) = (16 * LONG_ROW, Access::Staged);
-    for is_final in [len <= limit, true] {
+    for is_final in [output.size() <= limit, true] {
         cut(&mut plan, limit, long_row, transposed);
         access = plan.access(target, itemsize, long_row);
         let staged_limit = schedule.arrange(&plan, long_row, access != Access::Staged);
@@ -102,8 +99,8 @@ pub(super) fn map_in_tiles(program: &mut Program, mut value: Value, output: &NDA
         }
         limit = if schedule.is_copy() { COPIED_TILE / itemsize } else { staged_limit };
         limit *= if transposed.is_some() { TRANSPOSED_GROWTH } else { 1 };
-        if let threads @ 2.. = parallel::threads_for_plan(len as u64 * schedule.cost() as u64) {
-            let share = len / threads;
+        if let threads @ 2.. = parallel::threads_for_plan(output.size() as u64 * schedule.cost() as u64) {
+            let share = output.size() / threads;
             let fair = if transposed.is_some() { share / 2 } else { fair_tile(share, schedule.cost()) };
             limit = limit.min(fair).max(LONG_ROW);
         }
@@ -117,10 +114,10 @@ pub(super) fn map_in_tiles(program: &mut Program, mut value: Value, output: &NDA
     let down = if has_short_runs { plan::tile_count(&plan.axes[plan.row_axes()]) } else { 1 };
     let across = tiles / down;
     let tiles_per_task = (TASK_WORK / cost / plan.tile_len(all.clone())).max(1);
-    let threads = parallel::threads_for_plan(len as u64 * cost as u64);
+    let threads = parallel::threads_for_plan(output.size() as u64 * cost as u64);
     let mut workspaces = schedule.workspaces(&plan, threads, 0)?;
     let tasks = tiles.div_ceil(tiles_per_task);
-    let sweep = Sweep::new(tasks, threads, len as u64 * itemsize as u64);
+    let sweep = Sweep::new(tasks, threads, output.nbytes());
     let theft = if transposed.is_some() { Theft::Costly } else { Theft::Cheap };
     parallel::for_each_minding(theft, &mut workspaces, tasks, |workspace: &mut Workspace, claimed| {
         let task = sweep.task(claimed);

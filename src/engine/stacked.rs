@@ -17,7 +17,7 @@ const LEAST_CALL: usize = 56;
 /// The elements of those, which stay in the first-level cache until their last rows are done.
 const BLOCK: usize = 2048;
 /// An operand that repeats after at most this many elements is staged once for all tiles.
-const LONGEST_PERIOD: usize = 8192;
+pub(super) const LONGEST_PERIOD: usize = 8192;
 
 /// Applies `kernel` to the `inputs` among the three operands of `plan`, of which the last is the output.
 ///
@@ -42,7 +42,7 @@ pub(super) unsafe fn map_stack(kernel: Kernel, inputs: [usize; 2], plan: &Plan) 
     if !suits {
         return false;
     }
-    share_parts(kernel, plan, operands, outer.len(), [stack.len, 1], &|mut starts, mut left| {
+    share_parts(kernel, plan, operands, outer.len(), [stack.len, 1], &|mut starts, _, mut left| {
         while left > 0 {
             let count = if matrix < LEAST_CALL { (BLOCK / matrix).min(left) } else { left };
             let [(calls, across), (len, down)] = if matrix < LEAST_CALL {
@@ -62,7 +62,7 @@ pub(super) unsafe fn map_stack(kernel: Kernel, inputs: [usize; 2], plan: &Plan) 
 
 /// Shares between threads `count` groups of places `together` along axis `along`, at each place of the axes before it.
 ///
-/// `run` gets the starts of these `operands` for some groups, and their number, which is not 0.
+/// `run` gets some groups: where they start in these `operands`, the number of the first, and how many they are.
 #[inline(never)]
 pub(super) fn share_parts(
     kernel: Kernel,
@@ -70,7 +70,7 @@ pub(super) fn share_parts(
     operands: [usize; 3],
     along: usize,
     [count, together]: [usize; 2],
-    run: &(dyn Fn([*mut u8; 3], usize) + Sync),
+    run: &(dyn Fn([*mut u8; 3], usize, usize) + Sync),
 ) {
     let (len, cost, outer) = (plan::count(&plan.axes), kernel.cost(), &plan.axes[..along]);
     let threads = parallel::threads_for(len as u64 * cost as u64);
@@ -85,7 +85,7 @@ pub(super) fn share_parts(
             (starts, index) = (moved(starts, operands, axis, index % axis.len), index / axis.len);
         }
         let first = task % parts * per_task;
-        run(moved(starts, operands, &plan.axes[along], first * together), per_task.min(count - first));
+        run(moved(starts, operands, &plan.axes[along], first * together), first, per_task.min(count - first));
     });
 }
 

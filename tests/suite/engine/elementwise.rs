@@ -161,8 +161,9 @@ fn rows_of_a_few_values_meet_a_column_or_the_row_of_their_matrix() {
     let mut cases = Cases::new(18);
     for round in 0..120 {
         let dtype = cases.pick(&[DType::Float32, DType::Float64, DType::Int32, DType::Int64]);
-        let (outer, cols) = (cases.pick(&[1, 1, 3]), 2 + cases.below(4));
-        let (count, rows) = if round % 20 == 0 { (900, 17) } else { (15 + cases.below(40), 2 + cases.below(14)) };
+        let (outer, cols) = (if round % 10 == 0 { 2 } else { 1 }, 2 + cases.below(4));
+        let (count, rows) =
+            if round % 10 == 0 { (250 + round, 17) } else { (15 + cases.below(40), 2 + cases.below(14)) };
         let shape = [outer, count, rows, cols];
         let part = [
             cases.pick(&[1, outer]),
