@@ -1,122 +1,126 @@
 /**
- * Gives each local the number that its like has in the code just before, so that gzip finds longer repeats. Only the
- * order of declarations changes, among those of one type.
+ * Keeps each value in the local that its like has in the code just before, so that gzip finds longer repeats. Hosts
+ * give values their registers anew, whichever locals they had.
  */
 
-/** How many instructions on either side of a use make its context, and how much a match of so many counts. */
+import { instructionsOf, type Range, rangesOf } from './ranges.ts';
+
+/** How many instructions before and after a use make its context, and how much a match of so many counts. */
 const CONTEXTS = [
-  { radius: 1, weight: 1 },
-  { radius: 2, weight: 1 },
-  { radius: 4, weight: 2 },
-  { radius: 10, weight: 4 },
+  ...[1, 2, 5].flatMap((reach) => [
+    { before: reach, after: 0, weight: 1 },
+    { before: 0, after: reach, weight: 1 },
+  ]),
+  { before: 1, after: 1, weight: 1 },
+  { before: 2, after: 2, weight: 1 },
+  { before: 4, after: 4, weight: 2 },
+  { before: 10, after: 10, weight: 4 },
 ];
 /** About the instructions in gzip's 32 KB. */
-const WINDOW = 14_000;
+const WINDOW = 16_000;
 const MOST_MATCHES = 16;
+/** With fewer votes from earlier functions, a range waits for those of its own. */
+const CLEAR_VOTES = 3;
 
 /** A function's first line, the declarations of its locals, and the rest. */
 const FUNCTION = /^( \(func .*\n)((?: {2}\(local .*\n)*)((?: {2}.*\n)*)/gm;
 const DECLARATION = /\((?:param|local) (\S+) (\w+)\)/g;
+/** The name in a read or write of a local. */
+const ACCESSED = /(?<=\blocal\.\w+ )[^\s)]+/;
 
 interface Variable {
   name: string;
   type: string;
 }
 
-/** An instruction that names a parameter or a local. */
-interface Use {
-  name: string;
-  /** Counts instructions from the start of the module. */
-  at: number;
-  /** A hash for each of the contexts. */
-  contexts: number[];
+/** Votes for the number of a local. */
+interface Wish {
+  range: Range;
+  number: number;
+  votes: number;
 }
 
 const variablesIn = (text: string): Variable[] =>
   [...text.matchAll(DECLARATION)].map(([, name, type]) => ({ name, type }));
 
-/** The instructions of a body that has a line for each, in the order of the binary: operands first. */
-function instructionsOf(body: string): string[] {
-  const [instructions, open]: string[][] = [[], []];
-  for (const line of body.split('\n').map((line) => line.trim().replace(/\$(block|label)\d*/g, ''))) {
-    if (line === ')') instructions.push(open.pop() ?? '');
-    else if (line.split('(').length === line.split(')').length) instructions.push(line.slice(1, -1));
-    else if (/^\((block|loop)/.test(line)) {
-      instructions.push(line.slice(1));
-      open.push('end');
-    } else open.push(line.slice(1));
-  }
-  return instructions;
-}
-
 const mix = (hash: number, value: number): number => (Math.imul(hash ^ value, 0x9e3779b1) + (hash >>> 15)) | 0;
+const byVotes = (a: Wish, b: Wish): number => b.votes - a.votes;
 
 /** The numbers that locals have had, by their contexts. */
 class History {
   readonly #numbers = new Map<number, { at: number; number: number }[]>();
-  readonly #codes = new Map<string, number>();
-  #clock = 0;
+  readonly #kinds = new Map<string, number>();
+  /** The kind of each instruction of the present function, and how many came before that. */
+  #code: number[] = [];
+  #start = 0;
 
-  /** Reads the next function. */
-  usesIn(body: string, variables: Variable[]): Use[] {
-    const types = new Map(variables.map(({ name, type }) => [name, type]));
-    const names: (string | undefined)[] = [];
-    const codes = instructionsOf(body).map((instruction) => {
-      const [, access, name] = /^(local\.\w+) (\S+)/.exec(instruction) ?? [];
-      const nameless = name ? access + types.get(name) : instruction;
-      names.push(name);
-      if (!this.#codes.has(nameless)) this.#codes.set(nameless, this.#codes.size + 1);
-      return this.#codes.get(nameless) ?? 0;
+  /** Moves on to the next function, whose instructions name no local or label. */
+  enter(instructions: string[]): void {
+    this.#start += this.#code.length;
+    this.#code = instructions.map((instruction) => {
+      if (!this.#kinds.has(instruction)) this.#kinds.set(instruction, this.#kinds.size + 1);
+      return this.#kinds.get(instruction) ?? 0;
     });
-    const start = this.#clock;
-    this.#clock += codes.length;
-    const around = (place: number, radius: number) =>
-      codes.slice(Math.max(place - radius, 0), place + radius + 1).reduce(mix, radius);
-    return names.flatMap((name, place) =>
-      name ? { name, at: start + place, contexts: CONTEXTS.map(({ radius }) => around(place, radius)) } : [],
+  }
+
+  #contextsOf(use: number): number[] {
+    return CONTEXTS.map(({ before, after }, kind) =>
+      this.#code.slice(Math.max(use - before, 0), use + after + 1).reduce(mix, mix(kind, 1)),
     );
   }
 
-  /** The numbers that the earlier likes of `uses` suggest for their variables, the best first. */
-  suggestions(uses: Use[]): [name: string, number: number][] {
-    const votes = new Map<string, number>();
-    for (const { name, at, contexts } of uses) {
-      contexts.forEach((context, kind) => {
+  /** What the earlier likes of a range's uses suggest for it. */
+  wishesOf(range: Range): Wish[] {
+    const votes = new Map<number, number>();
+    for (const use of range.uses) {
+      this.#contextsOf(use).forEach((context, kind) => {
         const earlier = this.#numbers.get(context)?.slice(-MOST_MATCHES) ?? [];
-        const matches = earlier.filter((match) => at - match.at < WINDOW);
-        for (const key of matches.map(({ number }) => `${name} ${number}`)) {
-          votes.set(key, (votes.get(key) ?? 0) + CONTEXTS[kind].weight / matches.length);
+        const matches = earlier.filter(({ at }) => this.#start + use - at < WINDOW);
+        for (const { number } of matches) {
+          votes.set(number, (votes.get(number) ?? 0) + CONTEXTS[kind].weight / matches.length);
         }
       });
     }
-    const ranked = [...votes].sort(([, a], [, b]) => b - a).map(([key]) => key.split(' '));
-    return ranked.map(([name, number]) => [name, Number(number)]);
+    return [...votes].map(([number, votes]) => ({ range, number, votes }));
   }
 
-  record(uses: Use[], variables: Variable[]): void {
-    const numbers = new Map(variables.map(({ name }, number) => [name, number]));
-    for (const { name, at, contexts } of uses) {
-      for (const context of contexts) {
+  record(range: Range, number: number): void {
+    for (const use of range.uses) {
+      for (const context of this.#contextsOf(use)) {
         if (!this.#numbers.has(context)) this.#numbers.set(context, []);
-        this.#numbers.get(context)?.push({ at, number: numbers.get(name) ?? 0 });
+        this.#numbers.get(context)?.push({ at: this.#start + use, number });
       }
     }
   }
 }
 
-/** The `variables` in their new order. The first of them are `parameters`, which keep their places. */
-function rearranged(variables: Variable[], parameters: number, wishes: [string, number][]): Variable[] {
-  const places = variables.map((variable, number) => (number < parameters ? variable : undefined));
-  const waiting = new Map(variables.slice(parameters).map((variable) => [variable.name, variable]));
-  const offer = (name: string, number: number) => {
-    const variable = waiting.get(name);
-    if (!variable || places[number] || variables[number]?.type !== variable.type) return;
-    places[number] = variable;
-    waiting.delete(name);
+/** Gives each range one of `variables`, of which the first are `parameters`. Adds one where none is free. */
+function numbered(ranges: Range[], variables: Variable[], parameters: number, history: History): Map<Range, number> {
+  const numbers = new Map<Range, number>();
+  const original = new Map(variables.map(({ name }, number) => [name, number]));
+  const typeOf = ({ name }: Range) => variables[original.get(name) ?? -1].type;
+  const give = (range: Range, number: number) => {
+    numbers.set(range, number);
+    history.record(range, number);
   };
-  for (const [name, number] of wishes) offer(name, number);
-  for (const name of waiting.keys()) for (const number of places.keys()) offer(name, number);
-  return places as Variable[];
+  const fits = (range: Range, number: number) =>
+    variables[number]?.type === typeOf(range) &&
+    !(range.isInitial && number < parameters) &&
+    [...range.rivals].every((rival) => numbers.get(rival) !== number);
+
+  for (const range of ranges) {
+    const number = original.get(range.name) ?? parameters;
+    if (range.isInitial && number < parameters) give(range, number);
+  }
+  for (const { range, number, votes } of ranges.flatMap((range) => history.wishesOf(range)).sort(byVotes)) {
+    if (votes >= CLEAR_VOTES && !numbers.has(range) && fits(range, number)) give(range, number);
+  }
+  for (const range of ranges.filter((range) => !numbers.has(range)).sort((a, b) => b.uses.length - a.uses.length)) {
+    const wished = history.wishesOf(range).sort(byVotes);
+    const free = [...wished.map(({ number }) => number), ...variables.keys()].find((number) => fits(range, number));
+    give(range, free ?? variables.push({ name: `$added${variables.length}`, type: typeOf(range) }) - 1);
+  }
+  return numbers;
 }
 
 /** Takes and gives the text that binaryen's `wasm-dis` writes. */
@@ -124,13 +128,20 @@ export function withMatchingLocals(text: string): string {
   const history = new History();
   return text.replace(FUNCTION, (_, head: string, declarations: string, body: string) => {
     const [parameters, variables] = [variablesIn(head).length, variablesIn(head + declarations)];
-    const uses = history.usesIn(body, variables);
-    const used = new Set(uses.map(({ name }) => name));
-    const asTheyAre = variables.map(({ name }, number): [string, number] => [name, number]);
-    const wishes = [...history.suggestions(uses), ...asTheyAre.filter(([name]) => used.has(name))];
-    const ordered = rearranged(variables, parameters, wishes);
-    history.record(uses, ordered);
-    const locals = ordered.slice(parameters).map(({ name, type }) => `  (local ${name} ${type})\n`);
-    return head + locals.join('') + body;
+    const types = new Map(variables.map(({ name, type }) => [name, type]));
+    const lines = body.match(/.*\n/g) ?? ([] as string[]);
+    const instructions = instructionsOf(lines);
+    history.enter(
+      instructions.map(({ text }) =>
+        text.replace(ACCESSED, (name) => types.get(name) ?? '').replace(/\$(block|label)\d*/g, ''),
+      ),
+    );
+    for (const [{ uses }, number] of numbered(rangesOf(instructions), variables, parameters, history)) {
+      for (const { line } of uses.map((use) => instructions[use])) {
+        lines[line] = lines[line].replace(ACCESSED, () => variables[number].name);
+      }
+    }
+    const locals = variables.slice(parameters).map(({ name, type }) => `  (local ${name} ${type})\n`);
+    return head + locals.join('') + lines.join('');
   });
 }

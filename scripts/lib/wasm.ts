@@ -153,11 +153,8 @@ export async function buildWasm(variant: Variant, { quick = false, names = false
   const compiled = await compile(variant, quick ? 'quick' : 'release');
   const folder = inRoot('build', variant);
   const stampFile = join(folder, 'stamp');
-  const recipe = Buffer.concat(
-    ['wasm.ts', 'constants.ts', 'fields.ts', 'locals.ts', 'order.ts', 'uniform.ts', 'unused.ts', 'waits.ts'].map(
-      (file) => readFileSync(new URL(file, import.meta.url)),
-    ),
-  );
+  const steps = ['wasm', 'constants', 'fields', 'locals', 'order', 'ranges', 'uniform', 'unused', 'waits'];
+  const recipe = Buffer.concat(steps.map((step) => readFileSync(new URL(`${step}.ts`, import.meta.url))));
   const stamp = createHash('sha256').update(readFileSync(compiled)).update(recipe).update(`${names}`).digest('hex');
   if (existsSync(stampFile) && readFileSync(stampFile, 'utf8') === stamp) return;
 
