@@ -12,6 +12,7 @@ mod product;
 mod scaled;
 mod scratch;
 mod shallow;
+mod streamed;
 mod tiled;
 mod tiny;
 mod unpacked;

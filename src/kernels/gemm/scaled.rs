@@ -9,10 +9,10 @@ use super::matrix::{read, write};
 use super::product::{Batch, Product, Sums};
 use super::tiled::panel_width;
 use super::unpacked::{self, Start};
-use super::{Factor, Matrix, Scratch, piece, shallow};
+use super::{Factor, Matrix, Scratch, piece, shallow, streamed};
 use crate::error::Result;
 use crate::kernels::cursor::Cursor;
-use crate::kernels::strided::CACHE_WAYS;
+use crate::kernels::strided::{CACHE_WAYS, collides};
 use crate::parallel;
 use crate::simd::{Vector, unrolled, update, written_out};
 
@@ -35,7 +35,7 @@ const BAND: usize = 64;
 /// The long rows that several rows of `a` meet at once. Each is a stream that the processor must follow.
 const STREAMS: usize = 16;
 /// Rows that lie a multiple of this apart all compete for one set of the first-level cache.
-const WAY_BYTES: usize = 4096;
+const WAY_BYTES: isize = 4096;
 
 pub(super) fn suits<T: Factor>(product: &Product<'_, T>) -> bool {
     let Product { a, b, .. } = product;
@@ -137,14 +137,24 @@ fn sum_in_tiles<T: Factor>(a: Matrix<'_, T>, b: Matrix<'_, T>, columns: Range<us
     // The last panel steps back to end with the columns.
     let parts = [(columns.start..columns.start + whole, 0), (columns.end - width..columns.end, whole)];
     let all = Matrix::of_mut(sums, [a.rows, stride], stride);
-    let streams = if b.row_stride % (WAY_BYTES / size_of::<T>()) as isize == 0 { CACHE_WAYS } else { STREAMS };
+    let row_bytes = b.row_stride.wrapping_mul(size_of::<T>() as isize);
+    let is_streamed = collides(row_bytes) && whole * size_of::<T>() >= streamed::LEAST_BYTES;
+    let in_tiles = if row_bytes % WAY_BYTES == 0 { CACHE_WAYS } else { STREAMS };
+    let streams = if is_streamed { streamed::DEPTH } else { in_tiles };
     for band in (0..b.rows.div_ceil(streams)).map(|band| piece(band, streams, b.rows)) {
         let a = a.block(0..a.rows, band.clone());
         let start = if band.start == 0 { Start::Zero } else { Start::Earlier };
         for (columns, place) in &parts[..1 + usize::from(rest > 0)] {
             let (b, c) = (b.block(band.clone(), columns.clone()), all.block(0..a.rows, *place..place + columns.len()));
+            let product = Product { a, b, bias: None, c };
             // SAFETY: these are whole panels of contiguous rows, and `sums` is ours.
-            unsafe { unpacked::compute(&Product { a, b, bias: None, c }, start) };
+            unsafe {
+                if is_streamed && b.rows == streamed::DEPTH && start == Start::Earlier {
+                    streamed::add(&product);
+                } else {
+                    unpacked::compute(&product, start);
+                }
+            }
         }
     }
     if rest > 0 {

@@ -91,6 +91,21 @@ fn a_few_rows_meet_long_rows_that_end_anywhere_in_a_panel() {
 }
 
 #[test]
+fn a_few_rows_meet_rows_that_lie_whole_kilobytes_apart() {
+    let mut source = Source::new(17);
+    for (round, [m, k, n]) in
+        [[2, 8, 512], [3, 21, 300], [5, 35, 257], [20, 18, 511], [2, 1034, 272]].into_iter().enumerate()
+    {
+        for dtype in [DType::Float32, DType::Float64] {
+            let (a, wider) = (source.whole(&[m, k], dtype), source.whole(&[k, 512], dtype));
+            let b = sliced(&wider, &format!("::{}, -{n}:", [1, -1][round % 2]));
+            assert!(values(&a.matmul(&b).unwrap()) == plain_product([1, m, k, n], &a, &b, None), "{a:?} · {b:?}");
+        }
+    }
+    check_large(18, &[[1, 5, 130, 1024], [2, 4, 19, 3072]]);
+}
+
+#[test]
 fn small_products_of_whole_panels_write_only_their_out() {
     let mut source = Source::new(16);
     for round in 0..48 {
