@@ -65,6 +65,9 @@ pub(super) fn map_in_tiles(program: &mut Program, mut value: Value, output: &NDA
     let mut axes = plan::axes_of(output.shape(), 0..output.ndim(), &operands);
     plan::follow_memory(&mut axes, &mut origins, target);
     plan::merge(&mut axes);
+    if let Some(lead) = lead_of_transposed(&axes, &operands) {
+        plan::follow_memory(&mut axes, &mut origins, lead);
+    }
     let transposed = bring_in_transposed_axes(&mut axes, &operands, schedule.is_copy());
     let has_short_rows = match &axes[..] {
         [earlier @ .., outer, inner] if transposed.is_none() && SHORT_ROWS.contains(&inner.len) => {
@@ -166,16 +169,35 @@ fn detached(array: &NDArray) -> Result<NDArray> {
     Ok(copy)
 }
 
-/// A tile's rows, where an input is adjacent along another axis than the output's fastest.
+/// An input to follow instead of the output, by which `axes` are ordered, if that leaves fewer bytes to be transposed.
+///
+/// It is a dense stack of transposed matrices. Any other might still need staging, or would scatter the stores.
+fn lead_of_transposed(axes: &[Axis], operands: &[&NDArray]) -> Option<usize> {
+    let (stack @ ([] | [_]), [rows, cols]) = axes.split_last_chunk()? else { return None };
+    // Stores suffer from half the stride that loads do.
+    let (mut lead, mut saved, stores_collide) = (None, 0, strided::collides(rows.strides.last()?.wrapping_mul(2)));
+    for (operand, array) in operands.iter().enumerate() {
+        let (size, down, across) = (array.itemsize() as isize, rows.strides[operand], cols.strides[operand]);
+        let is_dense = cols.follows(rows, operand) && stack.iter().all(|axis| axis.follows(cols, operand));
+        if down == size && is_dense && (strided::collides(across) || !stores_collide) {
+            (lead, saved) = (Some(operand), saved + size);
+        } else if down != 0 && across.abs() == size {
+            saved -= size;
+        }
+    }
+    lead.filter(|_| saved > 0)
+}
+
+/// A tile's rows, where an operand is adjacent along another axis than the walk's fastest.
 #[derive(Clone, Copy)]
 struct Transposed {
-    /// The axes before this one number the rows, with that input's fastest last.
+    /// The axes before this one number the rows, with that operand's fastest last.
     split: usize,
     /// How many rows a tile should have.
     rows: usize,
 }
 
-/// If an input is transposed, moves its fastest axes next to the output's, so that a tile has runs on both sides.
+/// If an operand is transposed, moves its fastest axes next to the walk's, so that a tile has runs on both sides.
 fn bring_in_transposed_axes(axes: &mut Axes, operands: &[&NDArray], is_copy: bool) -> Option<Transposed> {
     let fastest_of = |axes: &[Axis], operand: usize| {
         axes.iter().map(|axis| plan::slowness(axis.strides[operand])).enumerate().min_by_key(|pair| pair.1)

@@ -213,6 +213,29 @@ fn an_out_of_any_layout_gets_the_values_and_its_neighbours_keep_theirs() {
 }
 
 #[test]
+fn operands_that_are_all_transposed_fill_just_their_out() {
+    let mut cases = Cases::new(41);
+    let shapes = [[1, 131, 203], [1, 3, 9001], [1, 9001, 5], [1, 256, 256], [3, 37, 301], [900, 5, 7], [2, 1100, 17]];
+    for ([stack, rows, cols], dtype) in shapes
+        .into_iter()
+        .flat_map(|shape| [DType::UInt8, DType::Int16, DType::Float32, DType::Float64].map(|d| (shape, d)))
+    {
+        let shape = [stack, cols, rows];
+        let [a, b] =
+            [(); 2].map(|()| cases.array(&[stack, rows, cols], dtype).copy().unwrap().transpose(&[0, 2, 1]).unwrap());
+        let b = [b.clone(), b, cases.array(&[rows], dtype)][cases.below(3)].clone();
+        let (operation, reference) = cases.pick(&OPERATIONS);
+        let result = operation.apply(&[(&a).into(), (&b).into()], Output::NEW).unwrap();
+        assert!(values(&result) == expected(&a, &b, &shape, reference), "{operation:?} of {a:?} and {b:?}");
+
+        let frame = NDArray::full(&[stack, cols, rows + 1], 1, result.dtype(), Order::C).unwrap();
+        operation.apply(&[(&a).into(), (&b).into()], Output::NEW.out(&sliced(&frame, "..., 1:"))).unwrap();
+        assert!(values(&sliced(&frame, "..., 1:")) == values(&result), "{operation:?} of {a:?} and {b:?}");
+        assert!(values(&sliced(&frame, "..., 0")).iter().all(|&value| value == 1.0), "{frame:?} was overrun");
+    }
+}
+
+#[test]
 fn operands_that_overlap_the_out_act_as_if_copied_first() {
     let mut cases = Cases::new(3);
     for _ in 0..200 {
