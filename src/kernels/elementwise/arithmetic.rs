@@ -23,10 +23,6 @@ kernels! { with_float, quick_vectors;
 
 kernels! { with_float, vectors;
     squared_difference(a, b) = (a - b) * (a - b);
-    /// `maximum`, but `bound` for NaN.
-    number_at_least(x, bound) = bound.greater_of(x);
-    /// `minimum`, but `bound` for NaN.
-    number_at_most(x, bound) = bound.lesser_of(x);
     /// `chosen` where `x` is NaN, and `other` elsewhere.
     if_nan(x, chosen, other) = x.nan_mask().choose(chosen, other);
     /// `x`, with `above` for +∞ and `below` for −∞.

@@ -108,6 +108,36 @@ pub(crate) fn sum_of_squares(dtype: DType) -> &'static dyn Fold {
     with_float!(dtype, T => &Plain::<<T as Number>::Vector, SumOfSquares>(PhantomData))
 }
 
+/// The extreme `E` of the values that are not NaN, and its identity if there are none.
+struct OfNumbers<E>(PhantomData<E>);
+
+impl<E: Combine> Combine for OfNumbers<E> {
+    type Again = E;
+
+    #[inline(always)]
+    fn identity<T: Number>() -> T {
+        E::identity()
+    }
+
+    #[inline(always)]
+    fn combine<V: Vector>(a: V, b: V) -> V {
+        E::pick(a, b).unwrap_or(a)
+    }
+
+    #[inline(always)]
+    fn terms<V: Vector>(values: V) -> V {
+        Self::combine(V::splat(E::identity()), values)
+    }
+}
+
+pub(crate) fn greatest_number(dtype: DType) -> &'static dyn Fold {
+    with_float!(dtype, T => &Plain::<<T as Number>::Vector, OfNumbers<Maximum>>(PhantomData))
+}
+
+pub(crate) fn least_number(dtype: DType) -> &'static dyn Fold {
+    with_float!(dtype, T => &Plain::<<T as Number>::Vector, OfNumbers<Minimum>>(PhantomData))
+}
+
 struct Plain<V, C>(PhantomData<(V, C)>);
 
 #[inline(always)]

@@ -135,15 +135,13 @@ impl<'a> Reducer<'a> {
     pub(super) fn extreme(&mut self, x: Value, greatest: bool, skips_nans: bool) -> Result<Value> {
         self.check_not_empty()?;
         let x = self.as_asked(x);
-        let (folds, computed): (Folds, _) =
-            (if greatest { fold::maximum } else { fold::minimum }, x.dtype.computed_as());
+        let computed = x.dtype.computed_as();
         if !skips_nans || !computed.is_float() {
+            let folds = if greatest { fold::maximum } else { fold::minimum };
             return self.fold(folds, x, computed, 0).map(|extreme| self.program.cast(extreme, x.dtype));
         }
         let worst = self.program.constant(if greatest { f64::NEG_INFINITY } else { f64::INFINITY }, computed);
-        let bound = if greatest { arithmetic::number_at_least } else { arithmetic::number_at_most };
-        let numbers = self.program.apply(bound, &[x, worst], computed);
-        let extreme = self.fold(folds, numbers, computed, 0)?;
+        let extreme = self.fold(if greatest { fold::greatest_number } else { fold::least_number }, x, computed, 0)?;
         // Only where the worst has won can all values be NaN, so the second pass is rare.
         let is_worst = self.program.compute(logic::equal, &[extreme, worst], computed, DType::Bool);
         let any_worst =

@@ -181,6 +181,26 @@ fn an_extreme_of_the_numbers_is_nan_only_where_there_are_none() {
 }
 
 #[test]
+fn an_extreme_of_the_numbers_skips_nans_in_any_place() {
+    let mut cases = Cases::new(33);
+    for (shape, dtype) in TABLES.into_iter().flat_map(|shape| [(shape, DType::Float32), (shape, DType::Float64)]) {
+        let number_in = cases.pick(&[2, 30]);
+        let pick = |_| if cases.one_in(number_in) { cases.below(9000) as f64 - 4500.5 } else { f64::NAN };
+        let table = NDArray::from_slice(&(0..shape[0] * shape[1]).map(pick).collect::<Vec<_>>(), &shape).unwrap();
+        let table = table.astype(dtype).unwrap();
+        let stack = table.reshape(&[1, shape[0] as isize, -1]).unwrap().repeat(2, Some(0)).unwrap();
+        for (reduction, pick) in [(Reduction::Nanmax, f64::max as fn(f64, f64) -> f64), (Reduction::Nanmin, f64::min)] {
+            let check = |found: f64, line: &[f64]| {
+                let wanted = line.iter().copied().fold(f64::NAN, pick);
+                assert!(found == wanted || found.is_nan() && wanted.is_nan(), "{reduction:?} of {table:?}");
+            };
+            for_each_line(&table, reduction, check);
+            for_each_group(&stack, &[1], &reduction.apply(&stack, &Reduce::over(1)).unwrap(), check);
+        }
+    }
+}
+
+#[test]
 fn the_first_of_tied_extremes_or_the_first_nan_is_located() {
     let mut cases = Cases::new(11);
     // A NaN or opposite infinities anywhere in a tile send all of it down a slower path, so floats go without them too.
