@@ -50,8 +50,8 @@ const FRUGAL_CODE = [
   '-Zinline-mir=no',
   '-Cno-vectorize-loops',
   ...[
-    'inline-threshold=20',
-    'inlinehint-threshold=60',
+    'inline-threshold=60',
+    'inlinehint-threshold=100',
     'inline-call-penalty=10',
     'inline-memaccess-cost=2',
     'unroll-threshold=300',
