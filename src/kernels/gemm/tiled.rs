@@ -116,7 +116,10 @@ pub(super) fn run<T: Factor>(batch: &Batch<'_, T>, kernels: &Kernels<T>, finish:
     let blocking = Blocking::new(&batch.first, batch.len(), threads, finish.is_none());
     let Blocking { rows, columns, pass_depth, packed_depth } = blocking;
     let (row_blocks, column_blocks) = (c.rows.div_ceil(rows), c.columns.div_ceil(columns));
-    let tasks = batch.len() * column_blocks * row_blocks;
+    // Threads take neighbouring tasks. Writing bounds a shallow product, and is slow where they share its rows.
+    let bands = if a.columns <= shallow::MOST_DEPTH && row_blocks >= 4 * threads { threads } else { 1 };
+    let in_band = row_blocks.div_ceil(bands);
+    let tasks = batch.len() * bands * column_blocks * in_band;
     let threads = threads.min(tasks);
 
     let packed_len = packed_depth * columns.min(c.columns.next_multiple_of(T::LANES));
@@ -135,11 +138,15 @@ pub(super) fn run<T: Factor>(batch: &Batch<'_, T>, kernels: &Kernels<T>, finish:
         Worker { blocking, kernels, finish, writes_directly, packed, packed_from: [0; 3], sums, staged }
     });
     parallel::for_each_with(&mut workers.collect::<smallvec::SmallVec<[_; 4]>>(), tasks, |worker, task| {
-        let (row_block, rest) = (task % row_blocks, task / row_blocks);
-        let (rows, columns) = (piece(row_block, rows, c.rows), piece(rest % column_blocks, columns, c.columns));
+        let (column_block, band) = (task / in_band % column_blocks, task / in_band / column_blocks);
+        let row_block = band % bands * in_band + task % in_band;
+        if row_block >= row_blocks {
+            return;
+        }
+        let (rows, columns) = (piece(row_block, rows, c.rows), piece(column_block, columns, c.columns));
         // SAFETY: each task has its own block of a `c`, or its own part of that and the mirror image, and
         // `Batch::new` lets us write those.
-        unsafe { worker.compute(&batch.get(rest / column_blocks), rows, columns) };
+        unsafe { worker.compute(&batch.get(band / bands), rows, columns) };
     });
     Ok(())
 }
