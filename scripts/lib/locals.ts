@@ -3,7 +3,7 @@
  * give values their registers anew, whichever locals they had.
  */
 
-import { instructionsOf, type Range, rangesOf } from './ranges.ts';
+import { append, instructionsOf, type Range, rangesOf } from './ranges.ts';
 
 /** How many instructions before and after a use make its context, and how much a match of so many counts. */
 const CONTEXTS = [
@@ -50,30 +50,29 @@ const byVotes = (a: Wish, b: Wish): number => b.votes - a.votes;
 class History {
   readonly #numbers = new Map<number, { at: number; number: number }[]>();
   readonly #kinds = new Map<string, number>();
-  /** The kind of each instruction of the present function, and how many came before that. */
-  #code: number[] = [];
+  /** The contexts of each use in the present function, by its place, and how many instructions came before that. */
+  #contexts: number[][] = [];
   #start = 0;
 
   /** Moves on to the next function, whose instructions name no local or label. */
   enter(instructions: string[]): void {
-    this.#start += this.#code.length;
-    this.#code = instructions.map((instruction) => {
+    this.#start += this.#contexts.length;
+    const code = instructions.map((instruction) => {
       if (!this.#kinds.has(instruction)) this.#kinds.set(instruction, this.#kinds.size + 1);
       return this.#kinds.get(instruction) ?? 0;
     });
-  }
-
-  #contextsOf(use: number): number[] {
-    return CONTEXTS.map(({ before, after }, kind) =>
-      this.#code.slice(Math.max(use - before, 0), use + after + 1).reduce(mix, mix(kind, 1)),
-    );
+    const contextsOf = (use: number) =>
+      CONTEXTS.map(({ before, after }, kind) =>
+        code.slice(Math.max(use - before, 0), use + after + 1).reduce(mix, mix(kind, 1)),
+      );
+    this.#contexts = instructions.map((instruction, at) => (ACCESSED.test(instruction) ? contextsOf(at) : []));
   }
 
   /** What the earlier likes of a range's uses suggest for it. */
   wishesOf(range: Range): Wish[] {
     const votes = new Map<number, number>();
     for (const use of range.uses) {
-      this.#contextsOf(use).forEach((context, kind) => {
+      this.#contexts[use].forEach((context, kind) => {
         const earlier = this.#numbers.get(context)?.slice(-MOST_MATCHES) ?? [];
         const matches = earlier.filter(({ at }) => this.#start + use - at < WINDOW);
         for (const { number } of matches) {
@@ -86,10 +85,7 @@ class History {
 
   record(range: Range, number: number): void {
     for (const use of range.uses) {
-      for (const context of this.#contextsOf(use)) {
-        if (!this.#numbers.has(context)) this.#numbers.set(context, []);
-        this.#numbers.get(context)?.push({ at: this.#start + use, number });
-      }
+      for (const context of this.#contexts[use]) append(this.#numbers, context, { at: this.#start + use, number });
     }
   }
 }

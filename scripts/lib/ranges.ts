@@ -22,7 +22,7 @@ export interface Range {
 const ENTRY = -1;
 const NEVER_FALLS_THROUGH = new Set(['br', 'br_table', 'return', 'unreachable', 'else']);
 
-function append<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): void {
+export function append<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): void {
   if (!lists.get(key)?.push(item)) lists.set(key, [item]);
 }
 
