@@ -6,6 +6,7 @@
 mod indexed;
 mod lines;
 mod map;
+mod pieces;
 mod plan;
 mod program;
 mod reduce;
@@ -19,6 +20,7 @@ mod unplanned;
 pub(crate) use indexed::{Indexed, transfer};
 pub(crate) use lines::{Block, Lines};
 pub(crate) use map::map;
+pub(crate) use pieces::Pieces;
 pub(crate) use program::{Program, Value};
 #[cfg(all(target_arch = "wasm32", feature = "bindings"))]
 pub(crate) use reduce::is_one_tile;

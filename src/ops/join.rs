@@ -6,19 +6,20 @@ use super::operand::{Claim, Operand, common_dtype};
 use crate::array::NDArray;
 use crate::buffer::try_with_capacity;
 use crate::dtype::DType;
-use crate::engine::join_short_rows;
+use crate::engine::{Pieces, join_short_rows};
 use crate::error::{Result, ensure, named};
 use crate::layout::{Dims, Order, contiguous_strides, resolve_axis};
-use crate::parallel::part_start;
 
-/// The sizes at which a stack of narrow elements or of many parts along the last axis repays a second pass, and the room
-/// for it is no concern.
-const STACKED_AS_PLANES: Range<usize> = 1 << 13..1 << 23;
-const MANY_PARTS: usize = 8;
 /// A part that has fewer bytes in each row of the result shares most of its cache lines with its neighbours.
-const SHARED_BYTES: usize = 128;
-/// The bytes of such lines that stay in cache until the next part comes.
-const BLOCK_BYTES: u64 = 1 << 21;
+const SHARED_BYTES: u64 = 128;
+/// Threads share a part that has more, unless there are enough such parts to go round.
+const MOST_PIECE_BYTES: u64 = 64 * 1024;
+/// The sizes at which narrow channels, or many parts, repay a contiguous copy of each that is strided, and the room for
+/// those is no concern.
+const MADE_RUNS: Range<usize> = 1 << 13..1 << 23;
+const MANY_PARTS: usize = 8;
+/// Bounds the memory that the plan takes.
+const PARTS_AT_ONCE: usize = 1024;
 
 impl NDArray {
     /// `arrays` end to end along `axis`, in the dtype that they promote to. Their other axes have to match.
@@ -72,14 +73,7 @@ impl NDArray {
         }
         let (axis, mut shape) = (resolve_axis(axis, first.len() + 1)?, Dims::from_slice(first));
         shape.insert(axis, parts.len());
-        let joined = joined_dtype(parts, dtype)?;
-        let size = shape.iter().fold(1, |size: usize, &extent| size.saturating_mul(extent));
-        let are_channels = axis > 0 && axis == first.len() && parts.len() > 1;
-        if are_channels && (joined.itemsize() <= 2 || parts.len() >= MANY_PARTS) && STACKED_AS_PLANES.contains(&size) {
-            // Each part alone would be written element by element, where a transpose moves whole vectors.
-            return Self::stack_operands(parts, 0, dtype)?.moveaxis(&[0], &[-1])?.copy();
-        }
-        let result = NDArray::unwritten(&shape, joined, Order::C)?;
+        let result = NDArray::unwritten(&shape, joined_dtype(parts, dtype)?, Order::C)?;
         let mut strides = Dims::from_slice(result.strides());
         strides.remove(axis);
         result.place_each(parts, axis, &|_| (Dims::from_slice(&strides), 1))?;
@@ -93,37 +87,49 @@ impl NDArray {
         axis: usize,
         room: &dyn Fn(&Operand) -> (Dims<isize>, usize),
     ) -> Result<()> {
+        // Parts that are flattened have no rows in common, and then `axis` is the first.
+        let (rows, mut start) = (&self.shape()[..axis], 0);
+        let height = rows.iter().product::<usize>().max(1);
         if let [left, right] = parts
             && let Some((left, right)) = left.as_typed().zip(right.as_typed())
+            && !(self.size() == 2 * height && left.is_c_contiguous() && right.is_c_contiguous())
             && join_short_rows(self, axis, [left, right])
         {
             return Ok(());
         }
-        let (cut, blocks) = self.blocks_for(parts, axis).unwrap_or((0, 1));
-        for block in 0..blocks {
-            let mut start = 0;
-            for part in parts {
-                let ((strides, extent), shift) = (room(part), start as i64 * self.strides()[axis] as i64);
-                let target = self.with_layout(self.layout().derive(Dims::from_slice(part.shape()), strides, shift)?);
-                if let Some(array) = part.as_typed().filter(|_| blocks > 1) {
-                    let [first, end] = [block, block + 1].map(|block| part_start(block, self.shape()[cut], blocks));
-                    target.section(cut, first..end)?.assign(array.section(cut, first..end)?)?;
-                } else {
-                    target.assign(part.clone())?;
-                }
-                start += extent;
+        let are_channels = self.size() == parts.len() * height;
+        let repays_copies = parts.len() >= MANY_PARTS || are_channels && self.itemsize() <= 2;
+        let makes_runs = repays_copies && MADE_RUNS.contains(&self.size());
+        let mut pieces = Pieces::new(rows, parts.len().min(PARTS_AT_ONCE))?;
+        for part in parts {
+            let ((strides, extent), shift) = (room(part), start as isize * self.strides()[axis]);
+            let (shape, target) = (part.shape(), self.origin().wrapping_offset(shift * self.itemsize() as isize));
+            let bytes = (shape.iter().product::<usize>() / height * self.itemsize()) as u64;
+            let is_plain = |part: &NDArray| part.dtype() == self.dtype() && part.has_long_runs();
+            let is_piece = bytes < SHARED_BYTES
+                || bytes < MOST_PIECE_BYTES.max(self.nbytes() / 16) && part.as_typed().is_some_and(is_plain);
+            let mut source = is_piece.then(|| part.to_array(self.dtype())).transpose()?;
+            if makes_runs && bytes < SHARED_BYTES {
+                source = source.map(|source| source.contiguous_as(self.dtype(), Order::C)).transpose()?;
             }
+            // SAFETY: the parts add up to this array, which is new.
+            if !source.is_some_and(|source| unsafe { pieces.add(target, shape, &strides, &source) }) {
+                let layout = self.layout().derive(Dims::from_slice(shape), strides, shift as i64)?;
+                self.with_layout(layout).assign(part.clone())?;
+            }
+            if pieces.is_full() {
+                pieces.copy(false);
+            }
+            start += extent;
         }
+        pieces.copy(false);
         Ok(())
     }
 
-    /// Parts that share cache lines are written a block at a time. This gives the axis to cut, and how many blocks.
-    fn blocks_for(&self, parts: &[Operand], axis: usize) -> Option<(usize, usize)> {
-        let row_bytes = self.strides()[axis.checked_sub(1)?].unsigned_abs() * self.itemsize();
-        let rows = self.nbytes().checked_div(row_bytes as u64)?;
-        let blocks = (rows * row_bytes.min(SHARED_BYTES) as u64 / BLOCK_BYTES) as usize;
-        let share_lines = row_bytes / parts.len() < SHARED_BYTES && parts.iter().all(|part| part.as_typed().is_some());
-        Some(((0..axis).find(|&cut| self.shape()[cut] >= blocks)?, blocks)).filter(|_| share_lines && blocks > 1)
+    /// Whether a copy of this array moves whole cache lines without a plan.
+    pub(super) fn has_long_runs(&self) -> bool {
+        let last = self.shape().last().zip(self.strides().last());
+        self.is_c_contiguous() || last.is_some_and(|(&len, &stride)| stride == 1 && len * self.itemsize() >= 64)
     }
 }
 

@@ -2,9 +2,12 @@
 
 use super::operand::Operand;
 use crate::array::NDArray;
-use crate::engine::join_short_rows;
+use crate::engine::{Pieces, join_short_rows};
 use crate::error::{Result, ensure, named};
 use crate::layout::{Dims, Order};
+
+/// The most bytes in a row whose borders are written while it is in cache.
+const MOST_ROW_BYTES: usize = 16 * 1024;
 
 /// What a border holds. The examples pad `1 2 3` by two on the left.
 #[derive(Clone, Debug)]
@@ -47,47 +50,78 @@ impl NDArray {
                     return Ok(result);
                 }
             }
-            // The part of the result that is whole along the axes before `first`, and has no borders from there on.
-            let inside_from = |first: usize| {
-                let inside = |axis: usize| widths(axis)[0]..widths(axis)[0] + self.shape()[axis];
-                (first..rank).try_fold(result.clone(), |part, axis| part.section(axis, inside(axis)))
+            // Short rows get their borders with their values. The axes that number them then come last, out of turn,
+            // which only corners between different constants would show.
+            let row_bytes = |lead: usize| {
+                result.shape()[lead..].iter().fold(self.itemsize(), |bytes, &len| bytes.saturating_mul(len))
             };
-            inside_from(0)?.assign(self)?;
-            for axis in 0..rank {
-                let (mut part, len) = (inside_from(axis + 1)?, self.shape()[axis]);
+            let is_uniform = !matches!(padding, Padding::Constant(values) if values.shape().iter().any(|&len| len > 1));
+            let lead = (0..rank).find(|&lead| is_uniform && row_bytes(lead) <= MOST_ROW_BYTES).unwrap_or(0);
+            // The part of the result that has borders only along the axes of so many turns.
+            let after = |turns: usize| {
+                let inside = |axis: usize| widths(axis)[0]..widths(axis)[0] + self.shape()[axis];
+                (turns..rank)
+                    .map(|turn| (lead + turn) % rank)
+                    .try_fold(result.clone(), |part, axis| part.section(axis, inside(axis)))
+            };
+            let mut pieces = Pieces::new(&self.shape()[..lead], 2 * rank + 1)?;
+            let mut is_gathered = row_bytes(lead) <= MOST_ROW_BYTES && self.has_long_runs();
+            let mut copy = |target: NDArray, source: NDArray, is_in_rows: bool| {
+                is_gathered &= is_in_rows;
+                // SAFETY: each border is a part of the result, and comes from another part or a constant.
+                if target.size() == 0
+                    || is_gathered && unsafe { pieces.add(target.origin(), target.shape(), target.strides(), &source) }
+                {
+                    return Ok(());
+                }
+                pieces.copy(true);
+                target.assign(source)
+            };
+            copy(after(0)?, self.clone(), true)?;
+            for (turn, axis) in (lead..rank).chain(0..lead).enumerate().filter(|&(_, axis)| widths(axis) != [0, 0]) {
+                let (mut part, len) = (after(turn + 1)?, self.shape()[axis]);
+                let mut copy = |target, source| copy(target, source, axis >= lead);
                 for (side, width) in widths(axis).into_iter().enumerate() {
                     if let Some(constants) = &constants {
                         let value = constants.get(&[axis as isize, side as isize])?;
-                        part.section(axis, 0..width)?.fill(value)?;
+                        copy(part.section(axis, 0..width)?, Operand::from(value).to_array(self.dtype())?)?;
                     } else if width > 0 {
                         ensure!(len > 0, Shape, "axis {axis} is empty, so only a constant can pad it");
-                        extend_backwards(&part, axis, width, len, padding)?;
+                        extend_backwards(&part, axis, width, len, padding, &mut copy)?;
                     }
                     part = part.flip(axis as isize)?;
                 }
             }
+            pieces.copy(true);
             Ok(result)
         })
     }
 }
 
-/// Fills the first `width` places along `axis` from the `len` that follow them.
-fn extend_backwards(part: &NDArray, axis: usize, width: usize, len: usize, padding: &Padding) -> Result<()> {
+/// Has `copy` fill the first `width` places along `axis` from the `len` that follow them.
+fn extend_backwards(
+    part: &NDArray,
+    axis: usize,
+    width: usize,
+    len: usize,
+    padding: &Padding,
+    copy: &mut dyn FnMut(NDArray, NDArray) -> Result<()>,
+) -> Result<()> {
     let run = |start: usize, count: usize| part.section(axis, start..start + count);
     let (skipped, mirrored) = match padding {
         Padding::Wrap => (0, 0),
         Padding::Symmetric => (0, len),
         Padding::Reflect if len > 1 => (1, len - 1),
-        _ => return run(0, width)?.assign(run(width, 1)?),
+        _ => return copy(run(0, width)?, run(width, 1)?),
     };
     let count = mirrored.min(width);
-    run(width - count, count)?.assign(run(width + skipped, count)?.flip(axis as isize)?)?;
+    copy(run(width - count, count)?, run(width + skipped, count)?.flip(axis as isize)?)?;
     // What is there now is a whole period, which doubles until the border is full.
     let (mut left, mut period) = (width - count, len - skipped + mirrored);
     while left > 0 {
         let count = period.min(left);
         left -= count;
-        run(left, count)?.assign(run(left + period, count)?)?;
+        copy(run(left, count)?, run(left + period, count)?)?;
         period = period.saturating_mul(2);
     }
     Ok(())

@@ -5,7 +5,9 @@
 use std::hint::black_box;
 
 use super::{Extent, Rectangle};
-use crate::simd::{Vector, inlined, swizzle, transpose, u8x16, u16x8, u32x4, u64x2, unrolled, written_out};
+use crate::simd::{
+    Vector, covering_starts, inlined, swizzle, transpose, u8x16, u16x8, u32x4, u64x2, unrolled, written_out,
+};
 
 /// The fewest pixels that repay a table.
 const LEAST_PIXELS: usize = 32;
@@ -15,14 +17,14 @@ impl Rectangle {
     /// For a source whose columns are pixels, of adjacent channels: gives each channel a row.
     pub(super) unsafe fn split_channels(self, size: usize) -> Self {
         let done = self.pixels_in_squares(size);
-        self.transpose_pixels::<true>(size, done, Extent::UNIT);
+        self.transpose_pixels::<true>(size, done, Extent::UNIT, &[]);
         self.from(0, done)
     }
 
     /// For a dense target whose rows are pixels: takes each channel from a column of adjacent elements.
     pub(super) unsafe fn join_channels(self, size: usize) -> Self {
         let done = self.swapped().pixels_in_squares(size);
-        self.swapped().transpose_pixels::<false>(size, done, Extent::UNIT);
+        self.swapped().transpose_pixels::<false>(size, done, Extent::UNIT, &[]);
         self.from(done, 0)
     }
 
@@ -35,9 +37,9 @@ impl Rectangle {
             Extent { len: stack.followed_by(reach), ..stack }
         };
         if rows.len < lanes.min(cols.len + 1) && cols.source >= (rows.len * size) as isize {
-            self.transpose_pixels::<true>(size, cols.len, followed(cols.len, cols.source))
+            self.transpose_pixels::<true>(size, cols.len, followed(cols.len, cols.source), &[])
         } else if cols.len < lanes {
-            self.swapped().transpose_pixels::<false>(size, rows.len, followed(rows.len, rows.target))
+            self.swapped().transpose_pixels::<false>(size, rows.len, followed(rows.len, rows.target), &[])
         } else {
             0
         }
@@ -54,8 +56,16 @@ impl Rectangle {
     ///
     /// A square has only as many vectors as a pixel has room for channels, rounded up to a power of two. Where a vector
     /// then has several pixels, a shuffle gathers each channel of them into one wide lane, or undoes that.
+    ///
+    /// Channels that are joined lie at no stride, but at the offsets of these `planes`, if there are any.
     #[inline(never)]
-    unsafe fn transpose_pixels<const SPLITS: bool>(mut self, size: usize, pixels: usize, stack: Extent) -> usize {
+    unsafe fn transpose_pixels<const SPLITS: bool>(
+        mut self,
+        size: usize,
+        pixels: usize,
+        stack: Extent,
+        planes: &[isize],
+    ) -> usize {
         let (lanes, pixel) = (16 / size, (if SPLITS { self.cols.source } else { self.cols.target }) as usize);
         let side = (pixel.min(16) / size).next_power_of_two();
         if pixels == 0 || stack.len == 0 {
@@ -63,6 +73,7 @@ impl Rectangle {
         }
         let table = if side < lanes { lane_table(size, pixel, 16 / side, SPLITS) } else { u8x16::ZERO };
         let sweep = match (side, side < lanes) {
+            (2, false) if !SPLITS => Self::sweep_pixels::<u64x2, 2, false, false>,
             (2, _) => Self::sweep_pixels::<u64x2, 2, SPLITS, true>,
             (4, true) => Self::sweep_pixels::<u32x4, 4, SPLITS, true>,
             (4, false) => Self::sweep_pixels::<u32x4, 4, SPLITS, false>,
@@ -71,7 +82,7 @@ impl Rectangle {
             _ => Self::sweep_pixels::<u8x16, 16, SPLITS, false>,
         };
         self.cols = self.cols.in_steps(pixels.wrapping_neg() % lanes, pixels.div_ceil(lanes));
-        sweep(&self, &stack, lanes / side * pixel, table);
+        sweep(&self, &stack, lanes / side * pixel, table, planes);
         stack.len
     }
 
@@ -83,18 +94,24 @@ impl Rectangle {
         stack: &Extent,
         step: usize,
         table: u8x16,
+        planes: &[isize],
     ) {
         let Self { rows: channels, cols: squares, .. } = *self;
         let shuffled =
             |vector: V| if SHUFFLES { bytemuck::cast(swizzle(bytemuck::cast(vector), table)) } else { vector };
-        let planes: [isize; SIDE] = unrolled(|n| n.min(channels.len - 1) as isize * channels.source);
+        let plane = |channel: usize| planes.get(channel).copied().unwrap_or(channel as isize * channels.source);
+        let planes: [isize; SIDE] = unrolled(|n| plane(n.min(channels.len - 1)));
         for matrix in 0..stack.len {
             let (Self { mut target, mut source, .. }, mut left) = (self.moved(*stack, matrix), squares.len);
             loop {
                 let square = transpose::<V, SIDE>(unrolled(
                     #[inline(always)]
                     |n| {
-                        if SPLITS { shuffled(V::read(source.add(n * step))) } else { V::read(source.offset(planes[n])) }
+                        if SPLITS {
+                            shuffled(V::read(source.add(n * step)))
+                        } else {
+                            V::read(source.wrapping_offset(planes[n]))
+                        }
                     },
                 ));
                 let _: [(); SIDE] = unrolled(
@@ -138,6 +155,35 @@ impl Rectangle {
         let table = shuffle_table(size, pixel, [rows.source, cols.source], -start);
         self.from(shuffle_rows(self.target, self.source.offset(start), rows, span, table), 0)
     }
+}
+
+/// Gives some `pixels` adjacent channels, each from a run that starts at its `plane`. Returns how many are done.
+///
+/// # Safety
+/// As for [`copy`](super::copy).
+pub(crate) unsafe fn join_planes(
+    size: usize,
+    target: *mut u8,
+    pixels: Extent,
+    channels: usize,
+    plane: &dyn Fn(usize) -> *const u8,
+) -> usize {
+    let (lanes, mut done) = (16 / size, 0);
+    let rows = Extent { len: channels.min(lanes), target: size as isize, source: 0 };
+    // Less than a vector of channels spills, so no others may lie between one pixel and the next.
+    if channels >= lanes || pixels.target == (channels * size) as isize {
+        for first in covering_starts(channels, rows.len) {
+            let (source, mut planes) = (plane(first), [0; 16]);
+            for (channel, offset) in planes[..rows.len].iter_mut().enumerate() {
+                *offset = plane(first + channel).addr().wrapping_sub(source.addr()) as isize;
+            }
+            let group = Rectangle { target: target.wrapping_add(first * size), source, rows, cols: pixels };
+            done = group.pixels_in_squares(size);
+            // SAFETY: the caller's.
+            unsafe { group.transpose_pixels::<false>(size, done, Extent::UNIT, &planes) };
+        }
+    }
+    done
 }
 
 /// Shuffles as many `rows` at once as lie in a vector on both sides. Returns how many are done.

@@ -7,7 +7,7 @@ mod strips;
 mod tables;
 mod transpose;
 
-pub(crate) use channels::shuffle_rows;
+pub(crate) use channels::{join_planes, shuffle_rows};
 pub(crate) use strips::{Strip, join_strips};
 pub(crate) use transpose::{CACHE_WAYS, collides};
 
@@ -52,6 +52,12 @@ impl Extent {
         Self { len, target: self.target.wrapping_mul(step as isize), source: self.source.wrapping_mul(step as isize) }
     }
 
+    /// Whether a step along this axis goes just past the end of `inner`, on both sides.
+    pub(crate) fn follows(self, inner: Self) -> bool {
+        let whole = inner.in_steps(inner.len, 1);
+        (self.target, self.source) == (whole.target, whole.source)
+    }
+
     /// How many places have so many `bytes` of later ones after them, on both sides. The strides are positive.
     #[inline(always)]
     fn followed_by(self, bytes: usize) -> usize {
@@ -73,17 +79,18 @@ macro_rules! by_size {
 
 use by_size;
 
+#[inline(always)]
+unsafe fn copy_at<T>(target: *mut u8, source: *const u8, offset: usize) {
+    // SAFETY: the caller's.
+    unsafe { target.add(offset).cast::<T>().write_unaligned(source.add(offset).cast::<T>().read_unaligned()) }
+}
+
 /// Copies `len` bytes, without a call to the host where they are few.
 ///
 /// # Safety
 /// As for [`std::ptr::copy_nonoverlapping`].
 #[inline]
 pub(crate) unsafe fn copy_bytes(target: *mut u8, source: *const u8, len: usize) {
-    #[inline(always)]
-    unsafe fn copy_at<T>(target: *mut u8, source: *const u8, offset: usize) {
-        // SAFETY: the caller's.
-        unsafe { target.add(offset).cast::<T>().write_unaligned(source.add(offset).cast::<T>().read_unaligned()) }
-    }
     // SAFETY: each piece lies within `len` bytes; the last may overlap the one before it.
     unsafe {
         match len {
@@ -294,8 +301,33 @@ impl Rectangle {
                 _ => with_width!(piece, T => self.copy_in_two::<T>(gap)),
             };
         }
+        if (128..HOST_COPY_FROM).contains(&row_bytes) {
+            return self.copy_in_lines(row_bytes);
+        }
         for (target, source) in (0..self.rows.len).map(|row| self.at(row, 0)) {
             copy_bytes(target, source, row_bytes);
+        }
+    }
+
+    /// For rows of more than a cache line. The last two vectors of each step back to end with it.
+    #[inline(never)]
+    unsafe fn copy_in_lines(self, row_bytes: usize) {
+        let Self { mut target, mut source, rows, .. } = self;
+        let (grouped, last) = ((row_bytes - 1) / 64 * 64, row_bytes - 32);
+        for _ in 0..rows.len {
+            let mut at = 0;
+            loop {
+                copy_at::<[u8x16; 4]>(target, source, at);
+                at += 64;
+                if at == grouped {
+                    break;
+                }
+            }
+            if grouped < last {
+                copy_at::<[u8x16; 2]>(target, source, grouped);
+            }
+            copy_at::<[u8x16; 2]>(target, source, last);
+            (target, source) = (target.wrapping_offset(rows.target), source.wrapping_offset(rows.source));
         }
     }
 

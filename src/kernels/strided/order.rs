@@ -11,10 +11,8 @@ pub(super) fn arrange(size: usize, extents: &mut [Extent]) -> &mut [Extent] {
     let mut first = extents.len() - 1;
     put_last(extents, |extent| extent.target.unsigned_abs());
     for outer in (0..first).rev() {
-        let Extent { len, target, source } = extents[outer];
-        let whole = extents[first].in_steps(extents[first].len, len);
-        if (target, source) == (whole.target, whole.source) {
-            extents[first].len *= len;
+        if extents[outer].follows(extents[first]) {
+            extents[first].len *= extents[outer].len;
         } else {
             first -= 1;
             extents[first] = extents[outer];

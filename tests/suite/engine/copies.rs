@@ -5,7 +5,7 @@ use ndlane::{DType, NDArray, Order, Padding};
 use super::cases::{Cases, values};
 use crate::testing::test;
 
-const OF_EACH_WIDTH: [DType; 4] = [DType::UInt8, DType::Int16, DType::Float32, DType::Float64];
+pub const OF_EACH_WIDTH: [DType; 4] = [DType::UInt8, DType::Int16, DType::Float32, DType::Float64];
 
 /// Copies `view` to the middle of a longer array, whose ends have to stay as they are.
 fn check_copy(view: &NDArray) {
@@ -122,6 +122,27 @@ fn channels_are_added_to_pixels_and_rolled() {
             assert!(values(&padded) == expected, "{count} after {image:?}");
             pixels.chunks_mut(channels).for_each(|pixel| pixel.rotate_right(count % channels));
             assert!(values(&image.roll(&[count as isize], Some(&[2])).unwrap()) == pixels, "{image:?} by {count}");
+        }
+    }
+}
+
+#[test]
+fn cropped_rows_of_every_length_are_copied() {
+    let whole = Cases::new(19).buffer(4000, DType::UInt8);
+    (1..300).chain(1020..1030).for_each(|len| check_copy(&whole.as_strided(&[3, len], &[1100, 1], 5).unwrap()));
+}
+
+#[test]
+fn threads_share_a_transpose_in_bands_or_in_strips() {
+    let mut cases = Cases::new(20);
+    for [count, rows, cols] in [[1, 419, 1046], [1, 37, 14_001], [1, 20, 30_001], [3, 150, 1203], [1, 2332, 263]] {
+        let whole = cases.buffer(count * rows * cols, DType::Float32);
+        let flipped = whole.reshape(&[count, cols, rows].map(|len| len as isize)).unwrap().swapaxes(1, 2).unwrap();
+        let (plain, expected) = (flipped.copy().unwrap(), values(&flipped));
+        assert!(values(&plain) == expected, "{flipped:?}");
+        for other in [&plain, &flipped] {
+            let sums = values(&flipped.add(other).unwrap());
+            assert!(sums.iter().zip(&expected).all(|(sum, value)| *sum == 2.0 * value), "{flipped:?} + {other:?}");
         }
     }
 }

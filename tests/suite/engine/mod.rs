@@ -6,6 +6,7 @@ mod casts;
 mod copies;
 mod determinism;
 mod elementwise;
+mod joins;
 mod loops;
 mod reductions;
 mod views;
