@@ -1,4 +1,4 @@
-//! Counts and lists the bytes that are not zero.
+//! Counts, finds and lists the bytes that are not zero.
 
 use bytemuck::cast;
 
@@ -21,6 +21,14 @@ pub(crate) fn count(flags: &[u8]) -> usize {
     let (blocks, rest) = flags.as_chunks();
     let in_blocks: usize = blocks.iter().map(|block| bits_of(block).count_ones() as usize).sum();
     in_blocks + rest.iter().filter(|&&flag| flag != 0).count()
+}
+
+/// The first flag that `is_set`, or is not, among those that fill blocks of 64.
+pub(crate) fn first_in_blocks(flags: &[u8], is_set: bool) -> Option<usize> {
+    flags.as_chunks().0.iter().enumerate().find_map(|(number, block)| {
+        let bits = if is_set { bits_of(block) } else { !bits_of(block) };
+        (bits != 0).then(|| 64 * number + bits.trailing_zeros() as usize)
+    })
 }
 
 /// Fills `found`, which has [`count`] elements, with the numbers of the flags that are set, counted from `first`.

@@ -7,8 +7,11 @@ use crate::engine::{Program, Value, reduce};
 use crate::error::{Result, ensure};
 use crate::kernels::elementwise::{arithmetic, logic};
 use crate::kernels::fold::{self, Fold};
-use crate::kernels::locate;
+use crate::kernels::{locate, nonzero};
 use crate::layout::{AxisSet, Dims};
+
+/// The flags of a mask that are looked at before a fold of them all, which cannot stop early.
+const GLANCE: usize = 2048;
 
 /// Folds values of a program over some axes, and hands the results back as values that broadcast against them.
 pub(super) struct Reducer<'a> {
@@ -116,10 +119,20 @@ impl<'a> Reducer<'a> {
 
     /// Whether all values are true, or any is.
     pub(super) fn truth(&mut self, x: Value, of_all: bool) -> Result<Value> {
+        if self.glance(x, !of_all).is_some() {
+            return Ok(self.program.constant(i32::from(!of_all), DType::Bool));
+        }
         let bytes = self.program.truth(x).reinterpreted(DType::UInt8);
         let extreme =
             self.fold(if of_all { fold::minimum } else { fold::maximum }, bytes, DType::UInt8, of_all.into())?;
         Ok(self.program.cast(extreme, DType::Bool))
+    }
+
+    /// The place of the first flag that `is_set`, or is not, if `x` is a mask with one result and has it near its start.
+    fn glance(&self, x: Value, is_set: bool) -> Option<usize> {
+        let mask = self.program.input_of(x).filter(|_| x.dtype == DType::Bool)?;
+        let is_whole = mask.size() == self.count && mask.shape() == self.shape && mask.is_c_contiguous();
+        is_whole.then(|| nonzero::first_in_blocks(&mask.elements()[..self.count.min(GLANCE)], is_set))?
     }
 
     pub(super) fn count_nonzero(&mut self, x: Value) -> Result<Value> {
@@ -154,6 +167,9 @@ impl<'a> Reducer<'a> {
 
     pub(super) fn locate(&mut self, x: Value, greatest: bool) -> Result<Value> {
         self.check_not_empty()?;
+        if let Some(place) = self.glance(x, greatest) {
+            return Ok(self.program.constant(place as i32, DType::Int32));
+        }
         let x = self.program.cast(x, x.dtype.computed_as());
         let mut run = |fold: &dyn Fold| reduce(self.program, x, self.shape, self.axes, fold, DType::Int32);
         let places = locate::with_fold(x.dtype, greatest, &mut run)?;

@@ -440,3 +440,20 @@ fn the_greatest_words_do_not_overflow_their_sum() {
         }
     }
 }
+
+#[test]
+fn the_first_flag_that_decides_a_mask_is_found_early_or_late() {
+    for (len, place) in [(63, 62), (64, 0), (130, 64), (130, 129), (5000, 2047), (5000, 2048), (5000, 4999)] {
+        for lone in [false, true] {
+            let mask = NDArray::full(&[2, len], !lone, DType::Bool, Order::C).unwrap();
+            let item = |result: ndlane::Result<NDArray>| result.unwrap().item().unwrap().to_f64();
+            assert_eq!([item(mask.any(..)), item(mask.all(..))], [f64::from(!lone); 2]);
+            [0, 1].into_iter().for_each(|row| mask.set(&[row, place as isize], lone).unwrap());
+            assert_eq!([item(mask.any(..)), item(mask.all(..))], [1.0, 0.0]);
+            let find = if lone { NDArray::argmax } else { NDArray::argmin };
+            assert_eq!(item(find(&mask, Reduce::ALL)), place as f64);
+            assert_eq!(item(find(&mask.t().unwrap(), Reduce::ALL)), 2.0 * place as f64);
+            assert_eq!(values(&find(&mask, Reduce::over(1)).unwrap()), [place as f64; 2]);
+        }
+    }
+}
