@@ -16,7 +16,7 @@ use crate::error::Result;
 use crate::kernels::kernel::{CHUNK, Rows, SHORT_ROWS};
 use crate::kernels::strided;
 use crate::layout::{MAX_RANK, Order};
-use crate::parallel::{self, Theft};
+use crate::parallel::{self, Theft, part_start};
 use crate::sweep::Sweep;
 
 /// The work in a task, in the units of [`parallel::threads_for`].
@@ -92,9 +92,10 @@ pub(super) fn map_in_tiles(program: &mut Program, mut value: Value, output: &NDA
     } else {
         LONG_ROW
     };
-    let (mut limit, mut access) = (16 * LONG_ROW, Access::Staged);
+    let (mut limit, mut access, mut sharers, mut is_in_bands) = (16 * LONG_ROW, Access::Staged, 1, false);
     for is_final in [output.size() <= limit, true] {
         cut(&mut plan, limit, long_row, transposed);
+        is_in_bands = sharers > 1 && deal(&mut plan, sharers, itemsize, transposed);
         access = plan.access(target, itemsize, long_row);
         let staged_limit = schedule.arrange(&plan, long_row, access != Access::Staged);
         if is_final {
@@ -102,8 +103,9 @@ pub(super) fn map_in_tiles(program: &mut Program, mut value: Value, output: &NDA
         }
         limit = if schedule.is_copy() { COPIED_TILE / itemsize } else { staged_limit };
         limit *= if transposed.is_some() { TRANSPOSED_GROWTH } else { 1 };
-        if let threads @ 2.. = parallel::threads_for_plan(output.size() as u64 * schedule.cost() as u64) {
-            let share = output.size() / threads;
+        sharers = parallel::threads_for_plan(output.size() as u64 * schedule.cost() as u64);
+        if sharers > 1 {
+            let share = output.size() / sharers;
             let fair = if transposed.is_some() { share / 2 } else { fair_tile(share, schedule.cost()) };
             limit = limit.min(fair).max(LONG_ROW);
         }
@@ -114,18 +116,22 @@ pub(super) fn map_in_tiles(program: &mut Program, mut value: Value, output: &NDA
     let (all, tiles) = (0..plan.axes.len(), plan::tile_count(&plan.axes));
     // Short runs of a transposed operand go on in the tile below, so that comes next, while their pages are at hand.
     let has_short_runs = transposed.is_some_and(|tile| tile.rows * itemsize <= SHORT_TRANSPOSED_RUN) && !is_copy;
-    let down = if has_short_runs { plan::tile_count(&plan.axes[plan.row_axes()]) } else { 1 };
-    let across = tiles / down;
+    let down = plan::tile_count(&plan.axes[plan.row_axes()]);
+    let band = match (is_in_bands, has_short_runs) {
+        (true, true) => down.div_ceil(sharers),
+        (false, _) if has_short_runs || transposed.is_some() && sharers > 1 => down,
+        _ => 1,
+    };
     let tiles_per_task = (TASK_WORK / cost / plan.tile_len(all.clone())).max(1);
     let threads = parallel::threads_for_plan(output.size() as u64 * cost as u64);
     let mut workspaces = schedule.workspaces(&plan, threads, 0)?;
-    let tasks = tiles.div_ceil(tiles_per_task);
+    let tasks = tiles.div_ceil(tiles_per_task).next_multiple_of(threads).min(tiles);
     let sweep = Sweep::new(tasks, threads, output.nbytes());
-    let theft = if transposed.is_some() { Theft::Costly } else { Theft::Cheap };
+    let theft = if transposed.is_some() { Theft::Costly } else { Theft::Wasteful };
     parallel::for_each_minding(theft, &mut workspaces, tasks, |workspace: &mut Workspace, claimed| {
         let task = sweep.task(claimed);
-        for tile in task * tiles_per_task..tiles.min((task + 1) * tiles_per_task) {
-            workspace.tile.seek(&plan, all.clone(), if down > 1 { tile % down * across + tile / down } else { tile });
+        for turn in part_start(task, tiles, tasks)..part_start(task + 1, tiles, tasks) {
+            workspace.tile.seek(&plan, all.clone(), if band > 1 { down_bands(turn, tiles, down, band) } else { turn });
             let address = workspace.tile.address(&plan, target);
             // SAFETY: as above, and tiles lie within the operands' layouts.
             unsafe {
@@ -144,6 +150,33 @@ pub(super) fn map_in_tiles(program: &mut Program, mut value: Value, output: &NDA
         }
     });
     Ok(())
+}
+
+/// Evens out the tiles for `threads`, and says whether each is to have a band of the plan's rows, not of its columns.
+///
+/// Threads that write parts of the same rows of memory slow each other down, unless those parts are long.
+#[inline(never)]
+fn deal(plan: &mut Plan, threads: usize, itemsize: usize, transposed: Option<Transposed>) -> bool {
+    let (rows, cols) = plan.axes.split_at_mut(plan.split);
+    let Some(Transposed { lanes, .. }) = transposed else {
+        let are_whole = plan::tile_count(cols) == 1;
+        plan::even_out(if are_whole { rows } else { cols }, if are_whole { 1 } else { CHUNK }, 1);
+        return false;
+    };
+    let stride = |axes: &[Axis]| axes.first().and_then(|axis| axis.strides.last()).map(|stride| stride.unsigned_abs());
+    let has_long_strips = plan::count(cols) * itemsize / threads >= 2 * parallel::LEAST_FAR_STRIP;
+    let is_in_bands = stride(rows) > stride(cols)
+        && (plan::tile_count(rows) >= 4 * threads || plan::count(rows) >= CHUNK * threads && !has_long_strips);
+    plan::even_out(if is_in_bands { rows } else { cols }, if is_in_bands { lanes } else { CHUNK }, threads);
+    is_in_bands
+}
+
+/// The tile that has this `turn`, where `tiles` lie in rows, `down` in all, and a walk goes down each `band` of those.
+fn down_bands(turn: usize, tiles: usize, down: usize, band: usize) -> usize {
+    let across = tiles / down;
+    let top = turn / (band * across) * band;
+    let (within, height) = (turn - top * across, band.min(down - top));
+    (top + within % height) * across + within / height
 }
 
 /// The most elements in a tile, where each thread has a `share` of them, at this `cost` each.
@@ -195,6 +228,8 @@ struct Transposed {
     split: usize,
     /// How many rows a tile should have.
     rows: usize,
+    /// How many of that operand's elements fill a vector.
+    lanes: usize,
 }
 
 /// If an operand is transposed, moves its fastest axes next to the walk's, so that a tile has runs on both sides.
@@ -231,7 +266,7 @@ fn bring_in_transposed_axes(axes: &mut Axes, operands: &[&NDArray], is_copy: boo
         end -= 1;
         match fastest_of(&axes[..end], operand) {
             Some((next, slowness)) if !is_roomy && rows < wanted && slowness < along_cols => axis = next,
-            _ => return Some(Transposed { split, rows: rows.min(wanted) }),
+            _ => return Some(Transposed { split, rows: rows.min(wanted), lanes: 16 / operands[operand].itemsize() }),
         }
     }
 }
@@ -239,8 +274,8 @@ fn bring_in_transposed_axes(axes: &mut Axes, operands: &[&NDArray], is_copy: boo
 /// Cuts the plan into tiles of at most `limit` elements: long rows, or else a single run of short ones.
 fn cut(plan: &mut Plan, limit: usize, long_row: usize, transposed: Option<Transposed>) {
     let has_rows = plan.axes.last().is_some_and(|axis| axis.len >= long_row);
-    let Transposed { split, rows: wanted } =
-        transposed.unwrap_or(Transposed { split: if has_rows { plan.axes.len() - 1 } else { 0 }, rows: 1 });
+    let (split, wanted) =
+        transposed.map_or((if has_rows { plan.axes.len() - 1 } else { 0 }, 1), |tile| (tile.split, tile.rows));
     plan.split = split;
     let (rows, cols) = plan.axes.split_at_mut(split);
     let tile_cols = plan::cut(cols, limit / wanted.min(limit.isqrt()), usize::MAX);

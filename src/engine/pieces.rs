@@ -98,7 +98,7 @@ impl Pieces {
         let grain = if are_planes { CHUNK } else { 1 };
         let top = |band: usize| height.min(grain * part_start(band, height.div_ceil(grain), down));
         let sweep = Sweep::new(down * across, threads, bytes as u64);
-        parallel::for_each(down * across, threads, |claimed| {
+        parallel::for_each_store(down * across, threads, |claimed| {
             let block = sweep.task(claimed);
             let (band, group) = (block / across, block % across);
             let pieces = &pieces[part_start(group, count, across)..part_start(group + 1, count, across)];

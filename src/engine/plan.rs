@@ -9,6 +9,7 @@ use crate::array::NDArray;
 use crate::kernels::kernel::CHUNK;
 use crate::kernels::strided::Extent;
 use crate::layout::{Dims, MAX_RANK};
+use crate::parallel;
 
 /// One axis of the index space, which has several elements.
 pub(super) struct Axis {
@@ -83,6 +84,24 @@ pub(super) fn cut(axes: &mut [Axis], limit: usize, long_enough: usize) -> usize 
         room = if is_last { 1 } else { room / axis.tile };
     }
     size
+}
+
+/// Shrinks the tiles that [`cut`] has sized, to a multiple of `grain`, so that threads can have as many each.
+///
+/// It aims at no fewer than the `least` tiles.
+#[inline(never)]
+pub(super) fn even_out(axes: &mut [Axis], grain: usize, least: usize) {
+    let tiles = tile_count(axes);
+    let Some(axis) = axes.iter_mut().find(|axis| axis.tile > 1) else { return };
+    let parts = axis.len.div_ceil(axis.tile);
+    if tiles >= least && parallel::even_count(tiles) == tiles {
+        return;
+    }
+    let parts = parallel::even_count(parts.max(least.div_ceil(tiles / parts)));
+    let tile = axis.len.div_ceil(parts);
+    // A round number leaves kernels fewer tails, and the last tile makes up for all the others.
+    let round = 1 << (tile / (8 * parts)).max(1).ilog2();
+    axis.tile = axis.tile.min(tile.next_multiple_of(grain.max(round)));
 }
 
 /// The elements along `axes`.

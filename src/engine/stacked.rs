@@ -75,17 +75,17 @@ pub(super) fn share_parts(
     let (len, cost, outer) = (plan::count(&plan.axes), kernel.cost(), &plan.axes[..along]);
     let threads = parallel::threads_for(len as u64 * cost as u64);
     let per_task = fair_tile(len / threads, cost).div_ceil(together * plan::count(&plan.axes[along + 1..]));
-    let parts = count.div_ceil(per_task);
+    let parts = parallel::even_count(count.div_ceil(per_task)).min(count);
     let tasks = parts * plan::count(outer);
     let sweep = Sweep::new(tasks, threads, len as u64 * u64::from(kernel.sizes().1));
-    parallel::for_each(tasks, threads, |claimed| {
+    parallel::for_each_store(tasks, threads, |claimed| {
         let task = sweep.task(claimed);
         let (mut starts, mut index) = (operands.map(|operand| plan.origins[operand]), task / parts);
         for axis in outer {
             (starts, index) = (moved(starts, operands, axis, index % axis.len), index / axis.len);
         }
-        let first = task % parts * per_task;
-        run(moved(starts, operands, &plan.axes[along], first * together), first, per_task.min(count - first));
+        let [first, end] = [0, 1].map(|next| parallel::part_start(task % parts + next, count, parts));
+        run(moved(starts, operands, &plan.axes[along], first * together), first, end - first);
     });
 }
 

@@ -138,14 +138,14 @@ impl Run {
     #[inline(never)]
     unsafe fn share(self, threads: usize) {
         let limit = fair_tile(self.rows * self.cols / threads, self.kernel.cost()).max(CHUNK);
-        let part_of = |len: usize, limit: usize| len.div_ceil(len.div_ceil(limit.max(1)));
+        let part_of = |len: usize, limit: usize| len.div_ceil(parallel::even_count(len.div_ceil(limit.max(1))));
         let (height, width) =
             (part_of(self.rows, limit / self.cols), part_of(self.cols, limit).next_multiple_of(CHUNK));
         let across = self.cols.div_ceil(width);
         let tiles = self.rows.div_ceil(height) * across;
         let sweep = Sweep::new(tiles, threads, (self.rows * self.cols) as u64 * u64::from(self.kernel.sizes().1));
         // SAFETY: the caller's, as the tiles cover the rows once.
-        parallel::for_each(tiles, threads, move |claimed| unsafe {
+        parallel::for_each_store(tiles, threads, move |claimed| unsafe {
             let tile = sweep.task(claimed);
             self.compute(tile / across * height, tile % across * width, height, width);
         });

@@ -33,7 +33,7 @@ const WORK_TO_WAKE: u64 = 4 << 20;
 /// Smaller jobs wake one too, as more may follow, but only once for this much of their work, so it costs them little.
 const WORK_BETWEEN_WAKES: u64 = 20 << 20;
 /// The fewest bytes of a row that a thread on another die should write.
-const LEAST_FAR_STRIP: usize = 2 * SCRATCH_GAP;
+pub(crate) const LEAST_FAR_STRIP: usize = 2 * SCRATCH_GAP;
 /// How often an idle thread looks at the board before it sleeps: a few hundred microseconds.
 const PATIENCE: usize = if cfg!(target_arch = "wasm32") { 400_000 } else { 8_000 };
 
@@ -144,6 +144,18 @@ pub(crate) fn part_start(part: usize, len: usize, parts: usize) -> usize {
     (len as u64 * part as u64 / parts as u64) as usize
 }
 
+/// A count of `parts`, or of up to a third more, that the most usual numbers of threads share evenly.
+///
+/// It does not depend on the threads, so that it can decide how a sum is rounded.
+pub(crate) fn even_count(parts: usize) -> usize {
+    parts.next_multiple_of(match parts {
+        ..3 | 128.. => 1,
+        5 => 2,
+        3..6 | 9..13 | 17 => 4,
+        _ => 8,
+    })
+}
+
 /// How many shares `tasks` are cut into for up to `threads` threads.
 pub(crate) fn share_count(tasks: usize, threads: usize) -> usize {
     threads.min(tasks).min(MAX_THREADS)
@@ -169,8 +181,8 @@ fn share(tasks: usize, threads: usize, theft: Theft, work: &(dyn Fn(usize, Claim
     if threads < 2 || BOARD_TAKEN.swap(true, Acquire) {
         return work(0, Claims::all(tasks));
     }
-    let patience = if theft == Theft::Costly && latency::is_long() { PATIENCE / 2 } else { 0 };
-    let job = Job { shares: Shares::unclaimed(tasks, threads, patience), next_slot: AtomicUsize::new(1), work };
+    let patience = if theft != Theft::Cheap && latency::is_long() { PATIENCE / 2 } else { 0 };
+    let job = Job { shares: Shares::unclaimed(tasks, threads, patience, theft), next_slot: AtomicUsize::new(1), work };
     let is_attended = ATTENDING.load(Relaxed) > 0;
     let _closed_before_the_job_goes = Posting::open(&job);
     if is_attended {
@@ -259,6 +271,11 @@ pub(crate) fn for_each(tasks: usize, threads: usize, work: impl Fn(usize) + Sync
     for_each_in_slot(tasks, threads, Theft::Cheap, &move |_, task| work(task));
 }
 
+/// The same for tasks that take about as long as it takes to write their results.
+pub(crate) fn for_each_store(tasks: usize, threads: usize, work: impl Fn(usize) + Sync) {
+    for_each_in_slot(tasks, threads, Theft::Wasteful, &move |_, task| work(task));
+}
+
 /// Runs `work(slot, task)` for each of `0..tasks`. It is not generic, so that the loop exists once.
 #[inline(never)]
 fn for_each_in_slot(tasks: usize, threads: usize, theft: Theft, work: &(dyn Fn(usize, usize) + Sync)) {
@@ -339,6 +356,15 @@ mod tests {
             let mut visits = vec![0_u8; tasks * 3];
             for_each_chunk(&mut visits, 3, threads(), |_, chunk| chunk.iter_mut().for_each(|count| *count += 1));
             assert_eq!(visits, vec![1; tasks * 3]);
+        }
+    }
+
+    #[test]
+    fn an_even_count_adds_at_most_a_third() {
+        assert_eq!([1, 2, 3, 5, 6, 9, 13, 17, 18, 26, 131].map(even_count), [1, 2, 4, 6, 8, 12, 16, 20, 24, 32, 131]);
+        for parts in 2..128 {
+            let count = even_count(parts);
+            assert!(count.is_multiple_of(2) && (parts..=parts + parts / 3).contains(&count), "{count} for {parts}");
         }
     }
 

@@ -134,7 +134,7 @@ fn reduce_into(
                 unshared if values <= unshared => unshared,
                 unshared => unshared / 2,
             };
-            limit = limit.max(LARGEST_TILE.max(task).min(least.max(values / wanted_tasks)));
+            limit = limit.max(LARGEST_TILE.max(task).min(least.max(values / wanted_tasks) / 4 * 5));
         } else if stacked.is_some() {
             limit = limit.max(MOST_STACKED);
         } else if !along_rows && plan.tile_len(plan.col_axes()) >= LONG_ROW {
@@ -235,7 +235,9 @@ fn cut(plan: &mut Plan, lead: usize, limit: usize, along_rows: bool, fold: &dyn 
     let long_enough =
         (LEAST_TILE / rows.last().map_or(1, |axis| axis.len)).max(if are_adjacent { 0 } else { long_row });
     let col_limit = if along_rows { limit.min(fold.most_cols()) } else { (limit / least_rows).min(MOST_RESULTS) };
-    let tile_cols = plan::cut(cols, col_limit, long_enough);
+    plan::cut(cols, col_limit, long_enough);
+    plan::even_out(cols, CHUNK, 1);
+    let tile_cols = cols.iter().map(|axis| axis.tile).product();
     let row_limit = if along_rows { PARTIALS_BYTES / fold.partial_size() } else { fold.most_rows(tile_cols) };
     let is_staged = cols.iter().rev().skip(1).any(|axis| axis.tile > 1);
     let enough_rows = match (along_rows, is_staged) {
@@ -244,6 +246,7 @@ fn cut(plan: &mut Plan, lead: usize, limit: usize, along_rows: bool, fold: &dyn 
         (false, false) => long_row / tile_cols,
     };
     plan::cut(rows, row_limit.min(limit / tile_cols), BAND.max(enough_rows));
+    plan::even_out(rows, 1, 1);
     if let Some(axis) = rows.last_mut() {
         axis.tile = axis.len.min(axis.tile.next_multiple_of(fold.rows_abreast()));
     }

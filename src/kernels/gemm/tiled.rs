@@ -14,7 +14,7 @@ use super::micro::{PANEL_VECTORS, Strip};
 use super::product::{Batch, Finish, Product, Sums};
 use super::{Factor, Kernels, Matrix, Scratch, piece, shallow};
 use crate::error::Result;
-use crate::parallel;
+use crate::parallel::{self, Theft};
 
 /// The most columns of `a` in one pass. A panel of this depth takes 24 KiB.
 pub(crate) const PASS_DEPTH: usize = 384;
@@ -32,12 +32,20 @@ const _: () = assert!(LEAST_MIRRORED_DEPTH > shallow::MOST_DEPTH);
 /// How many tasks each thread should get, so that a late or slow one delays little.
 const TASKS_PER_THREAD: usize = 6;
 
+/// Threads that share the rows of `c` take each other's cache lines at every row, and those that share its columns each
+/// pack all of `b`. Up to this many of its elements for each row that a thread has, the packing costs less.
+const PACKED_FOR_A_ROW: usize = 128;
+const LEAST_BAND_ROWS: usize = 16;
+
 /// How a product is cut up.
 #[derive(Clone, Copy)]
 struct Blocking {
-    /// The rows and columns of `c` in one task.
+    /// The most rows and columns of `c` in one task.
     rows: usize,
     columns: usize,
+    /// Into how many bands the rows of each `c` are cut, one for each thread, and the blocks down each.
+    bands: usize,
+    in_band: usize,
     pass_depth: usize,
     /// How many rows of `b` are packed at once: whole passes.
     packed_depth: usize,
@@ -59,7 +67,18 @@ impl Blocking {
             panels = all_panels.min(BLOCK_PANELS);
             rows = SHALLOW_BLOCK / panels;
         }
-        if threads > 1 {
+        let has_bands = !batch_len.is_multiple_of(threads)
+            && batch_len < 4 * threads
+            && m / threads >= LEAST_BAND_ROWS.max(depth.saturating_mul(n) / PACKED_FOR_A_ROW)
+            && !is_mirrored(product);
+        let bands = if has_bands { threads } else { 1 };
+        if has_bands {
+            let wanted = TASKS_PER_THREAD.div_ceil(batch_len);
+            if depth > pass_depth && !keeps_panels {
+                panels = panels.min(all_panels.div_ceil(wanted));
+            }
+            rows = rows.min((m / bands).div_ceil(wanted.div_ceil(all_panels.div_ceil(panels))).max(LEAST_BAND_ROWS));
+        } else if threads > 1 {
             // Threads that take different columns do not pack the same panels.
             let shares = threads.div_ceil(batch_len);
             panels = panels.min(all_panels.div_ceil(shares).max(4));
@@ -69,13 +88,21 @@ impl Blocking {
             }
             rows = rows.min(m.div_ceil(wanted.div_ceil(all_panels.div_ceil(panels))).max(16));
         }
+        let in_band = m.div_ceil(bands * rows);
         Self {
-            rows: even(m, rows).next_multiple_of(4),
+            rows: m.div_ceil(bands * in_band).next_multiple_of(4),
+            bands,
+            in_band,
             columns: even(all_panels, panels) * panel_width::<T>(),
             pass_depth,
             packed_depth: if keeps_panels { depth } else { pass_depth },
         }
     }
+}
+
+/// Whether half of `c` is computed, and copied to the other half.
+fn is_mirrored<T: Factor>(product: &Product<'_, T>) -> bool {
+    product.a.columns >= LEAST_MIRRORED_DEPTH && product.is_symmetric()
 }
 
 pub(super) const fn panel_width<T: Factor>() -> usize {
@@ -114,11 +141,8 @@ pub(super) fn run<T: Factor>(batch: &Batch<'_, T>, kernels: &Kernels<T>, finish:
     let Product { a, bias, c, .. } = batch.first;
     let threads = threads_for(batch);
     let blocking = Blocking::new(&batch.first, batch.len(), threads, finish.is_none());
-    let Blocking { rows, columns, pass_depth, packed_depth } = blocking;
-    let (row_blocks, column_blocks) = (c.rows.div_ceil(rows), c.columns.div_ceil(columns));
-    // Threads take neighbouring tasks. Writing bounds a shallow product, and is slow where they share its rows.
-    let bands = if a.columns <= shallow::MOST_DEPTH && row_blocks >= 4 * threads { threads } else { 1 };
-    let in_band = row_blocks.div_ceil(bands);
+    let Blocking { rows, columns, bands, in_band, pass_depth, packed_depth } = blocking;
+    let column_blocks = c.columns.div_ceil(columns);
     let tasks = batch.len() * bands * column_blocks * in_band;
     let threads = threads.min(tasks);
 
@@ -137,13 +161,12 @@ pub(super) fn run<T: Factor>(batch: &Batch<'_, T>, kernels: &Kernels<T>, finish:
         let (sums, staged) = room.split_at_mut(sums_len);
         Worker { blocking, kernels, finish, writes_directly, packed, packed_from: [0; 3], sums, staged }
     });
-    parallel::for_each_with(&mut workers.collect::<smallvec::SmallVec<[_; 4]>>(), tasks, |worker, task| {
+    let theft = if a.columns <= shallow::MOST_DEPTH { Theft::Costly } else { Theft::Cheap };
+    parallel::for_each_minding(theft, &mut workers.collect::<smallvec::SmallVec<[_; 4]>>(), tasks, |worker, task| {
         let (column_block, band) = (task / in_band % column_blocks, task / in_band / column_blocks);
         let row_block = band % bands * in_band + task % in_band;
-        if row_block >= row_blocks {
-            return;
-        }
-        let (rows, columns) = (piece(row_block, rows, c.rows), piece(column_block, columns, c.columns));
+        let top = |block: usize| c.rows.min(4 * parallel::part_start(block, c.rows.div_ceil(4), bands * in_band));
+        let (rows, columns) = (top(row_block)..top(row_block + 1), piece(column_block, columns, c.columns));
         // SAFETY: each task has its own block of a `c`, or its own part of that and the mirror image, and
         // `Batch::new` lets us write those.
         unsafe { worker.compute(&batch.get(band / bands), rows, columns) };
@@ -180,7 +203,7 @@ impl<T: Factor> Worker<'_, T> {
         let Blocking { pass_depth, packed_depth, .. } = self.blocking;
         let depth = product.a.columns;
         let (writes_directly, block_stride) = (self.writes_directly, gathered_stride::<T>(columns.len()));
-        let is_mirrored = depth >= LEAST_MIRRORED_DEPTH && product.is_symmetric();
+        let is_mirrored = is_mirrored(product);
         let rows = if is_mirrored { rows.start.max(columns.start)..rows.end } else { rows };
         if rows.is_empty() {
             return;

@@ -9,8 +9,9 @@ use crate::simd::{fold_four, fold_lanes, inlined, lane_of_four, last_bytes, unro
 /// The vectors of a shorter row all go into its pivot.
 const SAMPLED_FROM: usize = 16;
 /// A row of more values repays the merging of the columns that it is cut into.
-const LONG_ROW: usize = 32 * 1024;
-const MOST_SAMPLED: usize = LONG_ROW / 16;
+const LONG_ROW: usize = 96 * 1024;
+/// The most values in a pivot, unless that is less than a sixteenth of the row.
+const MOST_SAMPLED: usize = 2048;
 
 // SAFETY, for every block below: that of `Fold`.
 impl<V: Real> Partials<V> {
@@ -18,7 +19,7 @@ impl<V: Real> Partials<V> {
     #[inline(never)]
     pub(super) unsafe fn set_from_rows(self, values: Rows, rows: usize, cols: usize) {
         let size = Self::SIZE;
-        let sampled = if cols < SAMPLED_FROM * V::LANES { cols } else { (cols / 4).min(MOST_SAMPLED) };
+        let sampled = if cols < SAMPLED_FROM * V::LANES { cols } else { (cols / 4).min(MOST_SAMPLED).max(cols / 16) };
         let total = |lanes: V| V::splat(fold_lanes(lanes, V::add));
         unsafe {
             let narrow: Option<unsafe fn(Self, Rows, usize)> =
