@@ -108,24 +108,29 @@ unsafe fn narrow_rows<V: Vector, const LEAST: bool, const COLS: usize>(
     _: usize,
     first: u32,
 ) -> bool {
-    let (found, rank, first, mut sum) = (found.from(0), locate.rank::<LEAST>(), u32x4::splat(first), V::zeroed());
+    let (found, rank, mut sum) = (found.from(0), locate.rank::<LEAST>(), V::zeroed());
+    let most = u32x4::splat(first + COLS as u32 - 2);
     let mut group = Group::new(values, rows, 4);
     loop {
         let Group { start, first: row, .. } = group;
         // SAFETY, here and below: that of `Fold`.
         let columns = unsafe { narrow_columns::<V, COLS>(start, values.stride) };
-        let (mut leading, mut places) = ([rank.of(columns[0]); MOST_NARROW], first);
+        let (mut leading, mut places) = ([rank.of(columns[0]); MOST_NARROW], most);
         written_out!(for col in ..COLS - 1 => {
             leading[col + 1] = Rank::<V, LEAST>::best(leading[col], rank.of(columns[col + 1]));
         });
-        // The place of the first extreme is the number of columns up to which the best trails it.
-        written_out!(for col in ..COLS - 1 => {
-            places -= cast::<_, u32x4>(Rank::<V, LEAST>::trails(leading[col], leading[COLS - 1]));
+        // The place of the first extreme is the number of columns up to which the best trails it. A leader keeps its
+        // bits, which more units compare than floats. For the first column, LLVM would pick by bits then too.
+        places -= cast::<_, u32x4>(Rank::<V, LEAST>::trails(leading[0], leading[COLS - 1]));
+        written_out!(for col in ..COLS - 2 => {
+            places += cast::<_, u32x4>(leading[col + 1]).equal(cast(leading[COLS - 1]));
         });
         sum = sum + across(COLS, |col| columns[col], V::add);
         unsafe {
             places.write(found.places.add(row).cast());
-            rank.flipped(leading[COLS - 1]).write(found.values.add(row).cast());
+            if found.wants_values {
+                rank.flipped(leading[COLS - 1]).write(found.values.add(row).cast());
+            }
         }
         if !group.advance() {
             break;
