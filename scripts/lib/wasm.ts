@@ -64,6 +64,8 @@ const FRUGAL_CODE = [
     'jump-threading-threshold=2',
     'tail-dup-size=1',
     'disable-lsr',
+    // The default turns a row of stores round, which makes them up to three times as slow if they are not aligned.
+    'pre-RA-sched=source',
     'disable-machine-cse',
   ].map((option) => `-Cllvm-args=-${option}`),
 ];
