@@ -1,5 +1,6 @@
 //! Reduces a rectangle of values along its rows or down its columns.
 
+mod byte_rows;
 mod bytes;
 mod columns;
 mod narrow;
@@ -9,6 +10,7 @@ mod rows;
 mod stacks;
 mod walks;
 
+pub(crate) use byte_rows::{SHORT_BYTE_ROW, sum_of_short_rows};
 pub(crate) use bytes::{LEAST_BYTES, sum_of_bytes};
 pub(super) use narrow::{MOST_NARROW, across, for_length, narrow_columns};
 pub(crate) use plain::{

@@ -145,6 +145,11 @@ pub(super) fn is_extreme<V: Vector, C: Combine>() -> bool {
     C::pick(V::zeroed(), V::zeroed()).is_some()
 }
 
+#[inline(always)]
+pub(super) fn is_uint8<V: Vector>() -> bool {
+    V::LANES == 16 && V::Lane::LEAST == V::Lane::from_small(0)
+}
+
 /// The extremes of 64-bit integers would not repay their room in the download.
 #[inline(always)]
 fn has_stacks<V: Vector, C: Combine>() -> bool {
@@ -173,7 +178,13 @@ impl<V: Vector, C: Combine> Fold for Plain<V, C> {
     }
 
     fn least_row_in_place(&self) -> usize {
-        if V::IS_FLOAT { 2 } else { self.least_row() }
+        if V::IS_FLOAT {
+            2
+        } else if is_uint8::<V>() {
+            6
+        } else {
+            self.least_row()
+        }
     }
 
     fn most_cols(&self) -> usize {

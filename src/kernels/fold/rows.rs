@@ -3,8 +3,9 @@
 use std::array::from_fn;
 use std::mem::MaybeUninit;
 
+use super::byte_rows::{self, SHORT_BYTE_ROW};
 use super::narrow::{across, for_length, narrow_columns};
-use super::plain::is_extreme;
+use super::plain::{is_extreme, is_uint8};
 use super::walks::{Group, Quarters, masked};
 use super::{Combine, Fold, MOST_COLS, SHORT_ROW_BYTES, sum_of_four};
 use crate::kernels::kernel::Rows;
@@ -56,7 +57,10 @@ pub(super) unsafe fn along_rows<V: Vector, C: Combine>(
             return;
         }
     }
-    for row in 0..rows {
+    let are_short_bytes = is_uint8::<V>() && cols < SHORT_BYTE_ROW;
+    // SAFETY: the caller's.
+    let done = if are_short_bytes { unsafe { byte_rows::extremes::<C>(partials, values, rows, cols) } } else { 0 };
+    for row in done..rows {
         // SAFETY: the caller's.
         unsafe {
             let (result, start) = (partials.cast::<V::Lane>().add(row), values.row(row));

@@ -68,6 +68,10 @@ impl<'a> Reducer<'a> {
 
     /// The sum of `x` as `dtype`, a type that kernels compute in.
     pub(super) fn total(&mut self, x: Value, dtype: DType) -> Result<Value> {
+        if matches!(x.dtype, DType::Bool | DType::UInt8) && self.runs.is_some_and(Runs::are_short_rows) {
+            let total = self.fold_outer_first(fold::sum_of_short_rows(x.dtype), x, DType::Int32, None)?;
+            return Ok(self.program.cast(total, dtype));
+        }
         // Narrow integers fill the vectors better in 32 bits, where their sum is exact if it cannot overflow.
         let greatest = if x.dtype == DType::Bool { 1 } else { 1_u64 << (8 * x.dtype.itemsize().min(4)) };
         let is_narrow = !x.dtype.is_float() && greatest * self.count as u64 <= i32::MAX as u64;

@@ -1,7 +1,7 @@
 //! How the values of a reduction lie in memory, which decides whether it goes in two stages.
 
 use crate::engine::{Program, Value};
-use crate::kernels::fold::MOST_STACKED;
+use crate::kernels::fold::{MOST_STACKED, SHORT_BYTE_ROW};
 use crate::layout::AxisSet;
 
 /// A smaller array does not repay a second stage.
@@ -25,6 +25,8 @@ pub(super) struct Runs {
     step: usize,
     /// The reduced axes that lie outside the runs, and their elements, if the runs are slow and there is room.
     outer: Option<(AxisSet, usize)>,
+    /// Whether each has all the values of a result, and follows the one before it.
+    are_rows: bool,
 }
 
 impl Runs {
@@ -36,7 +38,8 @@ impl Runs {
         let step = least_above(axes, 0)?;
         let len = least_above(axes.complement(shape.len()), step)?;
         let outer = axes.filter(|axis| stride(axis) > len);
-        let (runs, rows) = (Self { len, step, outer: None }, outer.span(shape));
+        let are_rows = array.is_c_contiguous() && step == 1 && len == axes.span(shape);
+        let (runs, rows) = (Self { len, step, outer: None, are_rows }, outer.span(shape));
         let together = least_above(outer, 0).unwrap_or(len);
         let are_slow = len < LONG_RUN || runs.have_channels(SHORT_RUN) || together < SMALL_TILE;
         Some(Self { outer: (are_slow && array.size() / rows <= MOST_BETWEEN).then_some((outer, rows)), ..runs })
@@ -48,6 +51,11 @@ impl Runs {
     pub(super) fn outer(self, are_computed: bool) -> Option<AxisSet> {
         let least_rows = if self.len < SHORT_RUN || self.step > 1 { 2 + usize::from(are_computed) } else { 4 };
         self.outer.and_then(|(outer, rows)| (rows >= least_rows).then_some(outer))
+    }
+
+    /// Whether they are the rows of an array in C order, and short ones if its elements are bytes.
+    pub(super) fn are_short_rows(self) -> bool {
+        self.are_rows && self.len < SHORT_BYTE_ROW
     }
 
     /// Whether 32-bit sums have a better walk for them than sums of bytes do.

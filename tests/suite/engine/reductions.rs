@@ -457,3 +457,27 @@ fn the_first_flag_that_decides_a_mask_is_found_early_or_late() {
         }
     }
 }
+
+#[test]
+fn short_rows_of_bytes_have_their_own_sums_and_extremes() {
+    let mut cases = Cases::new(21);
+    for cols in (2..50).chain([63, 64, 65, 255, 256]) {
+        let rows = 8200 / cols + 1 + cases.below(4);
+        // Some rows are all zero, and some are as great as can be.
+        let mut bytes = vec![0_u8; rows * cols];
+        for (row, line) in bytes.chunks_mut(cols).enumerate() {
+            line.fill_with(|| [0, 255, cases.below(256), 200 * cases.below(2)][row % 5 % 4] as u8);
+        }
+        let table = NDArray::from_slice(&bytes, &[rows, cols]).unwrap();
+        let mask = table.view(DType::Bool).unwrap();
+        let check = |result: ndlane::Result<NDArray>, of_row: &dyn Fn(&[u8]) -> usize| {
+            let expected: Vec<_> = bytes.chunks(cols).map(|row| of_row(row) as f64).collect();
+            assert!(values(&result.unwrap()) == expected, "{cols} columns");
+        };
+        check(table.sum(1), &|row| row.iter().map(|&byte| usize::from(byte)).sum());
+        check(mask.sum(1), &|row| row.iter().filter(|&&byte| byte != 0).count());
+        check(table.max(1), &|row| row.iter().fold(0, |most, &byte| most.max(byte.into())));
+        check(sliced(&table, ":, 1:").min(1), &|row| row[1..].iter().fold(255, |least, &byte| least.min(byte.into())));
+        check(mask.all(1), &|row| usize::from(!row.contains(&0)));
+    }
+}
