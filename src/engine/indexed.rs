@@ -123,7 +123,10 @@ pub(crate) unsafe fn transfer(how: Transfer, indexed: &Indexed<'_>, values: &NDA
             // SAFETY: as above.
             let done = unsafe { indexed::load_by_shuffle(first, rows, cols, stride, itemsize) };
             let (first, rows) = (first.moved(rows, done), Step { len: rows.len - done, ..rows });
-            if cols.len > SHORT_ROW || cols.is_short_run(itemsize) {
+            if cols.len > SHORT_ROW
+                || cols.len == indexed::ABREAST && rows.strides[1] == 0
+                || cols.is_short_run(itemsize)
+            {
                 return run(first, rows, cols);
             }
             in_blocks(first, rows, &|first, block| run(first, cols, block));

@@ -6,12 +6,16 @@ use std::slice;
 use half::{bf16, f16};
 
 use super::elementwise::with_wrapping;
-use super::strided::{Extent, copy_bytes, shuffle_rows};
+use super::strided::{Extent, copy_at, copy_bytes, shuffle_rows};
 use crate::dtype::{DType, with_width};
-use crate::simd::{Number, Vector, u8x16, update, written_out};
+use crate::simd::{Number, Vector, covering_starts, u8x16, unrolled, update, written_out};
 
 /// The fewest rows that repay the table of a shuffle.
 const LEAST_SHUFFLED: usize = 64;
+/// The columns that go down a block together, the bytes in that, and the fewest rows that repay it.
+pub(crate) const ABREAST: usize = 4;
+const BLOCK_BYTES: usize = 12 * 1024;
+const LEAST_BLOCK: usize = 24;
 /// A row of fewer bytes is moved as two pieces, with no loop.
 pub(crate) const SHORT_RUN: usize = 64;
 
@@ -140,6 +144,11 @@ impl std::ops::Add for Truth {
 impl Rectangle {
     unsafe fn load<T: Copy>(&self) {
         let (Self { first, rows, cols, stride, .. }, size) = (self, size_of::<T>() as isize);
+        let block =
+            rows.len.min(BLOCK_BYTES / rows.strides[0].unsigned_abs().max(rows.strides[2].unsigned_abs()).max(1));
+        if cols.strides == [0, 4, size] && rows.strides[1] == 0 && cols.len >= ABREAST && block >= LEAST_BLOCK {
+            return self.load_columns::<T>(block);
+        }
         if (cols.strides, *stride) == ([0, 4, size], size) {
             for [lane, places, values] in (0..rows.len).map(|row| first.moved(*rows, row).0) {
                 let places = slice::from_raw_parts(places.cast(), cols.len);
@@ -154,6 +163,22 @@ impl Rectangle {
             |place, value| *value = *place,
             |place, values, len| copy_bytes(values.cast(), place.cast(), len * size_of::<T>()),
         );
+    }
+
+    /// For rows that have the same positions: a few of those stay in registers, and go down a `block` of rows.
+    #[inline(never)]
+    unsafe fn load_columns<T: Copy>(&self, block: usize) {
+        let Self { first, rows, cols, stride, .. } = *self;
+        for top in (0..rows.len).step_by(block) {
+            for col in covering_starts(cols.len, ABREAST) {
+                let [mut lane, positions, mut values] = first.moved(rows, top).moved(cols, col).0;
+                let offsets: [isize; ABREAST] = unrolled(|n| *positions.cast::<i32>().add(n) as isize * stride);
+                for _ in 0..block.min(rows.len - top) {
+                    written_out!(for n in ..ABREAST => { *values.cast::<T>().add(n) = *lane.offset(offsets[n]).cast() });
+                    (lane, values) = (lane.wrapping_offset(rows.strides[0]), values.wrapping_offset(rows.strides[2]));
+                }
+            }
+        }
     }
 
     #[inline(never)]
@@ -179,8 +204,8 @@ impl Rectangle {
         for _ in 0..rows.len {
             let [lane, position, value] = first.0;
             let place = lane.offset(*position.cast::<i32>() as isize * stride);
-            value.cast::<Piece>().write_unaligned(place.cast::<Piece>().read_unaligned());
-            value.add(gap).cast::<Piece>().write_unaligned(place.add(gap).cast::<Piece>().read_unaligned());
+            copy_at::<Piece>(value, place, 0);
+            copy_at::<Piece>(value, place, gap);
             first = first.moved(rows, 1);
         }
     }

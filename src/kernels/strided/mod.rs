@@ -79,10 +79,23 @@ macro_rules! by_size {
 
 use by_size;
 
+/// Copies one `T`, of up to four vectors, that lies `offset` bytes on.
+///
+/// # Safety
+/// As for [`copy_bytes`].
 #[inline(always)]
-unsafe fn copy_at<T>(target: *mut u8, source: *const u8, offset: usize) {
+pub(super) unsafe fn copy_at<T>(target: *mut u8, source: *const u8, offset: usize) {
     // SAFETY: the caller's.
-    unsafe { target.add(offset).cast::<T>().write_unaligned(source.add(offset).cast::<T>().read_unaligned()) }
+    unsafe {
+        let (target, source) = (target.add(offset), source.add(offset));
+        if size_of::<T>() < 16 {
+            target.cast::<T>().write_unaligned(source.cast::<T>().read_unaligned());
+        }
+        // LLVM would store them from the last down, which is slow where they straddle cache lines.
+        written_out!(for vector in ..size_of::<T>() / 16 => {
+            u8x16::read(source.add(16 * vector)).write(target.add(16 * vector));
+        });
+    }
 }
 
 /// Copies `len` bytes, without a call to the host where they are few.
@@ -219,6 +232,9 @@ impl Rectangle {
             return self.reverse_rows(size as usize);
         } else if cols.source == 0 && cols.len >= LANES {
             return self.fill_rows::<V>();
+        } else if cols.source == 0 && rows.source == 0 {
+            let row = V::splat(*self.source.cast());
+            return Self { source: std::ptr::from_ref(&row).cast(), ..self }.copy_rows(cols.len * size as usize);
         } else if rows.source == size && rows.len > 1 {
             self = self.transpose::<V, LANES>();
         }
@@ -339,8 +355,8 @@ impl Rectangle {
             return Self { cols: Extent::UNIT, ..self }.copy_each::<T>();
         }
         for _ in 0..rows.len {
-            target.cast::<T>().write_unaligned(source.cast::<T>().read_unaligned());
-            target.add(gap).cast::<T>().write_unaligned(source.add(gap).cast::<T>().read_unaligned());
+            copy_at::<T>(target, source, 0);
+            copy_at::<T>(target, source, gap);
             (target, source) = (target.wrapping_offset(rows.target), source.wrapping_offset(rows.source));
         }
     }

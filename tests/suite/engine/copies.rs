@@ -3,6 +3,7 @@
 use ndlane::{DType, NDArray, Order, Padding};
 
 use super::cases::{Cases, values};
+use crate::support::sliced;
 use crate::testing::test;
 
 pub const OF_EACH_WIDTH: [DType; 4] = [DType::UInt8, DType::Int16, DType::Float32, DType::Float64];
@@ -144,5 +145,30 @@ fn threads_share_a_transpose_in_bands_or_in_strips() {
             let sums = values(&flipped.add(other).unwrap());
             assert!(sums.iter().zip(&expected).all(|(sum, value)| *sum == 2.0 * value), "{flipped:?} + {other:?}");
         }
+    }
+}
+
+#[test]
+fn a_value_fills_short_rows_and_nothing_between_them() {
+    for dtype in OF_EACH_WIDTH {
+        for cols in 2..40 {
+            let frame = NDArray::zeros(&[3000, cols + 2], dtype, Order::C).unwrap();
+            sliced(&frame, ":, 1:-1").fill(7).unwrap();
+            assert!(values(&frame) == [&[0.0][..], &vec![7.0; cols], &[0.0]].concat().repeat(3000), "{frame:?}");
+        }
+    }
+}
+
+#[test]
+fn the_same_columns_are_taken_from_each_of_many_rows() {
+    let mut cases = Cases::new(22);
+    for _ in 0..200 {
+        let (rows, cols, dtype) = (20 + cases.below(700), 1 + cases.below(40), cases.pick(&OF_EACH_WIDTH));
+        let table = cases.array(&[rows, cols], dtype);
+        let picked: Vec<i32> = (0..3 + cases.below(12)).map(|_| cases.below(cols) as i32).collect();
+        let taken = table.take(NDArray::from_slice(&picked, &[picked.len()]).unwrap(), Some(1)).unwrap();
+        let all = values(&table);
+        let expected: Vec<_> = all.chunks(cols).flat_map(|row| picked.iter().map(|&col| row[col as usize])).collect();
+        assert!(values(&taken) == expected, "{picked:?} of {table:?}");
     }
 }
