@@ -164,9 +164,14 @@ fn deal(plan: &mut Plan, threads: usize, itemsize: usize, transposed: Option<Tra
         return false;
     };
     let stride = |axes: &[Axis]| axes.first().and_then(|axis| axis.strides.last()).map(|stride| stride.unsigned_abs());
-    let has_long_strips = plan::count(cols) * itemsize / threads >= 2 * parallel::LEAST_FAR_STRIP;
-    let is_in_bands = stride(rows) > stride(cols)
-        && (plan::tile_count(rows) >= 4 * threads || plan::count(rows) >= CHUNK * threads && !has_long_strips);
+    let [height, width] = [&rows, &cols].map(|axes| plan::count(axes));
+    let is_in_bands = if stride(rows) > stride(cols) {
+        let has_long_strips = width * itemsize / threads >= 2 * parallel::LEAST_FAR_STRIP;
+        plan::tile_count(rows) >= 4 * threads || height >= CHUNK * threads && !has_long_strips
+    } else {
+        // The plan follows the inputs. Their rows are split or else those of the result, whichever are fewer.
+        height > width
+    };
     plan::even_out(if is_in_bands { rows } else { cols }, if is_in_bands { lanes } else { CHUNK }, threads);
     is_in_bands
 }
