@@ -1,8 +1,8 @@
-//! Counts, finds and lists the bytes that are not zero.
+//! Counts, finds and lists the bytes that are not zero, and packs the values beside them.
 
-use bytemuck::cast;
+use bytemuck::{Pod, cast};
 
-use crate::simd::{i8x16, i32x4, table_of_set_lanes};
+use crate::simd::{Vector, i8x16, i32x4, swizzle, table_of_set_lanes, u8x16, written_out};
 
 /// For each four bits, the numbers of those that are set.
 static SET_BITS: [[i32; 4]; 16] = table_of_set_lanes(0, 1);
@@ -32,29 +32,65 @@ pub(crate) fn first_in_blocks(flags: &[u8], is_set: bool) -> Option<usize> {
 }
 
 /// Fills `found`, which has [`count`] elements, with the numbers of the flags that are set, counted from `first`.
-pub(crate) fn list(flags: &[u8], mut first: i32, found: &mut [i32]) {
-    let (blocks, rest) = flags.as_chunks();
+pub(crate) fn list(flags: &[u8], first: i32, found: &mut [i32]) {
+    let number = |flag: usize| first.wrapping_add(flag as i32);
+    sift(flags, found, number, |flag, bits| cast(i32x4::from_array(SET_BITS[bits]) + i32x4::splat(number(flag))));
+}
+
+/// The same with the `values` beside those flags.
+#[inline(never)]
+pub(crate) fn pack<T: Pod>(flags: &[u8], values: &[T], found: &mut [T]) {
+    assert!(flags.len() <= values.len());
+    let packings = &const { packings(size_of::<T>()) };
+    // SAFETY, for both: `sift` asks only for flags that exist, and for a vector only where as many follow.
+    let packed = |flag: usize, bits: usize| {
+        swizzle(unsafe { u8x16::read(values.as_ptr().add(flag).cast()) }, cast(packings[bits]))
+    };
+    sift(flags, found, |flag| unsafe { *values.get_unchecked(flag) }, packed);
+}
+
+/// For each four bits, the shuffle that brings to the front the elements, of `size` bytes, of those that are set.
+const fn packings(size: usize) -> [[u8; 16]; 16] {
+    let (mut table, mut entry) = ([[0; 16]; 16], 0);
+    while entry < 256 {
+        let (bits, byte) = (entry / 16, entry % 16);
+        if byte / size < 4 {
+            table[bits][byte] = (SET_BITS[bits][byte / size] as usize * size + byte % size) as u8;
+        }
+        entry += 1;
+    }
+    table
+}
+
+/// Fills `found` with what `one` gives for each flag that is set.
+///
+/// Where those are many, `some` gives it for four flags, or as many as fill a vector, from the first and their bits.
+#[inline(always)]
+fn sift<T: Pod>(flags: &[u8], found: &mut [T], one: impl Fn(usize) -> T, some: impl Fn(usize, usize) -> u8x16) {
+    let ((blocks, rest), step) = (flags.as_chunks(), 4.min(16 / size_of::<T>()));
     let mut last = [0; 64];
     last[..rest.len()].copy_from_slice(rest);
-    let mut filled = 0;
+    let (mut filled, mut first) = (0, 0);
     for block in blocks.iter().chain([&last]) {
         let mut bits = bits_of(block);
-        if bits.count_ones() > SPARSE && found.len() - filled >= 64 {
-            // Each store writes four numbers, and the next one overwrites those that were not wanted.
-            for shift in (0..64).step_by(4) {
-                let four = (bits >> shift & 15) as usize;
-                let numbers = i32x4::from_array(SET_BITS[four]) + i32x4::splat(first + shift);
-                found[filled..filled + 4].copy_from_slice(&numbers.to_array());
-                filled += four.count_ones() as usize;
-            }
-        } else {
-            while bits != 0 {
-                found[filled] = first + bits.trailing_zeros() as i32;
-                filled += 1;
-                bits &= bits - 1;
+        if bits.count_ones() > SPARSE && (found.len() - filled).min(flags.len() - first) >= 64 + 16 {
+            // Each store writes a vector, and the next one overwrites what was not wanted of it.
+            for shift in (0..64).step_by(4 * step) {
+                written_out!(for part in ..4 => {
+                    let few = bits as usize >> (part * step) & ((1 << step) - 1);
+                    // SAFETY: there is room for a block and a vector more.
+                    unsafe { some(first + shift + part * step, few).write(found.as_mut_ptr().add(filled).cast()) };
+                    filled += few.count_ones() as usize;
+                });
+                bits >>= 4 * step;
             }
         }
-        first = first.wrapping_add(64);
+        while bits != 0 {
+            found[filled] = one(first + bits.trailing_zeros() as usize);
+            filled += 1;
+            bits &= bits - 1;
+        }
+        first += 64;
     }
 }
 

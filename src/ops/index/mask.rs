@@ -1,8 +1,10 @@
 //! The elements that a mask picks. A mask has any dtype, and picks where it is not zero.
 
+use bytemuck::cast_slice_mut;
+
 use super::cycled;
 use crate::array::NDArray;
-use crate::dtype::DType;
+use crate::dtype::{DType, with_width};
 use crate::engine::{Program, map};
 use crate::error::{Result, ensure, named};
 use crate::kernels::nonzero;
@@ -19,19 +21,31 @@ impl NDArray {
     /// The `int32` indices, in the flattened array, of the elements that are not zero.
     pub fn flatnonzero(&self) -> Result<NDArray> {
         named("flatnonzero", || {
-            let mask = self.contiguous_as(DType::Bool, Order::C)?;
-            let flags: &[u8] = mask.elements();
-            let chunks = flags.len().div_ceil(CHUNK_LEN);
-            let chunk = |index: usize| &flags[index * CHUNK_LEN..flags.len().min((index + 1) * CHUNK_LEN)];
-            uneven::from_parts(
-                DType::Int32,
-                chunks,
-                flags.len() as u64,
-                &|index| nonzero::count(chunk(index)),
-                &|index, found| {
-                    nonzero::list(chunk(index), (index * CHUNK_LEN) as i32, bytemuck::cast_slice_mut(found));
-                },
-            )
+            self.for_each_set(DType::Int32, &|flags, first, found| {
+                nonzero::list(flags, first as i32, cast_slice_mut(found))
+            })
+        })
+    }
+
+    /// A vector with an element for each that this mask picks. `fill` writes those of some flags, from a first one.
+    fn for_each_set(&self, dtype: DType, fill: &(dyn Fn(&[u8], usize, &mut [u8]) + Sync)) -> Result<NDArray> {
+        let mask = self.contiguous_as(DType::Bool, Order::C)?;
+        let flags: &[u8] = mask.elements();
+        let chunk = |index: usize| &flags[index * CHUNK_LEN..flags.len().min((index + 1) * CHUNK_LEN)];
+        let (chunks, count) = (flags.len().div_ceil(CHUNK_LEN), |index| nonzero::count(chunk(index)));
+        uneven::from_parts(dtype, chunks, flags.len() as u64, &count, &|index, found| {
+            fill(chunk(index), index * CHUNK_LEN, found)
+        })
+    }
+
+    /// The elements of a `vector` that this mask picks.
+    fn picked_from(&self, vector: &NDArray) -> Result<NDArray> {
+        if !vector.is_c_contiguous() || vector.size() < self.size() {
+            return vector.take(self.flatnonzero()?, None);
+        }
+        with_width!(vector.itemsize(), T => {
+            let values: &[T] = vector.elements();
+            self.for_each_set(vector.dtype(), &|flags, first, found| nonzero::pack(flags, &values[first..], cast_slice_mut(found)))
         })
     }
 
@@ -64,7 +78,7 @@ impl NDArray {
 
     /// The elements of `array` that this mask picks, with both flattened.
     pub fn extract(&self, array: &NDArray) -> Result<NDArray> {
-        named("extract", || array.along(None)?.0.take(self.flatnonzero()?, None))
+        named("extract", || self.picked_from(&array.along(None)?.0))
     }
 
     /// The sub-arrays along `axis`, or the elements of the flattened array, that the vector `condition` picks.
@@ -73,7 +87,8 @@ impl NDArray {
         named("compress", || {
             let shape = condition.shape();
             ensure!(shape.len() == 1, Shape, "the condition has to be a vector, but its shape is {shape:?}");
-            self.take(condition.into_array()?.flatnonzero()?, axis)
+            let (mask, (array, _)) = (condition.into_array()?, self.along(axis)?);
+            if array.ndim() == 1 { mask.picked_from(&array) } else { self.take(mask.flatnonzero()?, axis) }
         })
     }
 

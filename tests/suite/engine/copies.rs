@@ -172,3 +172,23 @@ fn the_same_columns_are_taken_from_each_of_many_rows() {
         assert!(values(&taken) == expected, "{picked:?} of {table:?}");
     }
 }
+
+#[test]
+fn a_mask_of_any_density_extracts_its_elements_and_lists_their_places() {
+    let mut cases = Cases::new(23);
+    for dtype in OF_EACH_WIDTH {
+        for (len, odds) in
+            [0, 63, 80, 81, 200, 40_001].into_iter().flat_map(|len| [1, 2, 7, 50].map(|odds| (len, odds)))
+        {
+            let flags: Vec<u8> =
+                (0..len).map(|_| if cases.one_in(odds) { 1 + cases.below(255) as u8 } else { 0 }).collect();
+            let mask = NDArray::from_slice(&flags, &[len]).unwrap().view(DType::Bool).unwrap();
+            let (vector, places) = (cases.array(&[len + odds % 2], dtype), (0..len).filter(|&place| flags[place] != 0));
+            let all = values(&vector);
+            let expected: Vec<_> = places.clone().map(|place| all[place]).collect();
+            assert!(values(&mask.extract(&vector.copy().unwrap()).unwrap()) == expected, "1 in {odds} of {vector:?}");
+            assert!(values(&vector.compress(&mask, Some(0)).unwrap()) == expected, "1 in {odds} of {vector:?}");
+            assert!(values(&mask.flatnonzero().unwrap()).into_iter().eq(places.map(|place| place as f64)));
+        }
+    }
+}
