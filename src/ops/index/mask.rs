@@ -38,10 +38,11 @@ impl NDArray {
         })
     }
 
-    /// The elements of a `vector` that this mask picks.
-    fn picked_from(&self, vector: &NDArray) -> Result<NDArray> {
-        if !vector.is_c_contiguous() || vector.size() < self.size() {
-            return vector.take(self.flatnonzero()?, None);
+    /// What this mask picks along `axis` of `array`, or from all its elements.
+    fn picked_from(&self, array: &NDArray, axis: Option<isize>) -> Result<NDArray> {
+        let (vector, _) = array.along(axis)?;
+        if vector.ndim() > 1 || !vector.is_c_contiguous() || vector.size() < self.size() {
+            return vector.take(self.flatnonzero()?, axis);
         }
         with_width!(vector.itemsize(), T => {
             let values: &[T] = vector.elements();
@@ -78,7 +79,7 @@ impl NDArray {
 
     /// The elements of `array` that this mask picks, with both flattened.
     pub fn extract(&self, array: &NDArray) -> Result<NDArray> {
-        named("extract", || self.picked_from(&array.along(None)?.0))
+        named("extract", || self.picked_from(array, None))
     }
 
     /// The sub-arrays along `axis`, or the elements of the flattened array, that the vector `condition` picks.
@@ -87,8 +88,7 @@ impl NDArray {
         named("compress", || {
             let shape = condition.shape();
             ensure!(shape.len() == 1, Shape, "the condition has to be a vector, but its shape is {shape:?}");
-            let (mask, (array, _)) = (condition.into_array()?, self.along(axis)?);
-            if array.ndim() == 1 { mask.picked_from(&array) } else { self.take(mask.flatnonzero()?, axis) }
+            condition.into_array()?.picked_from(self, axis)
         })
     }
 
