@@ -4,12 +4,13 @@ use std::mem::MaybeUninit;
 
 use smallvec::SmallVec;
 
-use super::plan::{self, Access, Axes, Axis, Plan, Side};
+use super::plan::{self, Access, Plan, Side};
 use super::program::{Node, Program, Value};
 use super::schedule::{LONG_ROW, Schedule, Workspace};
 use super::shuffled::map_shuffled;
 use super::small::map_small;
 use super::stacked::{self, map_stack};
+use super::tiling::{bring_in_transposed_axes, cut, deal, down_bands, lead_of_transposed};
 use super::unplanned::map_step;
 use crate::array::NDArray;
 use crate::error::Result;
@@ -23,13 +24,6 @@ use crate::sweep::Sweep;
 const TASK_WORK: usize = 128 * 1024;
 /// A thread on a slower core holds up the others for one tile, so each should get this many if they are worth it.
 const TILES_PER_THREAD: usize = 16;
-/// The bytes that a tile takes from each run of an operand whose fastest axis is not the output's.
-const TRANSPOSED_RUN: usize = 1024;
-/// The same where a kernel follows, which gains more from long rows, unless that would split a short run, or the runs
-/// would collide in the cache.
-const SHORT_TRANSPOSED_RUN: usize = 128;
-/// A transposed tile spans further axes until it has this many elements.
-const LEAST_TILE: usize = 512;
 /// The bytes in a tile of a plain copy.
 const COPIED_TILE: usize = 64 * 1024;
 /// Transposed tiles are this many times larger, as both their sides have to be long enough for memory to stream.
@@ -115,8 +109,9 @@ pub(super) fn map_in_tiles(program: &mut Program, mut value: Value, output: &NDA
     let is_copy = schedule.is_copy();
     let (all, tiles) = (0..plan.axes.len(), plan::tile_count(&plan.axes));
     // Short runs of a transposed operand go on in the tile below, so that comes next, while their pages are at hand.
-    let has_short_runs = transposed.is_some_and(|tile| tile.rows * itemsize <= SHORT_TRANSPOSED_RUN) && !is_copy;
+    let has_short_runs = transposed.is_some_and(|tile| tile.has_short_runs(itemsize)) && !is_copy;
     let down = plan::tile_count(&plan.axes[plan.row_axes()]);
+    // A thread's share is a stretch of the walk, which goes down a band of tiles before it goes across.
     let band = match (is_in_bands, has_short_runs) {
         (true, true) => down.div_ceil(sharers),
         (false, _) if has_short_runs || transposed.is_some() && sharers > 1 => down,
@@ -152,38 +147,6 @@ pub(super) fn map_in_tiles(program: &mut Program, mut value: Value, output: &NDA
     Ok(())
 }
 
-/// Evens out the tiles for `threads`, and says whether each is to have a band of the plan's rows, not of its columns.
-///
-/// Threads that write parts of the same rows of memory slow each other down, unless those parts are long.
-#[inline(never)]
-fn deal(plan: &mut Plan, threads: usize, itemsize: usize, transposed: Option<Transposed>) -> bool {
-    let (rows, cols) = plan.axes.split_at_mut(plan.split);
-    let Some(Transposed { lanes, .. }) = transposed else {
-        let are_whole = plan::tile_count(cols) == 1;
-        plan::even_out(if are_whole { rows } else { cols }, if are_whole { 1 } else { CHUNK }, 1);
-        return false;
-    };
-    let stride = |axes: &[Axis]| axes.first().and_then(|axis| axis.strides.last()).map(|stride| stride.unsigned_abs());
-    let [height, width] = [&rows, &cols].map(|axes| plan::count(axes));
-    let is_in_bands = if stride(rows) > stride(cols) {
-        let has_long_strips = width * itemsize / threads >= 2 * parallel::LEAST_FAR_STRIP;
-        plan::tile_count(rows) >= 4 * threads || height >= CHUNK * threads && !has_long_strips
-    } else {
-        // The plan follows the inputs. Their rows are split or else those of the result, whichever are fewer.
-        height > width
-    };
-    plan::even_out(if is_in_bands { rows } else { cols }, if is_in_bands { lanes } else { CHUNK }, threads);
-    is_in_bands
-}
-
-/// The tile that has this `turn`, where `tiles` lie in rows, `down` in all, and a walk goes down each `band` of those.
-fn down_bands(turn: usize, tiles: usize, down: usize, band: usize) -> usize {
-    let across = tiles / down;
-    let top = turn / (band * across) * band;
-    let (within, height) = (turn - top * across, band.min(down - top));
-    (top + within % height) * across + within / height
-}
-
 /// The most elements in a tile, where each thread has a `share` of them, at this `cost` each.
 pub(super) fn fair_tile(share: usize, cost: usize) -> usize {
     (share / TILES_PER_THREAD).max(2 * TASK_WORK / cost).min(share / 2)
@@ -205,84 +168,4 @@ fn detached(array: &NDArray) -> Result<NDArray> {
     let value = program.input(distinct);
     map(&mut program, value, &copy)?;
     Ok(copy)
-}
-
-/// An input to follow instead of the output, by which `axes` are ordered, if that leaves fewer bytes to be transposed.
-///
-/// It is a dense stack of transposed matrices. Any other might still need staging, or would scatter the stores.
-fn lead_of_transposed(axes: &[Axis], operands: &[&NDArray]) -> Option<usize> {
-    let (stack @ ([] | [_]), [rows, cols]) = axes.split_last_chunk()? else { return None };
-    // Stores suffer from half the stride that loads do.
-    let (mut lead, mut saved, stores_collide) = (None, 0, strided::collides(rows.strides.last()?.wrapping_mul(2)));
-    for (operand, array) in operands.iter().enumerate() {
-        let (size, down, across) = (array.itemsize() as isize, rows.strides[operand], cols.strides[operand]);
-        let is_dense = cols.follows(rows, operand) && stack.iter().all(|axis| axis.follows(cols, operand));
-        if down == size && is_dense && (strided::collides(across) || !stores_collide) {
-            (lead, saved) = (Some(operand), saved + size);
-        } else if down != 0 && across.abs() == size {
-            saved -= size;
-        }
-    }
-    lead.filter(|_| saved > 0)
-}
-
-/// A tile's rows, where an operand is adjacent along another axis than the walk's fastest.
-#[derive(Clone, Copy)]
-struct Transposed {
-    /// The axes before this one number the rows, with that operand's fastest last.
-    split: usize,
-    /// How many rows a tile should have.
-    rows: usize,
-    /// How many of that operand's elements fill a vector.
-    lanes: usize,
-}
-
-/// If an operand is transposed, moves its fastest axes next to the walk's, so that a tile has runs on both sides.
-fn bring_in_transposed_axes(axes: &mut Axes, operands: &[&NDArray], is_copy: bool) -> Option<Transposed> {
-    let fastest_of = |axes: &[Axis], operand: usize| {
-        axes.iter().map(|axis| plan::slowness(axis.strides[operand])).enumerate().min_by_key(|pair| pair.1)
-    };
-    let (inner, outer) = axes.split_last()?;
-    let (operand, mut axis, wanted) = operands.iter().enumerate().find_map(|(operand, array)| {
-        let (stride, (axis, fastest)) = (inner.strides[operand].unsigned_abs(), fastest_of(outer, operand)?);
-        let is_one_run = outer[axis].len * array.itemsize() <= TRANSPOSED_RUN;
-        let run = if is_copy || is_one_run || strided::collides(stride as isize) {
-            TRANSPOSED_RUN
-        } else {
-            SHORT_TRANSPOSED_RUN
-        };
-        let is_transposed = stride > array.itemsize() && fastest < plan::slowness(stride as isize);
-        is_transposed.then(|| (operand, axis, run / array.itemsize()))
-    })?;
-    // Small matrices fit a tile whole, many at a time.
-    if plan::count(&axes[axis..]) <= LONG_ROW {
-        return None;
-    }
-    // Further axes make the other operands need staging too, so a kernel's tile takes them only if it would be small,
-    // or would have scattered rows that fill no chunk.
-    let has_runs = inner.len >= CHUNK || axis + 2 == axes.len();
-    let is_roomy = !is_copy && has_runs && inner.len * axes[axis].len >= LEAST_TILE;
-    let is_enough = |&split: &usize| is_roomy || plan::count(&axes[split..]) >= LEAST_TILE;
-    let split = (axis + 1..axes.len()).rfind(is_enough).unwrap_or(axis + 1);
-    let (mut end, mut rows, along_cols) = (split, 1, fastest_of(&axes[split..], operand)?.1);
-    loop {
-        rows *= axes[axis].len;
-        (axis..end - 1).for_each(|index| axes.swap(index, index + 1));
-        end -= 1;
-        match fastest_of(&axes[..end], operand) {
-            Some((next, slowness)) if !is_roomy && rows < wanted && slowness < along_cols => axis = next,
-            _ => return Some(Transposed { split, rows: rows.min(wanted), lanes: 16 / operands[operand].itemsize() }),
-        }
-    }
-}
-
-/// Cuts the plan into tiles of at most `limit` elements: long rows, or else a single run of short ones.
-fn cut(plan: &mut Plan, limit: usize, long_row: usize, transposed: Option<Transposed>) {
-    let has_rows = plan.axes.last().is_some_and(|axis| axis.len >= long_row);
-    let (split, wanted) =
-        transposed.map_or((if has_rows { plan.axes.len() - 1 } else { 0 }, 1), |tile| (tile.split, tile.rows));
-    plan.split = split;
-    let (rows, cols) = plan.axes.split_at_mut(split);
-    let tile_cols = plan::cut(cols, limit / wanted.min(limit.isqrt()), usize::MAX);
-    plan::cut(rows, limit / tile_cols, transposed.map_or(0, |_| wanted.max(LEAST_TILE / tile_cols)));
 }

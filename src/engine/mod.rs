@@ -15,6 +15,7 @@ mod shuffled;
 mod small;
 mod stacked;
 mod strips;
+mod tiling;
 mod unplanned;
 
 pub(crate) use indexed::{Indexed, transfer};

@@ -87,9 +87,13 @@ impl NDArray {
         axis: usize,
         room: &dyn Fn(&Operand) -> (Dims<isize>, usize),
     ) -> Result<()> {
+        if self.size() == 0 {
+            return Ok(());
+        }
         // Parts that are flattened have no rows in common, and then `axis` is the first.
         let (rows, mut start) = (&self.shape()[..axis], 0);
-        let height = rows.iter().product::<usize>().max(1);
+        let height = rows.iter().product::<usize>();
+        // Two planes are transposed more quickly than they are shuffled.
         if let [left, right] = parts
             && let Some((left, right)) = left.as_typed().zip(right.as_typed())
             && !(self.size() == 2 * height && left.is_c_contiguous() && right.is_c_contiguous())

@@ -50,51 +50,63 @@ impl NDArray {
                     return Ok(result);
                 }
             }
-            // Short rows get their borders with their values. The axes that number them then come last, out of turn,
-            // which only corners between different constants would show.
-            let row_bytes = |lead: usize| {
-                result.shape()[lead..].iter().fold(self.itemsize(), |bytes, &len| bytes.saturating_mul(len))
-            };
-            let is_uniform = !matches!(padding, Padding::Constant(values) if values.shape().iter().any(|&len| len > 1));
-            let lead = (0..rank).find(|&lead| is_uniform && row_bytes(lead) <= MOST_ROW_BYTES).unwrap_or(0);
-            // The part of the result that has borders only along the axes of so many turns.
-            let after = |turns: usize| {
-                let inside = |axis: usize| widths(axis)[0]..widths(axis)[0] + self.shape()[axis];
-                (turns..rank)
-                    .map(|turn| (lead + turn) % rank)
-                    .try_fold(result.clone(), |part, axis| part.section(axis, inside(axis)))
-            };
-            let mut pieces = Pieces::new(&self.shape()[..lead], 2 * rank + 1)?;
-            let mut is_gathered = row_bytes(lead) <= MOST_ROW_BYTES && self.has_long_runs();
-            let mut copy = |target: NDArray, source: NDArray, is_in_rows: bool| {
-                is_gathered &= is_in_rows;
-                // SAFETY: each border is a part of the result, and comes from another part or a constant.
-                if target.size() == 0
-                    || is_gathered && unsafe { pieces.add(target.origin(), target.shape(), target.strides(), &source) }
-                {
-                    return Ok(());
-                }
-                pieces.copy(true);
-                target.assign(source)
-            };
-            copy(after(0)?, self.clone(), true)?;
-            for (turn, axis) in (lead..rank).chain(0..lead).enumerate().filter(|&(_, axis)| widths(axis) != [0, 0]) {
-                let (mut part, len) = (after(turn + 1)?, self.shape()[axis]);
-                let mut copy = |target, source| copy(target, source, axis >= lead);
-                for (side, width) in widths(axis).into_iter().enumerate() {
-                    if let Some(constants) = &constants {
-                        let value = constants.get(&[axis as isize, side as isize])?;
-                        copy(part.section(axis, 0..width)?, Operand::from(value).to_array(self.dtype())?)?;
-                    } else if width > 0 {
-                        ensure!(len > 0, Shape, "axis {axis} is empty, so only a constant can pad it");
-                        extend_backwards(&part, axis, width, len, padding, &mut copy)?;
-                    }
-                    part = part.flip(axis as isize)?;
-                }
-            }
-            pieces.copy(true);
+            self.copy_with_borders(&result, &widths, padding, constants.as_ref())?;
             Ok(result)
         })
+    }
+
+    /// Fills a new `result`, with `constants` for both sides of each axis if the padding has any.
+    fn copy_with_borders(
+        &self,
+        result: &NDArray,
+        widths: &dyn Fn(usize) -> [usize; 2],
+        padding: &Padding,
+        constants: Option<&NDArray>,
+    ) -> Result<()> {
+        let rank = self.ndim();
+        // Short rows get their borders with their values. The axes that number them then come last, out of turn,
+        // which only corners between different constants would show.
+        let row_bytes =
+            |lead: usize| result.shape()[lead..].iter().fold(self.itemsize(), |bytes, &len| bytes.saturating_mul(len));
+        let is_uniform = !matches!(padding, Padding::Constant(values) if values.shape().iter().any(|&len| len > 1));
+        let lead = (0..rank).find(|&lead| is_uniform && row_bytes(lead) <= MOST_ROW_BYTES).unwrap_or(0);
+        // The part of the result that has borders only along the axes of so many turns.
+        let after = |turns: usize| {
+            let inside = |axis: usize| widths(axis)[0]..widths(axis)[0] + self.shape()[axis];
+            (turns..rank)
+                .map(|turn| (lead + turn) % rank)
+                .try_fold(result.clone(), |part, axis| part.section(axis, inside(axis)))
+        };
+        let mut pieces = Pieces::new(&self.shape()[..lead], 2 * rank + 1)?;
+        let mut is_gathered = row_bytes(lead) <= MOST_ROW_BYTES && self.has_long_runs();
+        let mut copy = |target: NDArray, source: NDArray, is_in_rows: bool| {
+            is_gathered &= is_in_rows;
+            // SAFETY: each border is a part of the result, and comes from another part or a constant.
+            if target.size() == 0
+                || is_gathered && unsafe { pieces.add(target.origin(), target.shape(), target.strides(), &source) }
+            {
+                return Ok(());
+            }
+            pieces.copy(true);
+            target.assign(source)
+        };
+        copy(after(0)?, self.clone(), true)?;
+        for (turn, axis) in (lead..rank).chain(0..lead).enumerate().filter(|&(_, axis)| widths(axis) != [0, 0]) {
+            let (mut part, len) = (after(turn + 1)?, self.shape()[axis]);
+            let mut copy = |target, source| copy(target, source, axis >= lead);
+            for (side, width) in widths(axis).into_iter().enumerate() {
+                if let Some(constants) = constants {
+                    let value = constants.get(&[axis as isize, side as isize])?;
+                    copy(part.section(axis, 0..width)?, Operand::from(value).to_array(self.dtype())?)?;
+                } else if width > 0 {
+                    ensure!(len > 0, Shape, "axis {axis} is empty, so only a constant can pad it");
+                    extend_backwards(&part, axis, width, len, padding, &mut copy)?;
+                }
+                part = part.flip(axis as isize)?;
+            }
+        }
+        pieces.copy(true);
+        Ok(())
     }
 }
 

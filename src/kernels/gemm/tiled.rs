@@ -31,9 +31,8 @@ const LEAST_MIRRORED_DEPTH: usize = 24;
 const _: () = assert!(LEAST_MIRRORED_DEPTH > shallow::MOST_DEPTH);
 /// How many tasks each thread should get, so that a late or slow one delays little.
 const TASKS_PER_THREAD: usize = 6;
-
-/// Threads that share the rows of `c` take each other's cache lines at every row, and those that share its columns each
-/// pack all of `b`. Up to this many of its elements for each row that a thread has, the packing costs less.
+/// Threads that split each row of `c` take each other's cache lines, and those that have bands of whole rows each pack
+/// all of `b`. Up to this many of its elements for each row of a band, the packing costs less.
 const PACKED_FOR_A_ROW: usize = 128;
 const LEAST_BAND_ROWS: usize = 16;
 
@@ -161,6 +160,7 @@ pub(super) fn run<T: Factor>(batch: &Batch<'_, T>, kernels: &Kernels<T>, finish:
         let (sums, staged) = room.split_at_mut(sums_len);
         Worker { blocking, kernels, finish, writes_directly, packed, packed_from: [0; 3], sums, staged }
     });
+    // Writing `c` bounds a shallow product.
     let theft = if a.columns <= shallow::MOST_DEPTH { Theft::Costly } else { Theft::Cheap };
     parallel::for_each_minding(theft, &mut workers.collect::<smallvec::SmallVec<[_; 4]>>(), tasks, |worker, task| {
         let (column_block, band) = (task / in_band % column_blocks, task / in_band / column_blocks);

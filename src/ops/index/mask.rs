@@ -17,6 +17,9 @@ const CHUNK_LEN: usize = 16 * 1024;
 /// The indices that are taken apart at a time, in cache.
 const UNRAVELLED: usize = 1024;
 
+/// From some flags and the number of the first, writes the bytes of an element for each that is set.
+type Fill<'a> = &'a (dyn Fn(&[u8], usize, &mut [u8]) + Sync);
+
 impl NDArray {
     /// The `int32` indices, in the flattened array, of the elements that are not zero.
     pub fn flatnonzero(&self) -> Result<NDArray> {
@@ -27,8 +30,8 @@ impl NDArray {
         })
     }
 
-    /// A vector with an element for each that this mask picks. `fill` writes those of some flags, from a first one.
-    fn for_each_set(&self, dtype: DType, fill: &(dyn Fn(&[u8], usize, &mut [u8]) + Sync)) -> Result<NDArray> {
+    /// A vector with an element for each that this mask picks.
+    fn for_each_set(&self, dtype: DType, fill: Fill<'_>) -> Result<NDArray> {
         let mask = self.contiguous_as(DType::Bool, Order::C)?;
         let flags: &[u8] = mask.elements();
         let chunk = |index: usize| &flags[index * CHUNK_LEN..flags.len().min((index + 1) * CHUNK_LEN)];

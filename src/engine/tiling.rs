@@ -1,0 +1,147 @@
+//! How a map is cut into tiles, above all where an operand is transposed, and in what order threads take them.
+
+use super::plan::{self, Axes, Axis, Plan};
+use super::schedule::LONG_ROW;
+use crate::array::NDArray;
+use crate::kernels::kernel::CHUNK;
+use crate::kernels::strided;
+use crate::parallel;
+
+/// The bytes that a tile takes from each run of an operand whose fastest axis is not the output's.
+const TRANSPOSED_RUN: usize = 1024;
+/// The same where a kernel follows, which gains more from long rows, unless that would split a short run, or the runs
+/// would collide in the cache.
+const SHORT_TRANSPOSED_RUN: usize = 128;
+/// A transposed tile spans further axes until it has this many elements.
+const LEAST_TILE: usize = 512;
+
+/// An input to follow instead of the output, by which `axes` are ordered, if that leaves fewer bytes to be transposed.
+///
+/// It is a dense stack of transposed matrices. Any other might still need staging, or would scatter the stores.
+pub(super) fn lead_of_transposed(axes: &[Axis], operands: &[&NDArray]) -> Option<usize> {
+    let (stack @ ([] | [_]), [rows, cols]) = axes.split_last_chunk()? else { return None };
+    // Stores suffer from half the stride that loads do.
+    let (mut lead, mut saved, stores_collide) = (None, 0, strided::collides(rows.strides.last()?.wrapping_mul(2)));
+    for (operand, array) in operands.iter().enumerate() {
+        let (size, down, across) = (array.itemsize() as isize, rows.strides[operand], cols.strides[operand]);
+        let is_dense = cols.follows(rows, operand) && stack.iter().all(|axis| axis.follows(cols, operand));
+        if down == size && is_dense && (strided::collides(across) || !stores_collide) {
+            (lead, saved) = (Some(operand), saved + size);
+        } else if down != 0 && across.abs() == size {
+            saved -= size;
+        }
+    }
+    lead.filter(|_| saved > 0)
+}
+
+/// A tile's rows, where an operand is adjacent along another axis than the walk's fastest.
+#[derive(Clone, Copy)]
+pub(super) struct Transposed {
+    /// The axes before this one number the rows, with that operand's fastest last.
+    split: usize,
+    /// How many rows a tile should have.
+    rows: usize,
+    /// How many of that operand's elements fill a vector.
+    lanes: usize,
+}
+
+impl Transposed {
+    /// Whether a tile takes little from each run of the operand, for a result with elements of `itemsize` bytes.
+    pub(super) fn has_short_runs(self, itemsize: usize) -> bool {
+        self.rows * itemsize <= SHORT_TRANSPOSED_RUN
+    }
+}
+
+/// If an operand is transposed, moves its fastest axes next to the walk's, so that a tile has runs on both sides.
+pub(super) fn bring_in_transposed_axes(axes: &mut Axes, operands: &[&NDArray], is_copy: bool) -> Option<Transposed> {
+    let fastest_of = |axes: &[Axis], operand: usize| {
+        axes.iter().map(|axis| plan::slowness(axis.strides[operand])).enumerate().min_by_key(|pair| pair.1)
+    };
+    let (inner, outer) = axes.split_last()?;
+    let (operand, mut axis, wanted) = operands.iter().enumerate().find_map(|(operand, array)| {
+        let (stride, (axis, fastest)) = (inner.strides[operand].unsigned_abs(), fastest_of(outer, operand)?);
+        let is_one_run = outer[axis].len * array.itemsize() <= TRANSPOSED_RUN;
+        let run = if is_copy || is_one_run || strided::collides(stride as isize) {
+            TRANSPOSED_RUN
+        } else {
+            SHORT_TRANSPOSED_RUN
+        };
+        let is_transposed = stride > array.itemsize() && fastest < plan::slowness(stride as isize);
+        is_transposed.then(|| (operand, axis, run / array.itemsize()))
+    })?;
+    // Small matrices fit a tile whole, many at a time.
+    if plan::count(&axes[axis..]) <= LONG_ROW {
+        return None;
+    }
+    // Further axes make the other operands need staging too, so a kernel's tile takes them only if it would be small,
+    // or would have scattered rows that fill no chunk.
+    let has_runs = inner.len >= CHUNK || axis + 2 == axes.len();
+    let is_roomy = !is_copy && has_runs && inner.len * axes[axis].len >= LEAST_TILE;
+    let is_enough = |&split: &usize| is_roomy || plan::count(&axes[split..]) >= LEAST_TILE;
+    let split = (axis + 1..axes.len()).rfind(is_enough).unwrap_or(axis + 1);
+    let (mut end, mut rows, along_cols) = (split, 1, fastest_of(&axes[split..], operand)?.1);
+    loop {
+        rows *= axes[axis].len;
+        (axis..end - 1).for_each(|index| axes.swap(index, index + 1));
+        end -= 1;
+        match fastest_of(&axes[..end], operand) {
+            Some((next, slowness)) if !is_roomy && rows < wanted && slowness < along_cols => axis = next,
+            _ => return Some(Transposed { split, rows: rows.min(wanted), lanes: 16 / operands[operand].itemsize() }),
+        }
+    }
+}
+
+/// Cuts the plan into tiles of at most `limit` elements: long rows, or else a single run of short ones.
+pub(super) fn cut(plan: &mut Plan, limit: usize, long_row: usize, transposed: Option<Transposed>) {
+    let has_rows = plan.axes.last().is_some_and(|axis| axis.len >= long_row);
+    let (split, wanted) =
+        transposed.map_or((if has_rows { plan.axes.len() - 1 } else { 0 }, 1), |tile| (tile.split, tile.rows));
+    plan.split = split;
+    let (rows, cols) = plan.axes.split_at_mut(split);
+    let tile_cols = plan::cut(cols, limit / wanted.min(limit.isqrt()), usize::MAX);
+    plan::cut(rows, limit / tile_cols, transposed.map_or(0, |_| wanted.max(LEAST_TILE / tile_cols)));
+}
+
+/// Evens out the tiles for `threads`, and says whether each is to have a band of the plan's rows, not of its columns.
+///
+/// Threads that write parts of the same rows of memory slow each other down, unless those parts are long.
+#[inline(never)]
+pub(super) fn deal(plan: &mut Plan, threads: usize, itemsize: usize, transposed: Option<Transposed>) -> bool {
+    let (rows, cols) = plan.axes.split_at_mut(plan.split);
+    let Some(Transposed { lanes, .. }) = transposed else {
+        let are_whole = plan::tile_count(cols) == 1;
+        plan::even_out(if are_whole { rows } else { cols }, if are_whole { 1 } else { CHUNK }, 1);
+        return false;
+    };
+    let stride = |axes: &[Axis]| axes.first().and_then(|axis| axis.strides.last()).map(|stride| stride.unsigned_abs());
+    let [height, width] = [&rows, &cols].map(|axes| plan::count(axes));
+    let is_in_bands = if stride(rows) > stride(cols) {
+        let has_long_strips = width * itemsize / threads >= 2 * parallel::LEAST_FAR_STRIP;
+        plan::tile_count(rows) >= 4 * threads || height >= CHUNK * threads && !has_long_strips
+    } else {
+        // The plan follows the inputs. Their rows are split or else those of the result, whichever are fewer.
+        height > width
+    };
+    plan::even_out(if is_in_bands { rows } else { cols }, if is_in_bands { lanes } else { CHUNK }, threads);
+    is_in_bands
+}
+
+/// The tile that has this `turn`, where `tiles` lie in rows, `down` in all, and a walk goes down each `band` of those.
+pub(super) fn down_bands(turn: usize, tiles: usize, down: usize, band: usize) -> usize {
+    let across = tiles / down;
+    let top = turn / (band * across) * band;
+    let (within, height) = (turn - top * across, band.min(down - top));
+    (top + within % height) * across + within / height
+}
+
+#[cfg(test)]
+mod tests {
+    use super::down_bands;
+    use crate::testing::test;
+
+    #[test]
+    fn a_walk_finishes_a_band_before_it_starts_the_next() {
+        let walk: Vec<_> = (0..10).map(|turn| down_bands(turn, 10, 5, 3)).collect();
+        assert_eq!(walk, [0, 2, 4, 1, 3, 5, 6, 8, 7, 9]);
+    }
+}
