@@ -55,6 +55,9 @@ impl Pieces {
     /// # Safety
     /// The source broadcasts to them, and has none of them. They are part of a new array, which outlives [`Self::copy`].
     pub(crate) unsafe fn add(&mut self, target: *mut u8, shape: &[usize], strides: &[isize], source: &NDArray) -> bool {
+        if self.is_full() {
+            return false;
+        }
         let (size, extents) = (source.itemsize() as isize, [Extent::UNIT; 1 + MOST_INNER]);
         let mut piece = Piece { target, source: source.origin(), extents, count: 1, keeps_source: source.clone() };
         for (axis, &len) in shape.iter().enumerate().filter(|&(_, &len)| len != 1) {
@@ -65,12 +68,9 @@ impl Pieces {
                 return false;
             }
         }
-        let has_room = self.list.len() < self.list.capacity();
-        if has_room {
-            self.bytes += shape.iter().product::<usize>() * size as usize;
-            self.list.push(piece);
-        }
-        has_room
+        self.bytes += shape.iter().product::<usize>() * size as usize;
+        self.list.push(piece);
+        true
     }
 
     pub(crate) fn is_full(&self) -> bool {

@@ -2,10 +2,10 @@
 
 use bytemuck::{Pod, cast};
 
-use crate::simd::{Vector, i8x16, i32x4, swizzle, table_of_set_lanes, u8x16, written_out};
+use crate::simd::{Vector, i8x16, i32x4, packings, swizzle, table_of_set_lanes, u8x16, written_out};
 
 /// For each four bits, the numbers of those that are set.
-static SET_BITS: [[i32; 4]; 16] = table_of_set_lanes(0, 1);
+static SET_BITS: [[i32; 4]; 16] = table_of_set_lanes();
 
 /// Up to this many of 64 flags, finding each in turn beats the table.
 const SPARSE: u32 = 8;
@@ -47,19 +47,6 @@ pub(crate) fn pack<T: Pod>(flags: &[u8], values: &[T], found: &mut [T]) {
         swizzle(unsafe { u8x16::read(values.as_ptr().add(flag).cast()) }, cast(packings[bits]))
     };
     sift(flags, found, |flag| unsafe { *values.get_unchecked(flag) }, packed);
-}
-
-/// For each four bits, the shuffle that brings to the front the elements, of `size` bytes, of those that are set.
-const fn packings(size: usize) -> [[u8; 16]; 16] {
-    let (mut table, mut entry) = ([[0; 16]; 16], 0);
-    while entry < 256 {
-        let (bits, byte) = (entry / 16, entry % 16);
-        if byte / size < 4 {
-            table[bits][byte] = (SET_BITS[bits][byte / size] as usize * size + byte % size) as u8;
-        }
-        entry += 1;
-    }
-    table
 }
 
 /// Fills `found` with what `one` gives for each flag that is set.

@@ -93,15 +93,15 @@ impl NDArray {
         // Parts that are flattened have no rows in common, and then `axis` is the first.
         let (rows, mut start) = (&self.shape()[..axis], 0);
         let height = rows.iter().product::<usize>();
+        let are_channels = self.size() == parts.len() * height;
         // Two planes are transposed more quickly than they are shuffled.
         if let [left, right] = parts
             && let Some((left, right)) = left.as_typed().zip(right.as_typed())
-            && !(self.size() == 2 * height && left.is_c_contiguous() && right.is_c_contiguous())
+            && !(are_channels && left.is_c_contiguous() && right.is_c_contiguous())
             && join_short_rows(self, axis, [left, right])
         {
             return Ok(());
         }
-        let are_channels = self.size() == parts.len() * height;
         let repays_copies = parts.len() >= MANY_PARTS || are_channels && self.itemsize() <= 2;
         let makes_runs = repays_copies && MADE_RUNS.contains(&self.size());
         let mut pieces = Pieces::new(rows, parts.len().min(PARTS_AT_ONCE))?;

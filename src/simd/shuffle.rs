@@ -79,13 +79,26 @@ pub(crate) fn even_lanes(a: i32x4, b: i32x4) -> i32x4 {
     low.interleave(high)[0]
 }
 
-/// For each four bits of a mask, `first + step * lane` of each lane that is set, and then zeros.
-pub(crate) const fn table_of_set_lanes(first: i32, step: i32) -> [[i32; 4]; 16] {
+/// For each four bits of a mask, the number of each lane that is set, and then zeros.
+pub(crate) const fn table_of_set_lanes() -> [[i32; 4]; 16] {
     let (mut table, mut entry) = ([[0; 4]; 16], 0_usize);
     while entry < 64 {
         let (bits, lane) = (entry / 4, entry % 4);
         if bits >> lane & 1 == 1 {
-            table[bits][(bits & ((1 << lane) - 1)).count_ones() as usize] = first + step * lane as i32;
+            table[bits][(bits & ((1 << lane) - 1)).count_ones() as usize] = lane as i32;
+        }
+        entry += 1;
+    }
+    table
+}
+
+/// For each four bits, the shuffle that brings to the front the elements, of `size` bytes, of those that are set.
+pub(crate) const fn packings(size: usize) -> [[u8; 16]; 16] {
+    let (set_lanes, mut table, mut entry) = (table_of_set_lanes(), [[0; 16]; 16], 0);
+    while entry < 256 {
+        let (bits, byte) = (entry / 16, entry % 16);
+        if byte / size < 4 {
+            table[bits][byte] = (set_lanes[bits][byte / size] as usize * size + byte % size) as u8;
         }
         entry += 1;
     }

@@ -2,7 +2,7 @@
 
 use ndlane::{DType, ErrorKind, IndexMode, Indexing, NDArray, Order, Padding, Result};
 
-use crate::support::{layouts, sliced};
+use crate::support::{layouts, sliced, source_of};
 use crate::testing::test;
 
 const WIDTHS: [DType; 4] = [DType::UInt8, DType::Float16, DType::Float32, DType::Int64];
@@ -318,13 +318,7 @@ fn pixels_as_wide_as_an_element_move_whole() -> Result<()> {
 
 #[test]
 fn borders_wider_than_the_array_keep_their_pattern() -> Result<()> {
-    let fold = |place: isize, period: isize, turn: isize| place.rem_euclid(period).min(turn - place.rem_euclid(period));
-    let source = |padding: &Padding, place: isize, len: isize| match padding {
-        Padding::Edge => place.clamp(0, len - 1),
-        Padding::Reflect => fold(place, 2 * len - 2, 2 * len - 2),
-        Padding::Symmetric => fold(place, 2 * len, 2 * len - 1),
-        _ => place.rem_euclid(len),
-    };
+    let source = |padding: &Padding, place, len| source_of(padding, place, len).unwrap();
     for a in varied(&[2, 3], DType::Int16)? {
         for padding in [Padding::Edge, Padding::Reflect, Padding::Symmetric, Padding::Wrap] {
             let expected = |p: &[isize]| at(&a, &[source(&padding, p[0] - 1, 2), source(&padding, p[1] - 17, 3)]);

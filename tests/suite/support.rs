@@ -1,6 +1,6 @@
 //! What the suites share.
 
-use ndlane::{NDArray, Order, Slice};
+use ndlane::{NDArray, Order, Padding, Slice};
 
 pub fn sliced(array: &NDArray, spec: &str) -> NDArray {
     array.slice(&Slice::parse(spec).unwrap()).unwrap()
@@ -17,4 +17,17 @@ pub fn layouts(array: &NDArray) -> [NDArray; 3] {
     let scattered = room.slice(&vec![Slice::Range { start: None, stop: None, step: -2 }; array.ndim()]).unwrap();
     scattered.assign(array).unwrap();
     [array.copy().unwrap(), array.copy_as(array.dtype(), Order::F).unwrap(), scattered]
+}
+
+/// The place in an axis of `len` whose value `padding` puts at `place`, unless that gets a constant.
+pub fn source_of(padding: &Padding, place: isize, len: isize) -> Option<isize> {
+    let fold = |period: isize, turn: isize| place.rem_euclid(period).min(turn - place.rem_euclid(period));
+    match padding {
+        _ if (0..len).contains(&place) => Some(place),
+        Padding::Constant(_) => None,
+        Padding::Reflect if len > 1 => Some(fold(2 * len - 2, 2 * len - 2)),
+        Padding::Symmetric => Some(fold(2 * len, 2 * len - 1)),
+        Padding::Wrap => Some(place.rem_euclid(len)),
+        _ => Some(place.clamp(0, len - 1)),
+    }
 }

@@ -134,6 +134,7 @@ fn reduce_into(
                 unshared if values <= unshared => unshared,
                 unshared => unshared / 2,
             };
+            // A quarter more leaves room for the count of tiles to be rounded up.
             limit = limit.max(LARGEST_TILE.max(task).min(least.max(values / wanted_tasks) / 4 * 5));
         } else if stacked.is_some() {
             limit = limit.max(MOST_STACKED);

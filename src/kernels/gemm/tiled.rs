@@ -34,7 +34,8 @@ const TASKS_PER_THREAD: usize = 6;
 /// Threads that split each row of `c` take each other's cache lines, and those that have bands of whole rows each pack
 /// all of `b`. Up to this many of its elements for each row of a band, the packing costs less.
 const PACKED_FOR_A_ROW: usize = 128;
-const LEAST_BAND_ROWS: usize = 16;
+/// The fewest rows that a thread or a task is given for the sake of sharing.
+const LEAST_SHARED_ROWS: usize = 16;
 
 /// How a product is cut up.
 #[derive(Clone, Copy)]
@@ -68,24 +69,25 @@ impl Blocking {
         }
         let has_bands = !batch_len.is_multiple_of(threads)
             && batch_len < 4 * threads
-            && m / threads >= LEAST_BAND_ROWS.max(depth.saturating_mul(n) / PACKED_FOR_A_ROW)
+            && m / threads >= LEAST_SHARED_ROWS.max(depth.saturating_mul(n) / PACKED_FOR_A_ROW)
             && !is_mirrored(product);
         let bands = if has_bands { threads } else { 1 };
+        // The tasks that each band of each `c` should make.
+        let wanted = (threads / bands * TASKS_PER_THREAD).div_ceil(batch_len);
         if has_bands {
-            let wanted = TASKS_PER_THREAD.div_ceil(batch_len);
             if depth > pass_depth && !keeps_panels {
                 panels = panels.min(all_panels.div_ceil(wanted));
             }
-            rows = rows.min((m / bands).div_ceil(wanted.div_ceil(all_panels.div_ceil(panels))).max(LEAST_BAND_ROWS));
         } else if threads > 1 {
             // Threads that take different columns do not pack the same panels.
             let shares = threads.div_ceil(batch_len);
             panels = panels.min(all_panels.div_ceil(shares).max(4));
-            let wanted = (threads * TASKS_PER_THREAD).div_ceil(batch_len);
             if !keeps_panels {
                 panels = panels.min(all_panels.div_ceil(wanted.div_ceil(m.div_ceil(rows))));
             }
-            rows = rows.min(m.div_ceil(wanted.div_ceil(all_panels.div_ceil(panels))).max(16));
+        }
+        if threads > 1 {
+            rows = rows.min((m / bands).div_ceil(wanted.div_ceil(all_panels.div_ceil(panels))).max(LEAST_SHARED_ROWS));
         }
         let in_band = m.div_ceil(bands * rows);
         Self {

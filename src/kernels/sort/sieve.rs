@@ -7,7 +7,7 @@ use bytemuck::{cast, cast_slice_mut};
 use super::radix::part_of;
 use super::{Key, Sorter};
 use crate::parallel::{self, Disjoint};
-use crate::simd::{Vector, i32x4, swizzle, table_of_set_lanes, u8x16};
+use crate::simd::{Vector, i32x4, packings, swizzle, u8x16};
 
 /// The fewest keys that repay a sample.
 pub(super) const SIFTED_FROM: usize = 4096;
@@ -15,8 +15,7 @@ pub(super) const SIFTED_FROM: usize = 4096;
 const MOST_SIEVES: usize = 5;
 const PARTS: usize = 16;
 
-/// For each four bits, the shuffle that brings the words of those that are set to the front.
-static PACKINGS: [[i32; 4]; 16] = table_of_set_lanes(0x0302_0100, 0x0404_0404);
+static PACKINGS: [[u8; 16]; 16] = packings(size_of::<u32>());
 
 impl Sorter<'_> {
     /// Finds the keys of as many of `ranks` as it can, from the first on, and returns how many. `keys` stay as they are.

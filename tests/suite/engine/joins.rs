@@ -4,6 +4,7 @@ use ndlane::{DType, NDArray, Padding};
 
 use super::cases::{Cases, values};
 use super::copies::OF_EACH_WIDTH;
+use crate::support::source_of;
 use crate::testing::test;
 
 /// The values of `parts` by turns: all that each has for one of so many `rows`.
@@ -44,19 +45,6 @@ fn planes_become_channels() {
             let planes: Vec<_> = (0..channels).map(|_| cases.buffer(pixels, dtype)).collect();
             assert!(values(&NDArray::stack(&planes, 1).unwrap()) == by_turns(&planes, pixels), "{channels} {planes:?}");
         }
-    }
-}
-
-/// The place in an axis of `len` whose value `padding` puts at `place`, unless that gets a constant.
-fn source_of(padding: &Padding, place: isize, len: isize) -> Option<isize> {
-    let fold = |period: isize, turn: isize| place.rem_euclid(period).min(turn - place.rem_euclid(period));
-    match padding {
-        _ if (0..len).contains(&place) => Some(place),
-        Padding::Constant(_) => None,
-        Padding::Reflect if len > 1 => Some(fold(2 * len - 2, 2 * len - 2)),
-        Padding::Symmetric => Some(fold(2 * len, 2 * len - 1)),
-        Padding::Wrap => Some(place.rem_euclid(len)),
-        _ => Some(place.clamp(0, len - 1)),
     }
 }
 

@@ -76,7 +76,7 @@ fn shallow_products_of_every_width_write_only_their_out() {
         assert_eq!(values(&frame).iter().filter(|&&value| value == 0.5).count(), frame.size() - m * n);
     }
     check_large(10, &[[1, 1101, 3, 3], [1, 1030, 2, 2], [1, 70, 16, 262], [2, 601, 6, 6]]);
-    // Threads share these by bands of rows, of which the last is short.
+    // Two threads share the first by bands of rows, which differ in height, and the second by its matrices.
     check_large(19, &[[1, 270, 5, 530], [2, 340, 4, 300]]);
 }
 
