@@ -218,8 +218,10 @@ pub(super) fn fold_run(
         // SAFETY: the array has these rows, there is room for the passes and the partial results, and `result` is new.
         unsafe {
             let (patch, fold) = Patch { values, rows, cols, along_rows }.shortened(fold, passes.as_mut_ptr().cast());
-            patch.fold(fold, partials, 0);
-            copy_bytes(result.origin(), partials, results * result.itemsize());
+            if !fold.finish(result.origin(), partials, patch) {
+                patch.fold(fold, partials, 0);
+                copy_bytes(result.origin(), partials, results * result.itemsize());
+            }
         }
     }
     applies

@@ -7,8 +7,8 @@ mod shuffle;
 mod vector;
 
 pub(crate) use shuffle::{
-    covering_starts, even_lanes, fold_four, fold_lanes, fold_square, inlined, lane_of_four, last_bytes, narrow_masks,
-    packings, swizzle, table_of_set_lanes, transpose, unrolled, widen_masks, written_out,
+    covering_starts, even_lanes, fold_four, fold_lanes, fold_square, fold_to_all, inlined, lane_of_four, last_bytes,
+    narrow_masks, packings, swizzle, table_of_set_lanes, transpose, unrolled, widen_masks, written_out,
 };
 pub(crate) use vector::{Number, Vector, update};
 pub(crate) use wide::{f32x4, f64x2, i8x16, i16x8, i32x4, i64x2, u8x16, u16x8, u32x4, u64x2};

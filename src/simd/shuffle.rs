@@ -124,6 +124,19 @@ pub(crate) fn fold_lanes<V: Vector>(mut vector: V, combine: impl Fn(V, V) -> V) 
     vector.lane(0)
 }
 
+/// The same, in every lane.
+#[inline(always)]
+pub(crate) fn fold_to_all<V: Vector>(mut vector: V, combine: impl Fn(V, V) -> V) -> V {
+    if V::LANES > 4 {
+        return V::splat(fold_lanes(vector, combine));
+    }
+    written_out!(for level in ..V::LANES / 2 => {
+        let quarters: [u32; 4] = cast(vector);
+        vector = combine(vector, cast::<[u32; 4], V>(unrolled(|n| quarters[n ^ (2 >> level)])));
+    });
+    vector
+}
+
 /// Combines the lanes of each vector of a `square`, of two or four, into one lane of the result.
 #[inline(always)]
 pub(crate) fn fold_square<V: Vector>(square: &[V], combine: impl Fn(V, V) -> V) -> V {

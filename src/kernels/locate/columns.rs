@@ -19,6 +19,12 @@ const WIDE_ROW: usize = 128;
 /// A tile of no more bytes is one band: it is over before several streams would gain anything.
 const ONE_BAND_BYTES: usize = 32 * 1024;
 
+/// The rows of a band. Taller ones halve the joins, but memory serves so many streams well only if they are long, and
+/// rows that lie whole kilobytes apart would crowd each other out of the cache.
+fn band_height(stride: usize) -> usize {
+    if stride > 1024 && !stride.is_multiple_of(1024) { 2 * BAND - 1 } else { BAND }
+}
+
 /// How many rows of `cols` values of `size` bytes are read as one, so that a few columns fill the vectors.
 fn rows_as_one(cols: usize, size: usize) -> usize {
     if cols < 16 * size.max(2) { (WIDE_ROW / cols).clamp(1, 64) } else { 1 }
@@ -65,14 +71,15 @@ impl<V: Vector> Leaders<V> {
         unrolled(|n| if CAREFUL { best[n].maximum(next[n]) } else { Rank::<V, LEAST>::best(best[n], next[n]) })
     }
 
-    /// Takes in a `row` that comes after all of its own.
+    /// Takes in a row that comes `step` after the last. Between these calls, `rows` count back from the last row.
     #[inline(always)]
-    fn taking<const CAREFUL: bool, const LEAST: bool>(self, next: [V; ABREAST], row: u8x16) -> Self {
+    fn taking<const CAREFUL: bool, const LEAST: bool>(self, next: [V; ABREAST], step: u8x16) -> Self {
         let mut leads = Self::leads::<CAREFUL, LEAST>(self.values, next);
         if V::LANES <= 4 && !CAREFUL {
             leads[0] = Rank::<V, LEAST>::leads_of_four(self.values, next);
         }
-        let rows = unrolled(|part| self.rows[part].greater_of(row & leads[part]));
+        // LLVM would turn plain sums into products of bytes, which are slow.
+        let rows = unrolled(|part| self.rows[part].saturating_add(step) & !leads[part]);
         Self { values: Self::best::<CAREFUL, LEAST>(self.values, next), rows }
     }
 
@@ -139,6 +146,8 @@ impl<V: Vector> Locate<V> {
         let mut running = MaybeUninit::<[Leaders<V>; MOST_RESULTS / (2 * ABREAST)]>::uninit();
         let running = running.as_mut_ptr().cast();
         assert!(cols <= MOST_RESULTS);
+        // A band ends at the address of its last row, which rows that repeat would all have.
+        let rows = if values.stride == 0 { 1 } else { rows };
         unsafe {
             let quick = if self.ranks_least() { Self::in_bands::<false, true> } else { Self::in_bands::<false, false> };
             if cols < ABREAST * V::LANES || !quick(self, found, (values, rows), cols, running, first) {
@@ -171,14 +180,15 @@ impl<V: Vector> Locate<V> {
                 unrolled(|n| if CAREFUL { values[n] ^ rank.flip } else { rank.of(values[n]) })
             },
         );
-        let apart = if rows * cols * size <= ONE_BAND_BYTES { 1 } else { rows.div_ceil(BAND) };
+        let height = band_height(values.stride.unsigned_abs());
+        let apart = if rows * cols * size <= ONE_BAND_BYTES { 1 } else { rows.div_ceil(height) };
         for (number, (band, rows)) in bands_apart(values, rows, apart).enumerate() {
             // V8 would build these anew for each strip.
-            let [top, step] = black_box([number, apart].map(|row| u8x16::splat(row as u8)));
+            let [bottom, step] = black_box([number + (rows - 1) * apart, apart].map(|row| u8x16::splat(row as u8)));
             let (mut strip, mut running) = (Group::new(Rows::new(band.start, size as isize), cols, width), room);
             loop {
-                let (mut start, end, mut row) = (strip.start, Rows { start: strip.start, ..band }.row(rows - 1), top);
-                let mut leaders = Leaders { values: read(start), rows: [row; ABREAST] };
+                let (mut start, end) = (strip.start, Rows { start: strip.start, ..band }.row(rows - 1));
+                let mut leaders = Leaders { values: read(start), rows: [u8x16::ZERO; ABREAST] };
                 sum = sum + sum_of_four(leaders.values);
                 'rows: loop {
                     // As in `fold_rows`, each row of a band has loads of its own.
@@ -186,12 +196,12 @@ impl<V: Vector> Locate<V> {
                         if start == end {
                             break 'rows;
                         }
-                        // LLVM would turn plain sums into products of bytes, which are slow.
-                        (start, row) = (start.wrapping_offset(band.stride), row.saturating_add(step));
+                        start = start.wrapping_offset(band.stride);
                         let next = read(start);
-                        (leaders, sum) = (leaders.taking::<CAREFUL, LEAST>(next, row), sum + sum_of_four(next));
+                        (leaders, sum) = (leaders.taking::<CAREFUL, LEAST>(next, step), sum + sum_of_four(next));
                     });
                 }
+                leaders.rows = unrolled(|part| bottom - leaders.rows[part]);
                 unsafe {
                     if number > 0 {
                         leaders = leaders.joining::<CAREFUL, LEAST>(Leaders::kept(running));
@@ -226,7 +236,7 @@ impl<V: Vector> Locate<V> {
             unsafe { self.many_columns(&wide.from(member * cols), values, long_rows, step * cols, 0) };
         }
         for col in 0..cols {
-            let read = |row: usize| V::splat(unsafe { *values.row(row).cast::<V::Lane>().add(col) }) ^ self.flip;
+            let read = |row: usize| unsafe { self.value_at(values.row(row), col) };
             let leader =
                 |member: usize| unsafe { *wide.places.add(member * cols + col) as usize * step + member * member_step };
             let (mut best, mut best_value) = (0, read(0));

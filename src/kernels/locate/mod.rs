@@ -3,6 +3,7 @@
 //! Flipping some bits of each value makes either a search for the greatest float or signed integer.
 
 mod columns;
+mod held_rows;
 mod rows;
 mod short_rows;
 mod stacks;
@@ -92,6 +93,16 @@ struct Rank<V, const LEAST: bool> {
 }
 
 impl<V: Vector> Locate<V> {
+    /// The value at a `place` of a row, flipped, in every lane.
+    ///
+    /// # Safety
+    /// The row has that place.
+    #[inline(always)]
+    unsafe fn value_at(&self, row: *const u8, place: usize) -> V {
+        // SAFETY: the caller's.
+        V::splat(unsafe { *row.cast::<V::Lane>().add(place) }) ^ self.flip
+    }
+
     /// Whether the quick loops are to be those for the `LEAST`.
     #[inline(always)]
     fn ranks_least(&self) -> bool {
@@ -165,6 +176,10 @@ impl<V: Vector> Fold for Locate<V> {
 
     fn least_row(&self) -> usize {
         if V::LANES <= 4 { 2 } else { rows::GROUP / size_of::<V::Lane>() }
+    }
+
+    fn least_row_in_place(&self) -> usize {
+        if V::LANES <= 4 { 2 } else { V::LANES + 1 }
     }
 
     fn most_cols(&self) -> usize {

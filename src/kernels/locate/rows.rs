@@ -74,6 +74,12 @@ impl<V: Vector> Locate<V> {
     pub(super) unsafe fn in_rows(&self, found: &Partials<V>, values: Rows, rows: usize, cols: usize, first: usize) {
         let (size, half) = (size_of::<V::Lane>(), rows / 2);
         unsafe {
+            if self.held_rows(found.places, values, rows, cols) {
+                return (0..if found.wants_values { rows } else { 0 }).for_each(|row| {
+                    let place = *found.places.add(row) as usize;
+                    found.set(row, first, (self.value_at(values.row(row), place).lane(0), place));
+                });
+            }
             if self.side_by_side(found, values, rows, cols, first as u32) {
                 return;
             }
@@ -102,7 +108,7 @@ impl<V: Vector> Locate<V> {
 
     #[inline(always)]
     unsafe fn one_by_one(&self, start: *mut u8, len: usize) -> Found<V> {
-        let at = |place: usize| ((V::splat(unsafe { *start.cast::<V::Lane>().add(place) }) ^ self.flip).lane(0), place);
+        let at = |place: usize| (unsafe { self.value_at(start, place) }.lane(0), place);
         (1..len).fold(at(0), |best, place| Self::better(best, at(place)))
     }
 

@@ -125,7 +125,8 @@ unsafe fn narrow_rows<V: Vector, const LEAST: bool, const COLS: usize>(
         written_out!(for col in ..COLS - 2 => {
             places += cast::<_, u32x4>(leading[col + 1]).equal(cast(leading[COLS - 1]));
         });
-        sum = sum + across(COLS, |col| columns[col], V::add);
+        // A NaN in the first column stays the leader, so it needs no watch.
+        sum = sum + across(COLS - 1, |col| columns[col + 1], V::add);
         unsafe {
             places.write(found.places.add(row).cast());
             if found.wants_values {

@@ -12,7 +12,7 @@ fn the_first_of_two_peaks_is_found_anywhere_down_a_column() {
     let mut cases = Cases::new(41);
     let dtypes = [DType::UInt8, DType::Int16, DType::Int32, DType::Int64, DType::Float32, DType::Float64];
     for rows in [2, 8, 9, 17, 63, 249, 255, 256, 700, 9001] {
-        for cols in [3, 7, 16, 37, 65, 200] {
+        for cols in [3, 7, 16, 37, 65, 200, 301].into_iter().filter(|cols| rows * cols < 2_000_000) {
             let firsts: Vec<usize> = (0..cols).map(|_| cases.below(rows)).collect();
             let mut table: Vec<f32> = (0..rows * cols).map(|_| cases.below(9) as f32).collect();
             for (col, &first) in firsts.iter().enumerate() {
@@ -40,6 +40,46 @@ fn the_first_of_two_peaks_is_found_anywhere_down_a_column() {
             assert_eq!(values(&nans.argmin(0).unwrap()), wanted, "NaN {rows} × {cols}");
             let zeros = shaped(&mut |value| if value == 9.0 { cases.pick(&[0.0, -0.0]) } else { value - 9.0 });
             assert_eq!(values(&zeros.argmax(0).unwrap()), wanted, "±0 {rows} × {cols}");
+        }
+    }
+}
+
+#[test]
+fn the_first_peak_or_nan_of_a_row_is_found_at_any_width() {
+    let mut cases = Cases::new(44);
+    let whole = [DType::UInt8, DType::Int8, DType::Int16, DType::UInt32, DType::Int32, DType::Int64];
+    for (cols, has_ties) in (2..=66).map(|cols| (cols, cols % 3 == 0)) {
+        // Enough rows for more than one block of floats.
+        let rows = 7000 / cols + cases.below(4);
+        let firsts: Vec<usize> = (0..rows).map(|row| (row + cols / 2) % cols).collect();
+        let mut table: Vec<f32> = (0..rows * cols).map(|_| cases.below(9) as f32).collect();
+        for (row, &first) in table.chunks_mut(cols).zip(&firsts) {
+            row[first] = 9.0;
+            row[first + if has_ties { cases.below(cols - first) } else { 0 }] = 9.0;
+        }
+        let check = |table: &[f32], wanted: &[usize], dtypes: &[DType]| {
+            let peaks = NDArray::from_slice(table, &[rows, cols]).unwrap();
+            let troughs =
+                NDArray::from_slice(&table.iter().map(|value| 9.0 - value).collect::<Vec<_>>(), &[rows, cols]).unwrap();
+            for (&dtype, gap) in dtypes.iter().flat_map(|dtype| [(dtype, 0), (dtype, 1)]) {
+                let wider = NDArray::zeros(&[rows, cols + gap], dtype, Order::C).unwrap();
+                let room = sliced(&wider, &format!(":, {gap}:"));
+                for (source, reduction) in [(&peaks, Reduction::Argmax), (&troughs, Reduction::Argmin)] {
+                    room.assign(&source.astype(dtype).unwrap()).unwrap();
+                    let found = values(&reduction.apply(&room, &Reduce::over(&[1][..])).unwrap());
+                    let wrong = found.iter().zip(wanted).position(|(&found, &wanted)| found != wanted as f64);
+                    assert_eq!(wrong, None, "{reduction:?} of {dtype} rows of {cols}, with gaps of {gap}");
+                }
+            }
+        };
+        let floats = [DType::Float32, DType::Float64];
+        check(&table, &firsts, &floats);
+        check(&table, &firsts, &[cases.pick(&whole), cases.pick(&whole[..3])]);
+        // One NaN at a time, as it sends the rows after it down another path.
+        for place in [0, cases.below(cols), cols - 1] {
+            let (row, mut table, mut wanted) = (cases.below(rows), table.clone(), firsts.clone());
+            (table[row * cols + place], wanted[row]) = (cases.pick(&[f32::NAN, -f32::NAN]), place);
+            check(&table, &wanted, &[cases.pick(&floats)]);
         }
     }
 }
