@@ -144,8 +144,9 @@ impl std::ops::Add for Truth {
 impl Rectangle {
     unsafe fn load<T: Copy>(&self) {
         let (Self { first, rows, cols, stride, .. }, size) = (self, size_of::<T>() as isize);
-        let block =
-            rows.len.min(BLOCK_BYTES / rows.strides[0].unsigned_abs().max(rows.strides[2].unsigned_abs()).max(1));
+        // However wide a row is, it brings at most one cache line for each column.
+        let row_bytes = rows.strides[0].unsigned_abs().max(rows.strides[2].unsigned_abs());
+        let block = rows.len.min(BLOCK_BYTES / row_bytes.min(cols.len.saturating_mul(64)).max(1));
         if cols.strides == [0, 4, size] && rows.strides[1] == 0 && cols.len >= ABREAST && block >= LEAST_BLOCK {
             return self.load_columns::<T>(block);
         }
