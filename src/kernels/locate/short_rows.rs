@@ -7,8 +7,14 @@ use crate::kernels::fold::{Group, MOST_NARROW, Quarters, across, for_length, nar
 use crate::kernels::kernel::Rows;
 use crate::simd::{Vector, fold_four, inlined, lane_of_four, narrow_masks, u8x16, u32x4, unrolled, written_out};
 
-/// The most values in a short row. A place has to fit a byte.
-const SHORT_ROW: usize = 96;
+/// The most values in a short row, which is where the search of long ones draws level. A place has to fit a byte.
+const fn short_row<V: Vector>() -> usize {
+    match (V::IS_FLOAT, V::LANES) {
+        (true, 4) => 200,
+        (true, _) => 64,
+        (false, _) => 96,
+    }
+}
 
 // SAFETY, for every block below: that of `Fold`.
 impl<V: Vector> Locate<V> {
@@ -22,7 +28,7 @@ impl<V: Vector> Locate<V> {
         cols: usize,
         first: u32,
     ) -> bool {
-        if V::LANES > 4 || rows < 4 || !(2..=SHORT_ROW).contains(&cols) {
+        if V::LANES > 4 || rows < 4 || !(2..=short_row::<V>()).contains(&cols) {
             return false;
         }
         let search = if self.ranks_least() { Self::search_for::<true>(cols) } else { Self::search_for::<false>(cols) };

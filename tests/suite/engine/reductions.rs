@@ -234,7 +234,7 @@ fn the_first_of_tied_extremes_or_the_first_nan_is_located() {
 
 #[test]
 fn a_lone_peak_or_nan_is_found_at_every_place_of_a_short_row() {
-    for cols in (2..=17).chain([96, 97, 255, 256]) {
+    for cols in (2..=17).chain([96, 97, 200, 201, 255, 256]) {
         for (place, odd_one) in (0..cols).flat_map(|place| [(place, 9.0), (place, f32::NAN)]) {
             let (row, mut table) = (place % 5, vec![1.0_f32; 5 * cols]);
             table[row * cols + place] = odd_one;
