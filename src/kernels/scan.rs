@@ -67,11 +67,14 @@ unsafe fn scan<V: Vector, C: Combine>(Matrices { source, target, count, rows, co
                 walk::<V, C, 4>(from_fn(|vector| at + 16 * vector), rows.clone(), step, read, last, put);
                 at += 64;
             }
-            while at + 16 <= end {
+            while at + 32 < end || at + 16 == end {
                 walk::<V, C, 1>([at], rows.clone(), step, read, last, put);
                 at += 16;
             }
-            if V::LANES == 4 && at + size < end {
+            if at + 16 < end {
+                // A walk takes as long as one of its chains, so the last vector steps back to share one.
+                walk::<V, C, 2>([at, end - 16], rows, step, read, last, put);
+            } else if V::LANES == 4 && at + size < end {
                 // Of two columns, the second is done twice.
                 let starts = [at, at + size, end - size];
                 walk::<V, C, 3>(starts, rows, step, |at| one(source, at), |at| one(target, at), put_one);
