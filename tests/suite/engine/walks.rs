@@ -65,7 +65,7 @@ fn the_first_peak_or_nan_of_a_row_is_found_at_any_width() {
                 let wider = NDArray::zeros(&[rows, cols + gap], dtype, Order::C).unwrap();
                 let room = sliced(&wider, &format!(":, {gap}:"));
                 for (source, reduction) in [(&peaks, Reduction::Argmax), (&troughs, Reduction::Argmin)] {
-                    room.assign(&source.astype(dtype).unwrap()).unwrap();
+                    room.assign(source.astype(dtype).unwrap()).unwrap();
                     let found = values(&reduction.apply(&room, &Reduce::over(&[1][..])).unwrap());
                     let wrong = found.iter().zip(wanted).position(|(&found, &wanted)| found != wanted as f64);
                     assert_eq!(wrong, None, "{reduction:?} of {dtype} rows of {cols}, with gaps of {gap}");
