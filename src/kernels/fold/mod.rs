@@ -84,6 +84,11 @@ pub(crate) trait Fold: Sync {
         1
     }
 
+    /// The same for a tile of so many columns that is folded down them. It divides [`most_rows`](Self::most_rows).
+    fn rows_as_one(&self, _cols: usize) -> usize {
+        1
+    }
+
     /// Whether the values have to come in C order.
     fn counts_places(&self) -> bool {
         false

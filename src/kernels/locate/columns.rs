@@ -26,7 +26,7 @@ fn band_height(stride: usize) -> usize {
 }
 
 /// How many rows of `cols` values of `size` bytes are read as one, so that a few columns fill the vectors.
-fn rows_as_one(cols: usize, size: usize) -> usize {
+pub(super) fn rows_as_one(cols: usize, size: usize) -> usize {
     if cols < 16 * size.max(2) { (WIDE_ROW / cols).clamp(1, 64) } else { 1 }
 }
 

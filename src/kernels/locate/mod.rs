@@ -186,6 +186,10 @@ impl<V: Vector> Fold for Locate<V> {
         rows::most_cols(size_of::<V::Lane>())
     }
 
+    fn rows_as_one(&self, cols: usize) -> usize {
+        columns::rows_as_one(cols, size_of::<V::Lane>())
+    }
+
     fn most_rows(&self, cols: usize) -> usize {
         columns::most_rows(cols, size_of::<V::Lane>())
     }
