@@ -249,7 +249,6 @@ fn cut(plan: &mut Plan, lead: usize, limit: usize, along_rows: bool, fold: &dyn 
     plan::cut(rows, row_limit.min(limit / tile_cols), BAND.max(enough_rows));
     plan::even_out(rows, 1, 1);
     if let Some(axis) = rows.last_mut() {
-        let together = if along_rows { fold.rows_abreast() } else { fold.rows_as_one(tile_cols) };
-        axis.tile = axis.len.min(axis.tile.next_multiple_of(together));
+        axis.tile = axis.len.min(axis.tile.next_multiple_of(fold.rows_together(along_rows, tile_cols)));
     }
 }

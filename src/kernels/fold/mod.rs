@@ -79,13 +79,8 @@ pub(crate) trait Fold: Sync {
         false
     }
 
-    /// A tile that is folded along its rows should have a multiple of this many.
-    fn rows_abreast(&self) -> usize {
-        1
-    }
-
-    /// The same for a tile of so many columns that is folded down them. It divides [`most_rows`](Self::most_rows).
-    fn rows_as_one(&self, _cols: usize) -> usize {
+    /// A tile should have a multiple of this many rows. Down columns, it divides [`most_rows`](Self::most_rows).
+    fn rows_together(&self, _along_rows: bool, _cols: usize) -> usize {
         1
     }
 

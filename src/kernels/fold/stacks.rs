@@ -190,7 +190,7 @@ impl Fold for Channels<'_> {
         self.count * self.result_size
     }
 
-    fn rows_abreast(&self) -> usize {
+    fn rows_together(&self, _: bool, _: usize) -> usize {
         4
     }
 

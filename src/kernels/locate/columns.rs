@@ -8,6 +8,7 @@ use bytemuck::cast;
 use super::{Locate, Partials, Rank, beats};
 use crate::kernels::fold::{BAND, Group, MOST_RESULTS, bands_apart, sum_of_four};
 use crate::kernels::kernel::Rows;
+use crate::kernels::strided::collides;
 use crate::simd::{Vector, inlined, narrow_masks, u8x16, u16x8, u32x4, unrolled, written_out};
 
 /// The number of a row has to fit a byte.
@@ -21,8 +22,8 @@ const ONE_BAND_BYTES: usize = 32 * 1024;
 
 /// The rows of a band. Taller ones halve the joins, but memory serves so many streams well only if they are long, and
 /// rows that lie whole kilobytes apart would crowd each other out of the cache.
-fn band_height(stride: usize) -> usize {
-    if stride > 1024 && !stride.is_multiple_of(1024) { 2 * BAND - 1 } else { BAND }
+fn band_height(stride: isize) -> usize {
+    if stride.unsigned_abs() > 1024 && !collides(stride) { 2 * BAND - 1 } else { BAND }
 }
 
 /// How many rows of `cols` values of `size` bytes are read as one, so that a few columns fill the vectors.
@@ -180,7 +181,7 @@ impl<V: Vector> Locate<V> {
                 unrolled(|n| if CAREFUL { values[n] ^ rank.flip } else { rank.of(values[n]) })
             },
         );
-        let height = band_height(values.stride.unsigned_abs());
+        let height = band_height(values.stride);
         let apart = if rows * cols * size <= ONE_BAND_BYTES { 1 } else { rows.div_ceil(height) };
         for (number, (band, rows)) in bands_apart(values, rows, apart).enumerate() {
             // V8 would build these anew for each strip.

@@ -5,19 +5,15 @@
 
 use bytemuck::cast;
 
+use super::bits::{bits_in, bits_of, lanes_in, narrowed};
 use super::{Locate, Rank};
 use crate::kernels::fold::{fold_terms, for_length};
 use crate::kernels::kernel::Rows;
-use crate::simd::{Vector, fold_to_all, i16x8, inlined, narrow_masks, swizzle, u8x16, u32x4, unrolled, written_out};
+use crate::simd::{Vector, fold_to_all, swizzle, u8x16, unrolled, written_out};
 
 /// How many of the `vectors` of a row step back to end with it. Long rows have an even number, which saves code.
 const fn stepping_back(vectors: usize) -> usize {
     if vectors > 6 { 2 } else { 1 }
-}
-
-/// The bits that the mask of a vector gives: one for each lane, or two if it has 64.
-const fn bits_in<V: Vector>() -> usize {
-    if V::LANES == 2 { 4 } else { V::LANES }
 }
 
 /// How vectors cover a row.
@@ -38,7 +34,7 @@ impl Cover {
         let before = back * each / 16;
         let [leading, before_last, end] =
             [(vectors - 1) * each, before, before + each].map(|bits| u8x16::splat(bits as u8));
-        let lanes = u8x16::from_array([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]);
+        let lanes = u8x16::from_array(std::array::from_fn(|lane| lane as u8));
         let distinct = (lanes + (leading.less_equal(lanes) & (leading - before_last))) | end.less_equal(lanes);
         Self { back, shift: 1 << before, distinct }
     }
@@ -78,7 +74,7 @@ struct Search {
     values: Rows,
     places: *mut u32,
     pairs: usize,
-    /// The rows from one half to the other, and their bytes.
+    /// The rows from one half to the other, and their bytes, which V8 would multiply anew for each row.
     apart: usize,
     far: isize,
 }
@@ -129,11 +125,11 @@ unsafe fn search<V: Vector, const LEAST: bool, const N: usize>(search: &Search) 
                 _ => (trailing.count_ones(), trailing.trailing_ones()),
             };
             bits += count as usize;
-            unsafe { *place.add(half * apart) = first / (bits_in::<V>() / V::LANES) as u32 };
+            unsafe { *place.add(half * apart) = lanes_in::<V>(first as usize) as u32 };
         });
         start = start.wrapping_offset(values.stride);
     }
-    if V::IS_FLOAT { bits / (bits_in::<V>() / V::LANES) } else { 0 }
+    if V::IS_FLOAT { lanes_in::<V>(bits) } else { 0 }
 }
 
 /// The best of each lane, by a tree.
@@ -148,38 +144,4 @@ fn best_of<V: Vector, const LEAST: bool, const N: usize>(mut vectors: [V; N]) ->
         });
     });
     vectors[0]
-}
-
-/// The bits of a constant number of masks, which leave at most two over when they narrow to whole vectors.
-#[inline(always)]
-fn bits_of<V: Vector>(masks: &[V]) -> u64 {
-    let (each, mut bits) = (bits_in::<V>(), 0);
-    let four_bits = |mask: V| cast::<_, u32x4>(mask).to_bitmask();
-    written_out!(for part in ..4 => {
-        let rest = masks.get(part * 16 / each..).unwrap_or(&[]);
-        bits |= u64::from(match *rest {
-            [] => 0,
-            [mask] if each == 8 => cast::<_, i16x8>(mask).to_bitmask(),
-            [mask] if each == 4 => four_bits(mask),
-            [low, high] if each == 4 => four_bits(low) | four_bits(high) << 4,
-            _ => narrowed(rest).to_bitmask(),
-        }) << (16 * part);
-    });
-    bits
-}
-
-/// A byte for each bit of the first `masks`. The last repeats if they are too few.
-#[inline(always)]
-fn narrowed<V: Vector>(masks: &[V]) -> u8x16 {
-    let mask = inlined(
-        #[inline(always)]
-        |n: usize| masks[n.min(masks.len() - 1)],
-    );
-    match V::LANES {
-        2 => narrow_masks(
-            #[inline(always)]
-            |n| cast::<_, u32x4>(mask(n)),
-        ),
-        _ => narrow_masks(mask),
-    }
 }

@@ -2,6 +2,7 @@
 //!
 //! Flipping some bits of each value makes either a search for the greatest float or signed integer.
 
+mod bits;
 mod columns;
 mod held_rows;
 mod rows;
@@ -186,8 +187,8 @@ impl<V: Vector> Fold for Locate<V> {
         rows::most_cols(size_of::<V::Lane>())
     }
 
-    fn rows_as_one(&self, cols: usize) -> usize {
-        columns::rows_as_one(cols, size_of::<V::Lane>())
+    fn rows_together(&self, along_rows: bool, cols: usize) -> usize {
+        if along_rows { 1 } else { columns::rows_as_one(cols, size_of::<V::Lane>()) }
     }
 
     fn most_rows(&self, cols: usize) -> usize {

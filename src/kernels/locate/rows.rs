@@ -6,13 +6,12 @@ use std::hint::black_box;
 
 use bytemuck::cast;
 
+use super::bits::{bits_of, lanes_in};
 use super::{Found, Locate, Partials, Rank, beats};
 use crate::kernels::cursor::Cursor;
 use crate::kernels::fold::sum_of_four;
 use crate::kernels::kernel::Rows;
-use crate::simd::{
-    Number, Vector, covering_starts, fold_lanes, inlined, narrow_masks, u8x16, u16x8, u32x4, unrolled, written_out,
-};
+use crate::simd::{Number, Vector, covering_starts, fold_lanes, inlined, u8x16, u16x8, u32x4, unrolled, written_out};
 
 /// The bytes in a group of four vectors.
 pub(super) const GROUP: usize = 64;
@@ -55,16 +54,6 @@ impl<V: Vector, const LEAST: bool> Leaders<V, LEAST> {
         };
         (extreme, group)
     }
-}
-
-/// The first lane that is set among the masks of a group, if there is one.
-#[inline(always)]
-fn first_set<V: Vector>(masks: [V; 4]) -> usize {
-    let bits = match V::LANES {
-        2 | 4 => u64::from(narrow_masks(|n| cast::<_, u32x4>(masks[n])).to_bitmask()),
-        _ => (0..4).fold(0, |bits, n| bits | u64::from(cast::<_, u8x16>(masks[n]).to_bitmask()) << (16 * n)),
-    };
-    bits.trailing_zeros() as usize >> u32::from(V::LANES == 2 || V::LANES == 8)
 }
 
 // SAFETY, for every block below: that of `Fold`.
@@ -156,7 +145,8 @@ impl<V: Vector> Locate<V> {
                 let (extreme, group) = leaders[member].best();
                 let at = (group * GROUP).min(last);
                 let values = read(member, at);
-                let lane = first_set::<V>(unrolled(|n| values[n].equal(extreme)));
+                let hits: [V; 4] = unrolled(|n| values[n].equal(extreme));
+                let lane = lanes_in::<V>(bits_of(&hits).trailing_zeros() as usize);
                 unsafe { found.set(member * pairs + pair, first, (rank.flipped(extreme).lane(0), at / size + lane)) };
             });
             // Opposite infinities make the sum NaN too, so the values have the last word.
