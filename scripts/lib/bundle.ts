@@ -47,6 +47,17 @@ async function bundleWorker(): Promise<string> {
   return readFileSync(inRoot('dist/ndlane-worker.js'), 'utf8');
 }
 
+/**
+ * The bundled `module` with its body inside a function. V8 takes the variables of a function that are set once for
+ * constants, and loads and checks those of a module at each use.
+ */
+function enclosed(module: string): string {
+  const end = module.lastIndexOf('export{');
+  const exported = new Set(module.slice(end).match(/(?<=[{,]\s*)[\w$]+/g));
+  const list = `[${[...exported].join()}]`;
+  return `const ndlane=(function(){${module.slice(0, end)}return${list}})(),\n${list}=ndlane;\n${module.slice(end)}`;
+}
+
 /** Writes the JavaScript and the wasm. */
 export async function bundle(): Promise<void> {
   if (!existsSync(builtWasm('threaded'))) throw new ScriptError('There is no wasm to bundle: run `npm run build`.');
@@ -60,7 +71,8 @@ export async function bundle(): Promise<void> {
   const WASM_BASE64 = JSON.stringify(readFileSync(builtWasm('threaded'), 'base64'));
   for (const [name, plugins] of Object.entries({ index: COMMON.plugins, inline: [...COMMON.plugins, inlineAssets] })) {
     const library = { ...COMMON, plugins, entryPoints: ['js/index.ts'], define: { ...define, WASM_BASE64 } };
-    await esbuild.build({ ...library, format: 'esm', outfile: `dist/${name}.js` });
+    const { outputFiles } = await esbuild.build({ ...library, format: 'esm', write: false });
+    writeFileSync(inRoot(`dist/${name}.js`), enclosed(outputFiles[0].text));
     // For a `require` that cannot load an ES module: Node before 20.19, and Jest.
     await esbuild.build({
       ...library,
