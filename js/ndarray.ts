@@ -3,8 +3,8 @@
 import { during, fault } from './core/running.js';
 import { DTYPES, type DType, ITEMSIZES, type TypedArray, type TypedArrays } from './dtypes.js';
 import { NdError } from './errors.js';
-import { C_CONTIGUOUS, Descriptor, F_CONTIGUOUS, F_ORDER, WRITABLE } from './runtime/descriptor.js';
-import { type Grid, NO_GRID } from './runtime/grid.js';
+import { listed } from './runtime/axes.js';
+import { blank, C_CONTIGUOUS, type Descriptor, F_CONTIGUOUS, F_ORDER, WRITABLE } from './runtime/descriptor.js';
 import type { MethodsOf } from './signatures.js';
 import type { Order } from './types.js';
 
@@ -17,12 +17,16 @@ export interface Strided<Data = TypedArray> {
   offset: number;
 }
 
-/** @internal The descriptor of `value`, if it is an `NDArray`. */
-export let descriptorOf: (value: unknown) => Descriptor | undefined;
-/** @internal The grid of `value`, or one that is closed. It is slow unless that is an `NDArray`. */
-export let gridOf: (value: unknown) => Grid;
-/** @internal */
-export let wrap: (descriptor: Descriptor) => NDArray;
+/** What only the class can do, as the descriptor is private. */
+interface Access {
+  descriptorOf(value: unknown): Descriptor | undefined;
+  descriptorOrBlank(value: unknown): Descriptor;
+  wrap(descriptor: Descriptor): NDArray;
+}
+
+let access!: Access;
+/** The descriptor of the array that is being made. A field that starts with its value is a constant to V8. */
+let arriving: Descriptor | undefined;
 
 /** @internal The array behind each typed array that was lent out, which this keeps alive. */
 export const lenders: WeakMap<object, NDArray> = new WeakMap();
@@ -33,11 +37,10 @@ function own(array: NDArray): Descriptor {
   return descriptor;
 }
 
-/** The descriptor, with its shape and dtype, which a traced value works out on demand. */
+/** A descriptor with the array's shape and dtype, which a traced value works out on demand. */
 function layoutOf(array: NDArray): Descriptor {
   const descriptor = own(array);
-  descriptor.trace?.describe(descriptor);
-  return descriptor;
+  return descriptor.trace?.describe() ?? descriptor;
 }
 
 export interface NDArray<D extends DType = DType> extends MethodsOf<typeof import('./methods.js')> {
@@ -56,54 +59,59 @@ export interface NDArray<D extends DType = DType> extends MethodsOf<typeof impor
  */
 // biome-ignore lint/suspicious/noUnsafeDeclarationMerging: each operation installs the method that it declares
 export class NDArray<D extends DType = DType> {
-  readonly #descriptor: Descriptor;
+  readonly #descriptor = arriving as Descriptor;
 
   static {
-    descriptorOf = (value) => {
-      // V8 compiles this to a few instructions, and `#descriptor in value` to a call.
-      if (!(value instanceof NDArray)) return undefined;
-      try {
-        return value.#descriptor;
-      } catch {
-        return undefined;
-      }
+    access = {
+      descriptorOf(value) {
+        // V8 compiles this to a few instructions, and `#descriptor in value` to a call.
+        if (!(value instanceof NDArray)) return undefined;
+        try {
+          return value.#descriptor;
+        } catch {
+          return undefined;
+        }
+      },
+      descriptorOrBlank(value) {
+        try {
+          return (value as NDArray).#descriptor;
+        } catch {
+          return blank();
+        }
+      },
+      wrap(descriptor) {
+        arriving = descriptor;
+        return new NDArray();
+      },
     };
-    gridOf = (value) => {
-      try {
-        return (value as NDArray).#descriptor.grid;
-      } catch {
-        return NO_GRID;
-      }
-    };
-    wrap = (descriptor) => new NDArray(descriptor);
   }
 
-  private constructor(descriptor: Descriptor) {
-    if (!(descriptor instanceof Descriptor)) {
+  private constructor() {
+    if (arriving === undefined) {
       throw new NdError('argument', 'NDArray: make an array with array(), zeros() or their like');
     }
-    this.#descriptor = descriptor;
+    arriving = undefined;
   }
 
   /** The extent of each axis. */
   get shape(): readonly number[] {
     const layout = layoutOf(this);
     layout.shown ??= {};
-    layout.shown.shape ??= Object.freeze([...layout.shape]);
+    layout.shown.shape ??= Object.freeze(listed(layout.axes, 'extent'));
     return layout.shown.shape;
   }
 
   /** The distance between neighbours along each axis, in elements. */
   get strides(): readonly number[] {
-    const layout = layoutOf(this);
+    const layout = own(this);
     layout.shown ??= {};
-    layout.shown.strides ??= Object.freeze([...layout.strides]);
+    layout.shown.strides ??= Object.freeze(listed(layout.axes, 'stride'));
     return layout.shown.strides;
   }
 
   /** The number of axes. */
   get ndim(): number {
-    return layoutOf(this).shape.length;
+    return layoutOf(this).rank;
   }
 
   /** The number of elements. */
@@ -207,9 +215,9 @@ export class NDArray<D extends DType = DType> {
     return during('strided', () => {
       const descriptor = own(this);
       descriptor.pin();
-      const { shape, strides, offset, cell } = descriptor;
+      const { axes, offset, cell } = descriptor;
       const data = this.#lend(descriptor.borrow(0, Math.floor(cell.bytes / this.itemsize))) as TypedArrays[D];
-      return { data, shape: [...shape], stride: [...strides], offset };
+      return { data, shape: listed(axes, 'extent'), stride: listed(axes, 'stride'), offset };
     });
   }
 
@@ -232,6 +240,13 @@ export class NDArray<D extends DType = DType> {
     return 'NDArray';
   }
 }
+
+/** @internal The descriptor of `value`, if it is an `NDArray`. */
+export const descriptorOf: Access['descriptorOf'] = access.descriptorOf;
+/** @internal The same, or a blank one. It is quicker for an `NDArray`, and far slower for anything else. */
+export const descriptorOrBlank: Access['descriptorOrBlank'] = access.descriptorOrBlank;
+/** @internal */
+export const wrap: Access['wrap'] = access.wrap;
 
 declare global {
   /** For projects whose `lib` does not have it yet. */

@@ -2,13 +2,12 @@
 
 import { ITEMSIZES, isBigInteger } from '../dtypes.js';
 import { descriptorOf, type NDArray } from '../ndarray.js';
-import type { Descriptor } from '../runtime/descriptor.js';
+import { type Descriptor, Place } from '../runtime/descriptor.js';
 import { WeakArray } from '../runtime/frame.js';
-import { Place } from '../runtime/grid.js';
 import { typedViews } from '../runtime/views.js';
 import type { Scalar } from '../types.js';
 
-/** It opens no grid, so that V8 compiles a user's `get` for the dtypes that the user reads. */
+/** It is apart from `read`, so that V8 compiles a user's `get` for the dtypes that the user reads. */
 function firstElement({ cell, dtype, offset }: Descriptor): Scalar {
   const value = typedViews[dtype][cell.address / ITEMSIZES[dtype] + offset];
   return dtype === Place.Bool ? value !== 0 : value;
@@ -22,7 +21,8 @@ function isBig(operand: unknown): boolean {
 /** The value of a new 0-d `result`, which is disposed. It is a bigint only if one of the `inputs` has such too. */
 export function toScalar(result: NDArray, ...inputs: unknown[]): Scalar {
   const descriptor = descriptorOf(result) as Descriptor;
-  const value = descriptor.isLegible ? firstElement(descriptor) : result.item();
+  const isLegible = descriptor.quickRank >= 0 && descriptor.cell.address !== 0;
+  const value = isLegible ? firstElement(descriptor) : result.item();
   result.dispose();
   return typeof value === 'bigint' && !inputs.some(isBig) ? Number(value) : value;
 }

@@ -2,7 +2,8 @@
 
 import { DTYPES, type DType } from '../dtypes.js';
 import { descriptorOf, type NDArray, wrap } from '../ndarray.js';
-import { Descriptor, type Trace } from '../runtime/descriptor.js';
+import { Axis, END } from '../runtime/axes.js';
+import { blank, Descriptor, type Trace } from '../runtime/descriptor.js';
 import { WeakArray } from '../runtime/frame.js';
 import { Remote } from '../runtime/remote.js';
 import { isAbsent } from './options.js';
@@ -37,7 +38,7 @@ export class Node implements Trace {
   /** Whether `replay.ts` has come to this step, and whether that has made it an input. */
   isTried = false;
   isComputed = false;
-  #isDescribed = false;
+  #layout: Descriptor | undefined = undefined;
 
   /** The nodes that this depends on and then itself, as `src/wasm/calls/engine.rs` reads them. */
   steps(): unknown[] {
@@ -54,13 +55,13 @@ export class Node implements Trace {
     return steps;
   }
 
-  describe(descriptor: Descriptor): void {
-    if (this.#isDescribed) return;
+  describe(): Descriptor {
+    if (this.#layout) return this.#layout;
     const [shape, dtype] = during('fuse', () => describeTraced.call(open(this).steps()));
-    descriptor.shape = shape;
-    descriptor.size = shape.reduce((product, extent) => product * extent, 1);
-    descriptor.dtype = DTYPES.indexOf(dtype);
-    this.#isDescribed = true;
+    const axes = shape.reduceRight((next, extent) => new Axis(extent, 0, next), END);
+    const size = shape.reduce((product, extent) => product * extent, 1);
+    this.#layout = new Descriptor(undefined, DTYPES.indexOf(dtype), axes, shape.length, size, 0, 0, 0);
+    return this.#layout;
   }
 }
 
@@ -95,7 +96,7 @@ export function toNode(operand: unknown): Node {
 
 /** The array that stands for `node` in the user's function. */
 export function standIn(node: Node): NDArray {
-  const descriptor = new Descriptor([], []);
+  const descriptor = blank();
   descriptor.trace = node;
   return wrap(descriptor);
 }

@@ -1,8 +1,10 @@
 /** Single elements. The plain cases are done here, and Rust does or refuses the rest. */
+// biome-ignore-all lint/complexity/noArguments: named parameters take less of V8's budget for inlining than a list
 
 import { install, method } from '../core/operation.js';
 import { during, fault } from '../core/running.js';
-import { descriptorOf, gridOf, type NDArray } from '../ndarray.js';
+import { descriptorOrBlank, type NDArray } from '../ndarray.js';
+import { locate, locateAny, read, write } from '../runtime/elements.js';
 import { Remote } from '../runtime/remote.js';
 import type { Writes } from '../signatures.js';
 import type { DTypeOf, Elements, Scalar } from '../types.js';
@@ -17,30 +19,24 @@ const remoteSet = new Remote<void>('set');
 const remoteItem = new Remote<Scalar>('item');
 const remoteSetItem = new Remote<void>('setItem');
 
-/** Opens the array's grid, and finds the element at all but the last `spare` of `indices`. It is −1 if either fails. */
-function locate(array: unknown, spare: number, ...indices: unknown[]): number {
-  const descriptor = descriptorOf(array);
-  const count = indices.length - spare;
-  if (descriptor?.shape.length !== count || !descriptor.openGrid()) return -1;
-  const { shape, strides } = descriptor;
-  let { offset } = descriptor;
-  for (let axis = 0; axis < count; axis++) {
-    const index = indices[axis];
-    if (typeof index !== 'number' || (index | 0) !== index || index >= shape[axis] || index < -shape[axis]) return -1;
-    offset += (index < 0 ? index + shape[axis] : index) * strides[axis];
-  }
-  return offset;
-}
-
 /** Rust gives every integer as a bigint. */
 const narrowed = (array: unknown, value: Scalar): Scalar =>
   typeof value === 'bigint' && (array as NDArray).itemsize < 8 ? Number(value) : value;
 
-const getInRust = (array: unknown, ...indices: unknown[]): Scalar =>
-  during('get', () => narrowed(array, remoteGet.call(array, indices)));
+function getAny(this: unknown, ...indices: unknown[]): Scalar {
+  const array = descriptorOrBlank(this);
+  const offset = locateAny(array, indices);
+  if (offset >= 0) return read(array.dtype, array.cell.address, offset);
+  return during('get', () => narrowed(this, remoteGet.call(this, indices)));
+}
 
-const setInRust = (array: unknown, ...args: unknown[]): void =>
-  during('set', () => remoteSet.call(array, args.slice(0, -1), args.at(-1)));
+function setAny(this: unknown, ...args: unknown[]): void {
+  const array = descriptorOrBlank(this);
+  const value = args.pop();
+  const offset = locateAny(array, args);
+  if (offset >= 0 && write(array, offset, value)) return;
+  during('set', () => remoteSet.call(this, args, value));
+}
 
 /** Installs a method that is too quick to afford `method`. */
 function bare<Signature>(fn: (this: unknown, ...args: unknown[]) => unknown, name: string): Signature {
@@ -54,16 +50,10 @@ function bare<Signature>(fn: (this: unknown, ...args: unknown[]) => unknown, nam
  * @example
  * nd.array([[1, 2], [3, 4]]).get(1, -1); // 4
  */
-export const get: Reads<number[]> = bare(function (...indices) {
-  let grid = gridOf(this);
-  // Constant places let the compiler do without the list.
-  let offset = grid.locate(indices.length, indices[0], indices[1], indices[2], indices[3]);
-  if (offset < 0) {
-    offset = locate(this, 0, ...indices) | 0;
-    if (offset < 0) return getInRust(this, ...indices);
-    grid = gridOf(this);
-  }
-  return grid.read(offset);
+export const get: Reads<number[]> = bare(function (i, j, k, l) {
+  const array = descriptorOrBlank(this);
+  const offset = locate(array, arguments.length, i, j, k, l);
+  return offset < 0 ? getAny.apply(this, arguments as never) : read(array.dtype, array.cell.address, offset);
 }, 'get');
 
 /**
@@ -72,15 +62,12 @@ export const get: Reads<number[]> = bare(function (...indices) {
  * @example
  * nd.zeros([2, 2]).set(0, 1, 7).tolist(); // [[0, 7], [0, 0]]
  */
-export const set: Writes<[...indices: number[], value: Scalar]> = bare(function (...args) {
-  const last = args.length - 1;
-  let grid = gridOf(this);
-  let offset = grid.locate(last, args[0], args[1], args[2], args[3]);
-  if (offset < 0) {
-    offset = locate(this, 1, ...args) | 0;
-    grid = gridOf(this);
-  }
-  if (offset < 0 || !grid.write(offset, args[last])) setInRust(this, ...args);
+export const set: Writes<[...indices: number[], value: Scalar]> = bare(function (i, j, k, l, m) {
+  const array = descriptorOrBlank(this);
+  const count = arguments.length - 1;
+  const offset = locate(array, count, i, j, k, l);
+  const value = count === 2 ? k : count === 1 ? j : count === 3 ? l : m;
+  if (offset < 0 || !write(array, offset, value)) setAny.apply(this, arguments as never);
   return this;
 }, 'set');
 

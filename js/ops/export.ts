@@ -7,6 +7,7 @@ import { readOptions } from '../core/options.js';
 import { during, fault, temporary } from '../core/running.js';
 import { CLASSES, type DType, isHalf, type TypedArray, type TypedArrays } from '../dtypes.js';
 import type { NDArray } from '../ndarray.js';
+import { listed } from '../runtime/axes.js';
 import { Remote } from '../runtime/remote.js';
 import type { Method } from '../signatures.js';
 import type { DTypeOf, Elements, Order, Scalar } from '../types.js';
@@ -81,7 +82,7 @@ function nest(values: TypedArray, shape: readonly number[], isBool: boolean): Ne
  * nd.arange(4).reshape([2, 2]).tolist(); // [[0, 1], [2, 3]]
  */
 export const tolist: { '~method'<A>(this: A): Nested<Elements[DTypeOf<A>]> } = method('tolist', (a) => {
-  const { shape } = target(a);
+  const shape = listed(target(a).axes, 'extent');
   let [count, cost] = [1, 0];
   for (const extent of shape) {
     // A list takes as much room as about eight values.

@@ -2,10 +2,10 @@
 
 import { fault } from '../core/running.js';
 import { CLASSES, ITEMSIZES, type TypedArray } from '../dtypes.js';
-import { Grid, NO_GRID, Place } from './grid.js';
+import { type Axis, END, listed } from './axes.js';
 import { Cell, now, type Owner, pageIn, pin, release, tick, unpin } from './heap.js';
 import type { Scope } from './scope.js';
-import { heapBytes, typedViews } from './views.js';
+import { heapBytes } from './views.js';
 
 /** The bits of {@link Descriptor.flags}, as in `src/wasm/argument.rs`. */
 export const WRITABLE = 1;
@@ -14,13 +14,25 @@ export const C_CONTIGUOUS = 4;
 export const F_CONTIGUOUS = 8;
 export const PLAIN = 16;
 
+/** Places in `DTYPES`. The bundle has the members of an enum as literals, and constants as variables. */
+export enum Place {
+  Bool = 0,
+  Int64 = 4,
+  Uint8,
+  Uint64 = 8,
+  Float16,
+  BFloat16,
+  Float32,
+  Float64,
+}
+
 /** The cell of an array that has no elements to reach. */
 const NOWHERE = new Cell(0);
 
 /** A value inside `fuse`, which stands for an array. */
 export interface Trace {
-  /** Fills in the shape and the dtype. */
-  describe(descriptor: Descriptor): void;
+  /** A descriptor that has its shape and dtype. */
+  describe(): Descriptor;
 }
 
 /** What has been handed to the user, which few arrays have. */
@@ -31,52 +43,59 @@ interface Shown {
   isPinned?: boolean;
 }
 
+/** Its fields are declared as those of an `Axis` are, and for the same reason. */
 export class Descriptor {
-  owner: Owner | undefined = undefined;
-  cell: Cell = NOWHERE;
-  /** The place in `DTYPES`. */
-  dtype = 0;
-  flags = 0;
-  offset = 0;
-  size = 0;
-  ews = 0;
-  shape: number[];
-  strides: number[];
-  /** Made when an element is first asked for. */
-  grid: Grid = NO_GRID;
-  scope: Scope | undefined = undefined;
-  trace: Trace | undefined = undefined;
-  shown: Shown | undefined = undefined;
+  declare readonly axes: Axis;
+  declare readonly rank: number;
+  /** The same, but for a half type, which only Rust converts: no count of indices equals that one's. */
+  declare readonly quickRank: number;
+  declare readonly dtype: Place;
+  declare readonly flags: number;
+  declare readonly offset: number;
+  declare readonly size: number;
+  declare readonly ews: number;
+  declare owner: Owner | undefined;
+  declare cell: Cell;
+  declare scope: Scope | undefined;
+  declare trace: Trace | undefined;
+  declare shown: Shown | undefined;
 
-  constructor(shape: number[], strides: number[]) {
-    this.shape = shape;
-    this.strides = strides;
-  }
-
-  hold(owner: Owner): void {
+  /** Takes a hold on the buffer of `owner`. */
+  constructor(
+    owner: Owner | undefined,
+    dtype: Place,
+    axes: Axis,
+    rank: number,
+    size: number,
+    flags: number,
+    offset: number,
+    ews: number,
+  ) {
+    this.axes = axes;
+    this.rank = rank;
+    this.quickRank = dtype === Place.Float16 || dtype === Place.BFloat16 ? -2 : rank;
+    this.dtype = dtype;
+    this.flags = flags;
+    this.offset = offset;
+    this.size = size;
+    this.ews = ews;
     this.owner = owner;
-    this.cell = owner.cell;
-    owner.cell.holders++;
+    this.cell = owner === undefined ? NOWHERE : owner.cell;
+    this.scope = this.trace = this.shown = undefined;
+    if (owner !== undefined) owner.cell.holders++;
   }
 
   /** The same layout with a hold of its own, in no scope. */
   alias(): Descriptor {
-    const alias = new Descriptor(this.shape, this.strides);
-    alias.dtype = this.dtype;
-    alias.flags = this.flags;
-    alias.offset = this.offset;
-    alias.size = this.size;
-    alias.ews = this.ews;
-    alias.hold(this.liveOwner());
-    return alias;
+    const { dtype, axes, rank, size, flags, offset, ews } = this;
+    return new Descriptor(this.liveOwner(), dtype, axes, rank, size, flags, offset, ews);
   }
 
   dispose(): void {
     const { cell } = this;
-    if (!this.owner) return;
+    if (this.owner === undefined) return;
     this.owner = this.scope = undefined;
     this.cell = NOWHERE;
-    this.grid = NO_GRID;
     if (this.shown?.isPinned) unpin(cell);
     this.shown = undefined;
     release(cell);
@@ -92,7 +111,8 @@ export class Descriptor {
 
   liveOwner(): Owner {
     if (!this.isDisposed && this.owner) return this.owner;
-    if (!this.trace) throw fault('disposed', `the array of shape [${this.shape.join(', ')}] has been disposed`);
+    if (!this.trace)
+      throw fault('disposed', `the array of shape [${listed(this.axes, 'extent').join(', ')}] has been disposed`);
     throw fault('argument', 'cannot take a traced value: fuse runs element-wise operations, and one reduction last');
   }
 
@@ -104,22 +124,6 @@ export class Descriptor {
     }
     this.cell.lastUsed = now();
     return this.cell;
-  }
-
-  /** Whether a typed array shows the values now: not if they are spilled, or of a half type, which only Rust converts. */
-  get isLegible(): boolean {
-    return this.cell.address !== 0 && this.dtype !== Place.Float16 && this.dtype !== Place.BFloat16;
-  }
-
-  /** Tells whether the grid could be opened. */
-  openGrid(): boolean {
-    if (this.grid.isOpen) return true;
-    if (!this.isLegible) return false;
-    if (this.grid === NO_GRID) {
-      this.grid = new Grid(this.shape, this.strides, this.offset, this.dtype, (this.flags & WRITABLE) !== 0);
-    }
-    this.grid.open(typedViews[this.dtype], this.cell.address);
-    return true;
   }
 
   /** A typed array over `length` elements from `first` on in the buffer. The next call may outdate it. */
@@ -139,3 +143,6 @@ export class Descriptor {
     return this.shown;
   }
 }
+
+/** The descriptor of no array. */
+export const blank = (): Descriptor => new Descriptor(undefined, Place.Bool, END, 0, 0, 0, 0, 0);

@@ -3,6 +3,7 @@
 import { fault } from '../core/running.js';
 import { dtypeOfTypedArray } from '../dtypes.js';
 import { descriptorOf, type NDArray, wrap } from '../ndarray.js';
+import { Axis, END } from './axes.js';
 import { Descriptor } from './descriptor.js';
 import { adopt, heapState, makeRoom, now, type Owner, tick } from './heap.js';
 import { core } from './instance.js';
@@ -82,8 +83,7 @@ function reserve(slots: number): void {
 
 function writeDescriptor(descriptor: Descriptor): void {
   const { handle } = descriptor.use();
-  const { shape, strides } = descriptor;
-  const rank = shape.length;
+  const { rank } = descriptor;
   const slots = heapDoubles;
   const first = at;
   slots[first] = handle;
@@ -91,9 +91,9 @@ function writeDescriptor(descriptor: Descriptor): void {
   slots[first + 2] = descriptor.flags;
   slots[first + 3] = descriptor.offset;
   slots[first + 4] = rank;
-  for (let axis = 0; axis < rank; axis++) {
-    slots[first + 5 + axis] = shape[axis];
-    slots[first + 5 + rank + axis] = strides[axis];
+  for (let axis = descriptor.axes, slot = first + 5; axis !== END; axis = axis.next, slot++) {
+    slots[slot] = axis.extent;
+    slots[slot + rank] = axis.stride;
   }
   at = first + 5 + 2 * rank;
   known[knownCount++] = descriptor.owner;
@@ -181,24 +181,22 @@ function ownerOf(handle: number, mayBeKnown: boolean, address: number, bytes: nu
   return owner;
 }
 
-function readIntegers(first: number, count: number): number[] {
-  const integers = new Array<number>(count);
-  for (let index = 0; index < count; index++) integers[index] = heapDoubles[first + index] | 0;
-  return integers;
-}
-
 function readArray(): NDArray {
   const slots = heapDoubles;
   const first = at;
   const rank = slots[first + 9] | 0;
   at = first + 10 + 2 * rank;
-  const descriptor = new Descriptor(readIntegers(first + 10, rank), readIntegers(first + 10 + rank, rank));
-  descriptor.dtype = slots[first + 4] | 0;
-  descriptor.flags = slots[first + 5] | 0;
-  descriptor.offset = slots[first + 6] | 0;
-  descriptor.size = slots[first + 7] | 0;
-  descriptor.ews = slots[first + 8] | 0;
-  descriptor.hold(ownerOf(slots[first] >>> 0, slots[first + 1] !== 0, slots[first + 2] >>> 0, slots[first + 3] | 0));
+  let axes = END;
+  for (let slot = first + 9 + rank; slot > first + 9; slot--) {
+    axes = new Axis(slots[slot] | 0, slots[slot + rank] | 0, axes);
+  }
+  const dtype = slots[first + 4] | 0;
+  const flags = slots[first + 5] | 0;
+  const offset = slots[first + 6] | 0;
+  const size = slots[first + 7] | 0;
+  const ews = slots[first + 8] | 0;
+  const owner = ownerOf(slots[first] >>> 0, slots[first + 1] !== 0, slots[first + 2] >>> 0, slots[first + 3] | 0);
+  const descriptor = new Descriptor(owner, dtype, axes, rank, size, flags, offset, ews);
   currentScope?.add(descriptor);
   return wrap(descriptor);
 }

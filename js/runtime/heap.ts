@@ -4,7 +4,6 @@
  */
 
 import { fault } from '../core/running.js';
-import { closeGrids } from './grid.js';
 import { core } from './instance.js';
 import { PAGE_BYTES } from './load.js';
 import { closeSlab, copyOut, type Slab, spilledBytes, takeBack } from './spill.js';
@@ -169,7 +168,6 @@ function spillDownTo(target: number): void {
       dequeue(cell);
       enqueue(cell);
     } else if (copyOut(cell)) {
-      closeGrids();
       free(cell);
       budget = Math.max(LEAST_BUDGET, budget - (cell.bytes + OVERHEAD) / DECAY);
     } else {

@@ -4,47 +4,34 @@
  */
 
 import { descriptorOf, type NDArray, wrap } from '../ndarray.js';
+import { Axis, after, END, isInt32, placeOn } from './axes.js';
 import { C_CONTIGUOUS, Descriptor, F_CONTIGUOUS, F_ORDER, PLAIN, WRITABLE } from './descriptor.js';
 import { currentScope } from './scope.js';
 
 const MOST_AXES = 8;
 
-const isInt32 = (value: unknown): value is number => typeof value === 'number' && (value | 0) === value;
-
-/** The constant step of a walk from the axis `first` in steps of `next`, or 0 if there is none. */
-function stepOf(shape: number[], strides: number[], first: number, next: number): number {
-  let step = 1;
-  for (let axis = first, walked = 1; axis >= 0 && axis < shape.length; axis += next) {
-    if (shape[axis] === 1) continue;
-    if (walked === 1) step = strides[axis];
-    else if (strides[axis] !== step * walked) return 0;
-    walked *= shape[axis];
-  }
-  return step;
-}
-
 /** The view of `base` with a layout that lies within its own. `Layout::new` has the rules for the flags. */
-function viewOf(base: Descriptor, shape: number[], strides: number[], offset: number): NDArray | undefined {
+function viewOf(base: Descriptor, axes: Axis, offset: number): NDArray | undefined {
   // This comes last, as a getter among the arguments may have disposed the array.
-  if (base.cell.address === 0 || !base.owner) return undefined;
+  if (base.cell.address === 0) return undefined;
+  let rank = 0;
   let size = 1;
   let isPlain = true;
-  for (let axis = shape.length - 1; axis >= 0; axis--) {
-    isPlain &&= strides[axis] === size;
-    size *= shape[axis];
+  // The constant step of a walk in each order, or 0 if there is none.
+  let inC = 1;
+  let inF = 1;
+  for (let axis = axes; axis !== END; axis = axis.next, rank++) {
+    const { extent, stride, next } = axis;
+    isPlain &&= stride === next.extent * next.stride;
+    if (extent === 1) continue;
+    inC = size === 1 || inC === extent * stride ? stride : 0;
+    inF = size === 1 ? stride : stride === inF * size ? inF : 0;
+    size *= extent;
   }
-  const inC = stepOf(shape, strides, shape.length - 1, -1);
-  const inF = stepOf(shape, strides, 0, 1);
   const isF = (inC === 1) === (inF === 1) ? (base.flags & F_ORDER) !== 0 : inF === 1;
   const contiguity = (inC === 1 ? C_CONTIGUOUS : 0) | (inF === 1 ? F_CONTIGUOUS : 0);
-
-  const view = new Descriptor(shape, strides);
-  view.dtype = base.dtype;
-  view.flags = (base.flags & WRITABLE) | contiguity | (isF ? F_ORDER : isPlain ? PLAIN : 0);
-  view.offset = offset;
-  view.size = size;
-  view.ews = isF ? inF : inC;
-  view.hold(base.owner);
+  const flags = (base.flags & WRITABLE) | contiguity | (isF ? F_ORDER : isPlain ? PLAIN : 0);
+  const view = new Descriptor(base.owner, base.dtype, axes, rank, size, flags, offset, isF ? inF : inC);
   currentScope?.add(view);
   return wrap(view);
 }
@@ -58,19 +45,17 @@ function place(bound: unknown, otherwise: number, extent: number): number {
 /** Takes indices, `':'`, and rising ranges as lists. */
 export function plainSlice(a: unknown, specs: readonly unknown[]): NDArray | undefined {
   const base = descriptorOf(a);
-  if (!base || base.size === 0 || specs.length > base.shape.length) return undefined;
-  let rank = base.shape.length;
-  for (let axis = 0; axis < specs.length; axis++) if (typeof specs[axis] === 'number') rank--;
-  const shape = new Array<number>(rank);
-  const strides = new Array<number>(rank);
+  if (base === undefined || base.size === 0 || specs.length > base.rank) return undefined;
+  let axes = after(base.axes, specs.length);
   let { offset } = base;
-  for (let axis = 0, kept = 0; axis < base.shape.length; axis++) {
-    const spec = axis < specs.length ? specs[axis] : ':';
-    let extent = base.shape[axis];
-    let stride = base.strides[axis];
+  for (let position = specs.length - 1; position >= 0; position--) {
+    const spec = specs[position];
+    const axis = after(base.axes, position);
+    let { extent, stride } = axis;
     if (typeof spec === 'number') {
-      if (!isInt32(spec) || spec >= extent || spec < -extent) return undefined;
-      offset += Math.imul(spec < 0 ? spec + extent : spec, stride);
+      const index = placeOn(axis, spec);
+      if (index < 0) return undefined;
+      offset += Math.imul(index, stride);
       continue;
     }
     if (Array.isArray(spec)) {
@@ -85,28 +70,26 @@ export function plainSlice(a: unknown, specs: readonly unknown[]): NDArray | und
     } else if (spec !== ':') {
       return undefined;
     }
-    shape[kept] = extent;
-    strides[kept++] = stride;
+    axes = new Axis(extent, stride, axes);
   }
-  return viewOf(base, shape, strides, offset);
+  return viewOf(base, axes, offset);
 }
 
-/** Takes no `axes`, or a list of them that counts from the start. */
-export function plainTranspose(a: unknown, axes: unknown): NDArray | undefined {
+/** Takes no `order`, or a list of axes that counts from the start. */
+export function plainTranspose(a: unknown, order: unknown): NDArray | undefined {
   const base = descriptorOf(a);
-  if (!base || base.size === 0) return undefined;
-  const rank = base.shape.length;
-  if (axes !== undefined && !(Array.isArray(axes) && axes.length === rank)) return undefined;
-  const shape = new Array<number>(rank);
-  const strides = new Array<number>(rank);
-  for (let axis = 0, seen = 0; axis < rank; axis++) {
-    const from: unknown = axes ? axes[axis] : rank - 1 - axis;
+  if (base === undefined || base.size === 0) return undefined;
+  const { rank } = base;
+  if (order !== undefined && !(Array.isArray(order) && order.length === rank)) return undefined;
+  let axes = END;
+  for (let position = rank - 1, seen = 0; position >= 0; position--) {
+    const from: unknown = order === undefined ? rank - 1 - position : order[position];
     if (!isInt32(from) || from < 0 || from >= rank || seen & (1 << from)) return undefined;
     seen |= 1 << from;
-    shape[axis] = base.shape[from];
-    strides[axis] = base.strides[from];
+    const { extent, stride } = after(base.axes, from);
+    axes = new Axis(extent, stride, axes);
   }
-  return viewOf(base, shape, strides, base.offset);
+  return viewOf(base, axes, base.offset);
 }
 
 /** Takes an array that has the layout of a new one, and a list of extents. */
@@ -127,7 +110,7 @@ export function plainReshape(a: unknown, extents: unknown): NDArray | undefined 
   }
   if (open < 0 ? known !== base.size : base.size % known !== 0) return undefined;
   if (open >= 0) shape[open] = (base.size / known) | 0;
-  const strides = new Array<number>(rank);
-  for (let axis = rank - 1, stride = 1; axis >= 0; stride *= shape[axis--]) strides[axis] = stride;
-  return viewOf(base, shape, strides, base.offset);
+  let axes = END;
+  for (let axis = rank - 1; axis >= 0; axis--) axes = new Axis(shape[axis], axes.extent * axes.stride, axes);
+  return viewOf(base, axes, base.offset);
 }

@@ -17,9 +17,10 @@ const MOST_REDUCED = 2 ** 17;
 const isReady = ({ flags, cell }: Descriptor): boolean => (flags & PLAIN) !== 0 && cell.address !== 0;
 
 function isLike(model: Descriptor, other: Descriptor): boolean {
-  const { shape } = model;
-  if (other.dtype !== model.dtype || other.shape.length !== shape.length || !isReady(other)) return false;
-  for (let axis = 0; axis < shape.length; axis++) if (other.shape[axis] !== shape[axis]) return false;
+  if (other.dtype !== model.dtype || other.rank !== model.rank || !isReady(other)) return false;
+  for (let own = model.axes, theirs = other.axes; own !== theirs; own = own.next, theirs = theirs.next) {
+    if (own.extent !== theirs.extent) return false;
+  }
   return true;
 }
 
@@ -68,12 +69,8 @@ export function shortcut(remote: Remote, a: unknown, b: unknown): NDArray | unde
   const bytes = size * ITEMSIZES[dtype];
   if (address + bytes + 4 > heapBytes.length) refreshViews();
 
-  const result = new Descriptor(first.shape, first.strides);
-  result.dtype = dtype;
-  result.flags = first.flags | WRITABLE;
-  result.size = size;
-  result.ews = 1;
-  result.hold(adopt(handle >>> 0, address, bytes));
+  const owner = adopt(handle >>> 0, address, bytes);
+  const result = new Descriptor(owner, dtype, first.axes, first.rank, size, first.flags | WRITABLE, 0, 1);
   currentScope?.add(result);
   trim();
   return wrap(result);
@@ -95,7 +92,7 @@ export function reductionShortcut(remote: Remote, a: unknown): number {
 /** The product of `a` and `b`, if they are small, plain vectors of floats that are alike. Else NaN. */
 export function dotShortcut(a: unknown, b: unknown): number {
   const [first, second] = [descriptorOf(a), descriptorOf(b)];
-  if (!first || !second || first.shape.length !== 1 || first.size > MOST_ELEMENTS) return NaN;
+  if (!first || !second || first.rank !== 1 || first.size > MOST_ELEMENTS) return NaN;
   if (!isReady(first) || !isLike(first, second)) return NaN;
   tick();
   try {

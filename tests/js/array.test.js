@@ -330,6 +330,18 @@ test('get and set reach the same element on first use and later, at any rank and
   assert.throws(() => wide.set(1, 1, 5), /^NdError: set: /);
 });
 
+test('an empty array has no element, however large its strides are', () => {
+  for (let rank = 1; rank <= 5; rank++) {
+    for (let empty = 0; empty < rank; empty++) {
+      const shape = Array.from({ length: rank }, (_, axis) => (axis === empty ? 0 : 2));
+      const a = nd.zeros([4]).asStrided({ shape, strides: shape.map(() => 2 ** 30) });
+      const last = shape.map((extent) => Math.max(extent - 1, 0));
+      assert.throws(() => a.get(...last), refusal('index', /^get: /));
+      assert.throws(() => a.set(...last, 1), refusal('index', /^set: /));
+    }
+  }
+});
+
 test('get and set keep to their own array, when thousands take turns', () => {
   const table = nd.zeros([5000, 2], { dtype: 'int32' });
   const rows = [...table];
