@@ -37,63 +37,81 @@ function writeTask(spec: Case, folder: string): Task {
   };
 }
 
-/** `folder` takes the case's files. */
-export async function measure(
-  spec: Case,
-  entrants: Entrant[],
-  { rounds, sliceMs }: Pace,
-  folder: string,
-): Promise<Pick<Row, 'outcomes' | 'scaling'>> {
-  const task = writeTask(spec, folder);
-  const runs = entrants.map((entrant) => ({
-    entrant,
-    samples: [] as number[],
-    spentMs: 0,
-    absence: undefined as Absence | undefined,
-  }));
+/** What one entrant has done in a case. */
+interface Run {
+  entrant: Entrant;
+  samples: number[];
+  spentMs: number;
+  absence?: Absence;
+}
 
-  /** Takes `step` for each entrant in turn that is still in the case. */
-  async function inTurn(order: typeof runs, step: (run: (typeof runs)[number]) => Promise<unknown>): Promise<void> {
-    for (const run of order.filter(({ absence }) => !absence)) {
-      await step(run).catch((error: Error) => {
-        run.absence = { status: 'failed', note: error.message };
-      });
-    }
-  }
-
-  await inTurn(runs, async (run) => {
-    const { locate } = run.entrant.host;
-    const own = { ...task, inputFiles: task.inputFiles.map(locate), expectedFile: locate(task.expectedFile) };
-    await run.entrant.start();
-    const state = await run.entrant.ask('prepare', { task: own, warmMs: 3 * sliceMs });
-    if (state.status === 'ready') return;
-    run.absence = state;
-    await run.entrant.ask('release', {});
-  });
-  for (let round = 0; round < rounds; round++) {
-    // The order turns round, so that nobody always follows the same neighbour.
-    await inTurn(round % 2 ? runs.toReversed() : runs, async (run) => {
-      if (run.spentMs > Math.max(BUDGET_MS, 3 * rounds * sliceMs)) return;
-      const start = performance.now();
-      run.samples.push(...(await run.entrant.ask('time', { sliceMs })));
-      run.spentMs += performance.now() - start;
+/** Takes `step` for each entrant in turn that is still in the case. */
+async function inTurn(runs: Run[], step: (run: Run) => Promise<unknown>): Promise<void> {
+  for (const run of runs.filter(({ absence }) => !absence)) {
+    await step(run).catch((error: Error) => {
+      run.absence = { status: 'failed', note: error.message };
     });
   }
-  let scaling: number | undefined;
-  const mostThreads = Math.max(2, ...entrants.map(({ lane }) => lane.threads));
-  await inTurn(runs, async ({ entrant }) => {
-    if (entrant.lane.library === 'ndlane' && entrant.lane.threads === mostThreads) {
-      const pairs = Math.ceil((rounds * sliceMs) / SCALING_SLICE_MS);
-      scaling = median(await entrant.ask('scale', { pairs, sliceMs: SCALING_SLICE_MS }));
-    }
-    await entrant.ask('release', {});
-  });
+}
 
-  const outcomes: Row['outcomes'] = Object.fromEntries(
-    runs.map(({ entrant, samples, absence }) => [
-      labelOf(entrant.lane),
-      absence ?? { status: 'timed', min: Math.min(...samples), median: median(samples), samples: samples.length },
-    ]),
-  );
-  return { outcomes, scaling };
+async function prepare(run: Run, task: Task, warmMs: number): Promise<void> {
+  const { locate } = run.entrant.host;
+  const own = { ...task, inputFiles: task.inputFiles.map(locate), expectedFile: locate(task.expectedFile) };
+  await run.entrant.start();
+  const state = await run.entrant.ask('prepare', { task: own, warmMs });
+  if (state.status === 'ready') return;
+  run.absence = state;
+  await run.entrant.ask('release', {});
+}
+
+/** A case, and the times that its passes have gathered. */
+export class Measurement {
+  readonly #runs: Run[];
+  readonly #scalings: number[] = [];
+
+  constructor(
+    readonly spec: Case,
+    entrants: Entrant[],
+    readonly pace: Pace,
+  ) {
+    this.#runs = entrants.map((entrant) => ({ entrant, samples: [], spentMs: 0 }));
+  }
+
+  /** Takes the rounds that fall to `pass`, which is one of `passes`. `folder` takes the case's files. */
+  async take(pass: number, passes: number, folder: string): Promise<void> {
+    const { rounds, sliceMs } = this.pace;
+    const [first, end] = [pass, pass + 1].map((done) => Math.ceil((rounds * done) / passes));
+    if (first === end) return;
+    const hasTime = ({ spentMs }: Run) => spentMs <= Math.max(BUDGET_MS, 3 * rounds * sliceMs);
+    const runs = this.#runs.filter(hasTime);
+    const task = writeTask(this.spec, folder);
+
+    await inTurn(runs, (run) => prepare(run, task, 3 * sliceMs));
+    for (let round = first; round < end; round++) {
+      // The order turns round, so that nobody always follows the same neighbour.
+      await inTurn((round % 2 ? runs.toReversed() : runs).filter(hasTime), async (run) => {
+        const start = performance.now();
+        run.samples.push(...(await run.entrant.ask('time', { sliceMs })));
+        run.spentMs += performance.now() - start;
+      });
+    }
+    const mostThreads = Math.max(2, ...this.#runs.map(({ entrant }) => entrant.lane.threads));
+    await inTurn(runs, async ({ entrant }) => {
+      if (entrant.lane.library === 'ndlane' && entrant.lane.threads === mostThreads) {
+        const pairs = Math.ceil(((end - first) * sliceMs) / SCALING_SLICE_MS);
+        this.#scalings.push(...(await entrant.ask('scale', { pairs, sliceMs: SCALING_SLICE_MS })));
+      }
+      await entrant.ask('release', {});
+    });
+  }
+
+  get result(): Pick<Row, 'spec' | 'outcomes' | 'scaling'> {
+    const outcomes: Row['outcomes'] = Object.fromEntries(
+      this.#runs.map(({ entrant, samples, absence }) => [
+        labelOf(entrant.lane),
+        absence ?? { status: 'timed', min: Math.min(...samples), median: median(samples), samples: samples.length },
+      ]),
+    );
+    return { spec: this.spec, outcomes, scaling: this.#scalings.length > 0 ? median(this.#scalings) : undefined };
+  }
 }

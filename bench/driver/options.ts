@@ -22,8 +22,9 @@ Runs the cases whose names contain a PATTERN: "bias", "matmul large", "[1024]".
   -s, --suite A,B       ${Object.keys(SUITES).join(', ')} or all. Default: core and jobs, or all if there is a PATTERN
   -l, --libraries A,B   ${LIBRARIES.join(', ')}, or peers for the five JS libraries
   -t, --threads A,B     thread counts, for the libraries that have threads. Default: 1 and every core
-  -q, --quick           3 rounds of 10 ms
+  -q, --quick           3 rounds of 10 ms, in one pass
       --rounds N        interleaved rounds. Default: 7, or 70 for sizes
+      --passes N        passes through the cases, among which the rounds are dealt. Default: 3
       --slice MS        each library's time in a round. Default: 20, or 4 for sizes
       --chromium        runs the libraries in Chromium, not Node
       --model           runs examples/embeddings beside onnxruntime-web instead. It takes --threads and --rounds
@@ -45,6 +46,7 @@ const FLAGS = {
   quick: { ...flag, short: 'q' },
   help: { ...flag, short: 'h' },
   rounds: text,
+  passes: text,
   slice: text,
   chromium: flag,
   footprint: flag,
@@ -58,7 +60,8 @@ const FLAGS = {
 type Parsed = ReturnType<typeof parseArgs<{ options: typeof FLAGS; allowPositionals: true }>>;
 
 /** The flags as they were given, and the run that they ask for. */
-export type Options = Parsed['values'] & {
+export type Options = Omit<Parsed['values'], 'passes'> & {
+  passes: number;
   cases: { suite: SuiteName; spec: Case }[];
   lanes: Lane[];
   takesPart(lane: Lane, suite: SuiteName): boolean;
@@ -111,6 +114,7 @@ export function parseOptions(args: string[]): Options {
     ...values,
     cases,
     lanes,
+    passes: count('passes', values.passes ?? (values.quick ? '1' : '3')),
     footprint: values.footprint || (patterns.length === 0 && suites.includes('core') && libraries.includes('ndlane')),
     // The size sweeps are about ndlane's threads and the cache, so others join them only when they are asked for.
     takesPart: ({ library }, suite) =>

@@ -3,12 +3,12 @@
 import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { availableParallelism, cpus } from 'node:os';
 import { inRoot } from '../../scripts/lib/shell.ts';
-import { type Results, type Row, standingOf } from '../report/results.ts';
+import { type Results, standingOf } from '../report/results.ts';
 import { figure, times } from '../report/tables.ts';
 import { chromiumHost } from './chromium-host.ts';
 import { Entrant } from './entrant.ts';
 import { measureFootprint } from './footprint.ts';
-import { measure } from './measure.ts';
+import { Measurement } from './measure.ts';
 import type { Options } from './options.ts';
 import { nodeHost, pythonHost } from './process-hosts.ts';
 
@@ -21,7 +21,7 @@ function makeScratchFolder(): string {
 }
 
 export async function runBenchmark(options: Options): Promise<Results> {
-  const { cases, paceOf, takesPart } = options;
+  const { cases, passes, paceOf, takesPart } = options;
   const wanted = options.lanes.filter((lane) => cases.some(({ suite }) => takesPart(lane, suite)));
   const folder = makeScratchFolder();
   const host = await (options.chromium ? chromiumHost : nodeHost)(folder);
@@ -39,27 +39,32 @@ export async function runBenchmark(options: Options): Promise<Results> {
   process.on('exit', closeAll);
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => process.exit(1));
 
-  const rows: Row[] = [];
+  const measured = cases.map(({ suite, spec }) => {
+    const field = entrants.filter(({ lane }) => takesPart(lane, suite));
+    return { suite, measurement: new Measurement(spec, field, paceOf(suite)) };
+  });
   try {
     // An entrant that fails here is tried again for each case, which records the cause.
     await Promise.allSettled(entrants.map((entrant) => entrant.start()));
-    for (const { suite, spec } of cases) {
-      const field = entrants.filter(({ lane }) => takesPart(lane, suite));
-      const row = { suite, spec, ...(await measure(spec, field, paceOf(suite), folder)) };
-      const { ours, overPeer } = standingOf(row, lanes);
-      const progress = [
-        `${rows.push(row)}/${cases.length}`,
-        spec.name,
-        ours && `${figure(ours.min)} µs`,
-        times(overPeer),
-      ];
-      console.error(progress.filter(Boolean).join('  '));
+    for (let pass = 0; pass < passes; pass++) {
+      for (const [index, { suite, measurement }] of measured.entries()) {
+        await measurement.take(pass, passes, folder);
+        const { spec, ours, overPeer } = standingOf({ suite, ...measurement.result }, lanes);
+        const progress = [
+          `${pass * cases.length + index + 1}/${passes * cases.length}`,
+          spec.name,
+          ours && `${figure(ours.min)} µs`,
+          times(overPeer),
+        ];
+        console.error(progress.filter(Boolean).join('  '));
+      }
     }
   } finally {
     await closeAll();
     await host.close();
   }
 
+  const rows = measured.map(({ suite, measurement }) => ({ suite, ...measurement.result }));
   const machine = [cpus()[0]?.model.trim(), `${availableParallelism()} cores`, host.name, python?.name];
   const footprint = options.footprint ? measureFootprint() : undefined;
   return { machine: machine.filter(Boolean).join(', '), lanes, rows, footprint };

@@ -1,11 +1,15 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { test } from 'node:test';
 import { define } from '../../bench/cases/case.ts';
 import { findMismatch } from '../../bench/contestant/check.ts';
 import { scalingOf } from '../../bench/contestant/scaling.ts';
 import { Stopwatch } from '../../bench/contestant/stopwatch.ts';
+import { Measurement } from '../../bench/driver/measure.ts';
 import { parseOptions } from '../../bench/driver/options.ts';
 import { next } from '../../bench/driver/process-hosts.ts';
 import { toChart } from '../../bench/report/chart.ts';
@@ -96,6 +100,29 @@ test('the size sweep takes short turns, and flags override any pace', () => {
   assert.deepEqual(paces(), ['7×20', '70×4']);
   assert.deepEqual(paces('--rounds', '5'), ['5×20', '5×4']);
   assert.deepEqual(paces('-q', '--slice', '2'), ['3×2', '3×2']);
+});
+
+test('passes share the rounds of a case and pool its times, and a wrong result is not asked for again', async (t) => {
+  const folder = mkdtempSync(join(tmpdir(), 'ndlane-bench-'));
+  t.after(() => rmSync(folder, { recursive: true }));
+  const entrant = (lane, state) => {
+    const asked = { prepare: 0, time: 0, scale: 0, release: 0 };
+    const answers = { prepare: () => state, time: (count) => [10 - count], scale: (count) => [count ** 2] };
+    const ask = async (method) => {
+      asked[method]++;
+      return answers[method]?.(asked[method]);
+    };
+    return { lane, host: { locate: (file) => file }, start() {}, ask, asked };
+  };
+  const wrong = { status: 'wrong', note: 'element 0' };
+  const [ours, peer] = [entrant(LANES[1], { status: 'ready' }), entrant(LANES[2], wrong)];
+  const measurement = new Measurement(define('add', 'add', [[4], [4]]), [ours, peer], { rounds: 7, sliceMs: 20 });
+  for (const pass of [0, 1, 2]) await measurement.take(pass, 3, folder);
+  const { outcomes, scaling } = measurement.result;
+  assert.deepEqual(outcomes, { 'ndlane ×2': { status: 'timed', min: 3, median: 6, samples: 7 }, tfjs: wrong });
+  assert.equal(scaling, 4);
+  assert.deepEqual(ours.asked, { prepare: 3, time: 7, scale: 3, release: 3 });
+  assert.deepEqual(peer.asked, { prepare: 1, time: 0, scale: 0, release: 1 });
 });
 
 test('a contestant that ends fails its request, whether before it or during it', async () => {
