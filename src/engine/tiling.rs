@@ -12,6 +12,8 @@ const TRANSPOSED_RUN: usize = 1024;
 /// The same where a kernel follows, which gains more from long rows, unless that would split a short run, or the runs
 /// would collide in the cache.
 const SHORT_TRANSPOSED_RUN: usize = 128;
+/// An operand of up to this many bytes is likely to be in cache.
+const MOST_CACHED: u64 = 4 << 20;
 /// A transposed tile spans further axes until it has this many elements.
 const LEAST_TILE: usize = 512;
 
@@ -39,8 +41,9 @@ pub(super) fn lead_of_transposed(axes: &[Axis], operands: &[&NDArray]) -> Option
 pub(super) struct Transposed {
     /// The axes before this one number the rows, with that operand's fastest last.
     split: usize,
-    /// How many rows a tile should have.
+    /// How many rows a tile should have, and how many it may.
     rows: usize,
+    most_rows: usize,
     /// How many of that operand's elements fill a vector.
     lanes: usize,
 }
@@ -80,13 +83,18 @@ pub(super) fn bring_in_transposed_axes(axes: &mut Axes, operands: &[&NDArray], i
     let is_enough = |&split: &usize| is_roomy || plan::count(&axes[split..]) >= LEAST_TILE;
     let split = (axis + 1..axes.len()).rfind(is_enough).unwrap_or(axis + 1);
     let (mut end, mut rows, along_cols) = (split, 1, fastest_of(&axes[split..], operand)?.1);
+    // So few rows go by way of a block. That is faster from cache, and slower from memory.
+    let collide = strided::shares_one_set(inner.strides[operand]) && strided::collides(*axes[axis].strides.last()?);
+    let has_block = is_copy && collide && operands[operand].nbytes() <= MOST_CACHED;
+    let most_rows = if has_block { strided::BLOCK_ROWS } else { usize::MAX };
+    let (wanted, lanes) = (wanted.min(most_rows), 16 / operands[operand].itemsize());
     loop {
         rows *= axes[axis].len;
         (axis..end - 1).for_each(|index| axes.swap(index, index + 1));
         end -= 1;
         match fastest_of(&axes[..end], operand) {
             Some((next, slowness)) if !is_roomy && rows < wanted && slowness < along_cols => axis = next,
-            _ => return Some(Transposed { split, rows: rows.min(wanted), lanes: 16 / operands[operand].itemsize() }),
+            _ => return Some(Transposed { split, rows: rows.min(wanted), most_rows, lanes }),
         }
     }
 }
@@ -99,7 +107,8 @@ pub(super) fn cut(plan: &mut Plan, limit: usize, long_row: usize, transposed: Op
     plan.split = split;
     let (rows, cols) = plan.axes.split_at_mut(split);
     let tile_cols = plan::cut(cols, limit / wanted.min(limit.isqrt()), usize::MAX);
-    plan::cut(rows, limit / tile_cols, transposed.map_or(0, |_| wanted.max(LEAST_TILE / tile_cols)));
+    let most_rows = transposed.map_or(usize::MAX, |tile| tile.most_rows);
+    plan::cut(rows, most_rows.min(limit / tile_cols), transposed.map_or(0, |_| wanted.max(LEAST_TILE / tile_cols)));
 }
 
 /// Evens out the tiles for `threads`, and says whether each is to have a band of the plan's rows, not of its columns.

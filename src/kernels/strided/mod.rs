@@ -9,7 +9,7 @@ mod transpose;
 
 pub(crate) use channels::{join_planes, shuffle_rows};
 pub(crate) use strips::{Strip, join_strips};
-pub(crate) use transpose::{CACHE_WAYS, collides};
+pub(crate) use transpose::{BLOCK_ROWS, CACHE_WAYS, collides, shares_one_set};
 
 use std::array::from_fn;
 

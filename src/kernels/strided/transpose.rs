@@ -8,11 +8,20 @@ use crate::simd::{Vector, covering_starts, transpose, u8x16, unrolled};
 pub(crate) const CACHE_WAYS: usize = 8;
 /// Small squares go two abreast, as memory serves eight streams best.
 const MOST_PAIRED_LANES: usize = 4;
+/// The rows of the block that stands between sides that collide, and the most bytes in each.
+pub(crate) const BLOCK_ROWS: usize = 128;
+const BLOCK_ROW_BYTES: usize = 256;
 
 /// Whether rows that are `stride` bytes apart compete for a few sets of the first-level cache.
 #[inline(always)]
 pub(crate) fn collides(stride: isize) -> bool {
     stride % 1024 == 0
+}
+
+/// Whether they all fall in one.
+#[inline(always)]
+pub(crate) fn shares_one_set(stride: isize) -> bool {
+    stride % 4096 == 0
 }
 
 #[inline(always)]
@@ -43,7 +52,9 @@ impl Rectangle {
         if rows.len >= LANES && cols.len >= LANES {
             match (collides(cols.source) && cols.len > CACHE_WAYS, collides(rows.target) && rows.len > CACHE_WAYS) {
                 // Eight rows of four bytes use enough of each line at once, and still fit the ways.
-                (true, true) if LANES != 4 => self.transpose_by_way_of_block::<V, LANES>(),
+                (true, true) if LANES != 4 || rows.len <= BLOCK_ROWS && shares_one_set(cols.source) => {
+                    self.transpose_by_way_of_block::<V, LANES>()
+                }
                 (true, false) => self.transpose_squares::<V, LANES>(true),
                 // A sweep has to be long to repay its start.
                 _ => self.transpose_squares::<V, LANES>(rows.len > 2 * cols.len),
@@ -99,20 +110,19 @@ impl Rectangle {
     /// Where the lines of both sides would evict each other half used, a compact block stands between them.
     #[inline(never)]
     unsafe fn transpose_by_way_of_block<V: Vector, const LANES: usize>(self) {
-        const BLOCK_BYTES: usize = 16 * 1024;
-        let mut block = MaybeUninit::<[u8x16; BLOCK_BYTES / 16]>::uninit();
+        // A spare line keeps its own rows from colliding.
+        const STRIDE: usize = BLOCK_ROW_BYTES + 64;
+        let mut block = MaybeUninit::<[u8x16; BLOCK_ROWS * STRIDE / 16]>::uninit();
         let (block, size) = (block.as_mut_ptr().cast::<u8>(), size_of::<V::Lane>());
-        let block_cols = self.cols.len.min(if size == 8 { 64 } else { 128 });
-        let block_rows = self.rows.len.min(BLOCK_BYTES / (block_cols * size));
-        let row_bytes = block_cols * size;
+        let (block_rows, block_cols) = (self.rows.len.min(BLOCK_ROWS), self.cols.len.min(BLOCK_ROW_BYTES / size));
         for row in covering_starts(self.rows.len, block_rows) {
             for col in covering_starts(self.cols.len, block_cols) {
                 let (target, source) = self.at(row, col);
                 let (rows, cols) = (Extent { len: block_rows, ..self.rows }, Extent { len: block_cols, ..self.cols });
-                let into_block = Extent { target: row_bytes as isize, ..rows };
+                let into_block = Extent { target: STRIDE as isize, ..rows };
                 Self { target: block, source, rows: into_block, cols }.transpose_squares::<V, LANES>(true);
-                Self { target, source: block, rows: Extent { source: row_bytes as isize, ..rows }, cols }
-                    .copy_rows(row_bytes);
+                Self { target, source: block, rows: Extent { source: STRIDE as isize, ..rows }, cols }
+                    .copy_rows(block_cols * size);
             }
         }
     }

@@ -149,6 +149,22 @@ fn threads_share_a_transpose_in_bands_or_in_strips() {
 }
 
 #[test]
+fn a_transpose_whose_rows_collide_in_cache_fills_just_its_target() {
+    let mut cases = Cases::new(49);
+    for (dtype, [rows, cols]) in OF_EACH_WIDTH
+        .into_iter()
+        .flat_map(|dtype| [[17, 70], [37, 300], [128, 64], [129, 257], [300, 100]].map(|shape| (dtype, shape)))
+    {
+        let page = 4096 / dtype.itemsize();
+        let view = cases.buffer(cols * page, dtype).as_strided(&[rows, cols], &[1, page as isize], 3).unwrap();
+        let frame = NDArray::full(&[rows, page], 99, dtype, Order::C).unwrap();
+        sliced(&frame, &format!(":, 1:{}", cols + 1)).assign(&view).unwrap();
+        let framed = |row: &[f64]| [&[99.0][..], row, &vec![99.0; page - cols - 1]].concat();
+        assert!(values(&frame) == values(&view).chunks(cols).flat_map(framed).collect::<Vec<_>>(), "{view:?}");
+    }
+}
+
+#[test]
 fn a_value_fills_short_rows_and_nothing_between_them() {
     for dtype in OF_EACH_WIDTH {
         for cols in 2..40 {
