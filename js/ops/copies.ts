@@ -8,6 +8,7 @@ import { isTraced, recordStep } from '../core/trace.js';
 import type { DType } from '../dtypes.js';
 import type { NDArray } from '../ndarray.js';
 import { Remote } from '../runtime/remote.js';
+import { castShortcut } from '../runtime/shortcut.js';
 import type { Derives } from '../signatures.js';
 import type { DTypeOf, Joined, Operand, Order } from '../types.js';
 
@@ -26,8 +27,11 @@ const JOIN = ['axis', 'dtype'] as const;
  * @example
  * nd.zeros([2, 3]).T.copy().isCContiguous; // true
  */
-export const copy: Derives<[options?: { order?: Order }]> = method('copy', (a, options) =>
-  remoteAstype.call(operand(a), undefined, readOptions(options, ORDER).order),
+export const copy: Derives<[options?: { order?: Order }]> = method(
+  'copy',
+  (a, options) =>
+    (options === undefined && castShortcut(a)) ||
+    remoteAstype.call(operand(a), undefined, readOptions(options, ORDER).order),
 );
 
 /**
@@ -43,7 +47,7 @@ export const astype: {
   const { order } = readOptions(options, ORDER);
   if (isAbsent(dtype)) throw fault('dtype', 'needs a dtype');
   if (order === undefined && isTraced([a])) return recordStep(undefined, undefined, dtype, [a]);
-  return remoteAstype.call(operand(a), dtype, order);
+  return (order === undefined && castShortcut(a, dtype)) || remoteAstype.call(operand(a), dtype, order);
 });
 
 /** Takes an array, and optionally the dtype that it is to have. */

@@ -1,8 +1,8 @@
 /** Operations on small, plain arrays, without the frame. `src/wasm/shortcut.rs` is the other end. */
 
-import { ITEMSIZES } from '../dtypes.js';
+import { DTYPES, type DType, ITEMSIZES } from '../dtypes.js';
 import { descriptorOf, type NDArray, wrap } from '../ndarray.js';
-import { Descriptor, PLAIN, WRITABLE } from './descriptor.js';
+import { Descriptor, PLAIN, Place, WRITABLE } from './descriptor.js';
 import { adopt, tick, trim } from './heap.js';
 import { core } from './instance.js';
 import { type Remote, trapped } from './remote.js';
@@ -61,10 +61,31 @@ export function shortcutInto(remote: Remote, a: unknown, b: unknown, out: unknow
 export function shortcut(remote: Remote, a: unknown, b: unknown): NDArray | undefined {
   const first = descriptorOf(a);
   if (!first) return undefined;
-  const handle = attempt(remote, first, b, undefined);
-  if (handle === 0) return undefined;
+  const answer = attempt(remote, first, b, undefined);
+  return answer === 0 ? undefined : resultLike(first, answer & 1 ? Place.Bool : first.dtype, answer & ~1);
+}
 
-  const { dtype, size } = first;
+/** A copy of `a`, as `dtype` if there is one, if that is a small, plain array. Else nothing is done. */
+export function castShortcut(a: unknown, dtype?: unknown): NDArray | undefined {
+  const array = descriptorOf(a);
+  if (!array || array.size > MOST_ELEMENTS || !isReady(array)) return undefined;
+  const to = dtype === undefined ? array.dtype : DTYPES.indexOf(dtype as DType);
+  if (to < 0) return undefined;
+  tick();
+  let handle: number;
+  try {
+    handle = core().exports.shortcut_cast(array.dtype, to, array.size, addressOf(array));
+  } catch (cause) {
+    throw trapped(cause);
+  }
+  if (handle !== 0) return resultLike(array, to, handle);
+  if (heapBytes.length === 0) refreshViews();
+  return undefined;
+}
+
+/** The array over the new buffer of `handle`, in the layout of `first`. */
+function resultLike(first: Descriptor, dtype: Place, handle: number): NDArray {
+  const { size } = first;
   const address = core().exports.buffer_address(handle) >>> 0;
   const bytes = size * ITEMSIZES[dtype];
   if (address + bytes + 4 > heapBytes.length) refreshViews();

@@ -1,4 +1,4 @@
-//! Element-wise operations and reductions of small, plain arrays, for which the frame would cost more than the work.
+//! Element-wise operations, casts and reductions of small, plain arrays, for which the frame would cost more than the work.
 
 use std::mem::ManuallyDrop;
 use std::ptr::{with_exposed_provenance, with_exposed_provenance_mut};
@@ -8,38 +8,40 @@ use wasm_bindgen::prelude::wasm_bindgen;
 
 use super::calls::{elementwise_of, reduction_of};
 use crate::buffer::Buffer;
-use crate::dtype::DType;
+use crate::dtype::{DType, Scalar};
 use crate::engine::is_one_tile;
+use crate::kernels::cast::{self, Cast};
 use crate::kernels::distance::{Metric, small_distance};
 use crate::kernels::fold::{self, Fold};
 use crate::kernels::kernel::Rows;
-use crate::kernels::{locate, spread};
+use crate::kernels::{locate, spread, strided};
 use crate::ops::Reduction;
 use crate::parallel;
 
 /// Applies the call of this `number` to `size` elements at the address `a` and, if it takes two operands, at `b`.
 ///
-/// An address of 0 stands for `scalar`, or as `out` for a new buffer. Returns the handle of that, or 1 if `out` has the
-/// result, or 0 if the call has to take the frame after all.
+/// An address of 0 stands for `scalar`, or as `out` for a new buffer. Returns the handle of that, plus 1 if the result is
+/// a mask. Or it returns 1 if `out` has the result, or 0 if the call has to take the frame after all.
 #[wasm_bindgen]
 pub fn shortcut(number: u32, dtype: usize, size: usize, a: usize, b: usize, scalar: f64, out: usize) -> u32 {
     let (operation, dtype) = (elementwise_of(number), DType::ALL[dtype]);
-    let (addresses, bytes) = ([a, b], size * dtype.itemsize());
+    let (mut addresses, bytes) = ([a, b], size * dtype.itemsize());
+    let Some((kernel, result_dtype)) = operation.direct_kernel(dtype, &mut addresses) else { return 0 };
+    let [a, b] = addresses;
     let Some(addresses) = addresses.get(..operation.arity()) else { return 0 };
-    let Some(kernel) = operation.kernel_within(dtype) else { return 0 };
-    if parallel::threads_for(size as u64 * kernel.cost() as u64) > 1 || (addresses.contains(&0) && !dtype.is_float()) {
+    let Some(bits) = (if addresses.contains(&0) { weak_bits(scalar, dtype) } else { Some(0) }) else { return 0 };
+    if parallel::threads_for(size as u64 * kernel.cost() as u64) > 1 {
         return 0;
     }
     let overlaps_out = |address: usize| address != 0 && (1..bytes).contains(&address.abs_diff(out));
     let (target, answer) = if out == 0 {
-        let Ok(result) = Buffer::unwritten(bytes as u64).map(ManuallyDrop::new) else { return 0 };
-        (result.start(), result.handle())
-    } else if overlaps_out(a) || overlaps_out(b) {
+        let Some((start, handle)) = handed_out(size * result_dtype.itemsize()) else { return 0 };
+        (start, handle + u32::from(result_dtype == DType::Bool))
+    } else if result_dtype != dtype || overlaps_out(a) || overlaps_out(b) {
         return 0;
     } else {
         (with_exposed_provenance_mut(out), 1)
     };
-    let bits = if dtype == DType::Float32 { (scalar as f32).to_bits().into() } else { scalar.to_bits() };
     let operand = |address: usize| match address {
         0 => Rows::repeated(std::ptr::from_ref(&bits).cast(), 0),
         _ => Rows::new(with_exposed_provenance_mut(address), 0),
@@ -48,6 +50,49 @@ pub fn shortcut(number: u32, dtype: usize, size: usize, a: usize, b: usize, scal
     // operand that overlaps the target is it.
     unsafe { kernel.run(&[operand(a), operand(b)][..addresses.len()], Rows::new(target, 0), 1, size) };
     answer
+}
+
+/// The bits of `number` as `dtype`, if an array of that keeps its dtype beside it.
+#[inline(always)]
+fn weak_bits(number: f64, dtype: DType) -> Option<u64> {
+    if dtype.is_float() {
+        return Some(if dtype == DType::Float32 { (number as f32).to_bits().into() } else { number.to_bits() });
+    }
+    let whole = i64::from(number as i32);
+    let is_whole = (whole as f64).to_bits() == number.to_bits();
+    (is_whole && dtype.is_integer() && Scalar::from(whole).fits(dtype)).then_some(whole.cast_unsigned())
+}
+
+/// The start and the handle, which is even, of a new buffer that the host is to hold.
+#[inline(always)]
+fn handed_out(bytes: usize) -> Option<(*mut u8, u32)> {
+    let buffer = ManuallyDrop::new(Buffer::unwritten(bytes as u64).ok()?);
+    Some((buffer.start(), buffer.handle()))
+}
+
+/// Copies `size` elements at `address` from one dtype `to` a new buffer of another. Returns its handle, or 0 if the call
+/// has to take the frame.
+#[wasm_bindgen]
+pub fn shortcut_cast(from: usize, to: usize, size: usize, address: usize) -> u32 {
+    let (source, bytes) = (with_exposed_provenance_mut(address), size * DType::ALL[to].itemsize());
+    let kernel = match cast::between(DType::ALL[from], DType::ALL[to]) {
+        Cast::Same => None,
+        Cast::Direct(kernel) => Some(kernel),
+        Cast::Through(_) => return 0,
+    };
+    let work = kernel.map_or(2 * bytes, |kernel| size * kernel.cost());
+    if parallel::threads_for(work as u64) > 1 {
+        return 0;
+    }
+    let Some((target, handle)) = handed_out(bytes) else { return 0 };
+    // SAFETY: the host holds an array of `size` adjacent elements at this address, and the target is new.
+    unsafe {
+        match kernel {
+            Some(kernel) => kernel.run(&[Rows::new(source, 0)], Rows::new(target, 0), 1, size),
+            None => strided::copy_bytes(target, source, bytes),
+        }
+    }
+    handle
 }
 
 /// The reduction of this `number`, of all `size` floats at `address`, or NaN if the call has to take the frame.

@@ -180,8 +180,18 @@ test('small plain arrays give what the general path gives', () => {
   for (const dtype of DTYPES) {
     const rows = nd.arange(24).astype(dtype).reshape([4, 6]);
     for (const a of [rows, rows.slice('2:'), rows.slice('1:2').T, rows.broadcastTo([4, 6]), rows.slice(1, 1)]) {
-      for (const name of ['add', 'divide', 'maximum', 'power', 'less', 'bitwiseXor']) {
-        for (const b of [a, a.flip().copy(), 0.1, 3, 300]) {
+      for (const name of [
+        'add',
+        'divide',
+        'maximum',
+        'power',
+        'less',
+        'greater',
+        'bitwiseXor',
+        'leftShift',
+        'floorDivide',
+      ]) {
+        for (const b of [a, a.flip().copy(), 0.1, 3, 300, -1, -0, 255, -129, 2 ** 31, -(2 ** 31), NaN]) {
           // Options, even none, take the general path.
           assert.deepEqual(
             outcome(() => a[name](b)),
@@ -193,6 +203,15 @@ test('small plain arrays give what the general path gives', () => {
         assert.deepEqual(
           outcome(() => a[name]()),
           outcome(() => a[name]({})),
+        );
+      assert.deepEqual(
+        outcome(() => a.copy()),
+        outcome(() => a.copy({ order: 'C' })),
+      );
+      for (const to of [...DTYPES, 'float128'])
+        assert.deepEqual(
+          outcome(() => a.astype(to)),
+          outcome(() => a.astype(to, { order: 'C' })),
         );
     }
   }

@@ -73,10 +73,20 @@ impl Elementwise {
         fusion.apply(self, &traced, dtype)
     }
 
-    /// The kernel that turns operands which are all of `dtype` into a result of it, if one does.
+    /// The kernel that turns operands which are all of `dtype` into the result, if one does, and the dtype of that.
+    ///
+    /// It swaps the two `operands` if the kernel takes them the other way round.
     #[cfg(all(target_arch = "wasm32", feature = "bindings"))]
-    pub(crate) fn kernel_within(self, dtype: DType) -> Option<crate::kernels::kernel::Kernel> {
-        self.rule().direct_kernel(dtype).filter(|&(_, result)| result == dtype).map(|(kernel, _)| kernel)
+    pub(crate) fn direct_kernel(
+        self,
+        dtype: DType,
+        operands: &mut [usize; 2],
+    ) -> Option<(crate::kernels::kernel::Kernel, DType)> {
+        let mut rule = self.rule();
+        if let rules::Rule::Converse(kernels) = rule {
+            (rule, *operands) = (rules::Rule::Comparison(kernels), [operands[1], operands[0]]);
+        }
+        rule.direct_kernel(dtype)
     }
 
     /// Skips the planning, which would cost a small array more than the work, where nothing needs a cast.
