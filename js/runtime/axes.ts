@@ -1,4 +1,4 @@
-/** A shape with its strides, as a chain of axes. V8 makes and reads one several times as fast as two lists. */
+/** A shape with its strides, as a chain of axes. V8 makes and reads one faster than two lists. */
 
 /** A chain never changes, so arrays share all or the end of one. */
 export class Axis {

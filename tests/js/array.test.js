@@ -310,7 +310,7 @@ test('an operation that takes bool as int8 refuses to compute in bool', () => {
   assert.throws(() => flags.square(asBool), { code: 'dtype' });
 });
 
-test('get and set reach the same element on first use and later, at any rank and from either end', () => {
+test('get and set reach the same element at any rank and from either end', () => {
   for (let rank = 0; rank <= 6; rank++) {
     const shape = [3, 2, 4, 2, 3, 2].slice(0, rank);
     const size = shape.reduce((product, extent) => product * extent, 1);
