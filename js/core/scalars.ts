@@ -3,6 +3,7 @@
 import { ITEMSIZES, isBigInteger } from '../dtypes.js';
 import { descriptorOf, type NDArray } from '../ndarray.js';
 import { type Descriptor, Place } from '../runtime/descriptor.js';
+import { locateAny } from '../runtime/elements.js';
 import { WeakArray } from '../runtime/frame.js';
 import { typedViews } from '../runtime/views.js';
 import type { Scalar } from '../types.js';
@@ -21,8 +22,7 @@ function isBig(operand: unknown): boolean {
 /** The value of a new 0-d `result`, which is disposed. It is a bigint only if one of the `inputs` has such too. */
 export function toScalar(result: NDArray, ...inputs: unknown[]): Scalar {
   const descriptor = descriptorOf(result) as Descriptor;
-  const isLegible = descriptor.quickRank >= 0 && descriptor.cell.address !== 0;
-  const value = isLegible ? firstElement(descriptor) : result.item();
+  const value = locateAny(descriptor, []) < 0 ? result.item() : firstElement(descriptor);
   result.dispose();
   return typeof value === 'bigint' && !inputs.some(isBig) ? Number(value) : value;
 }

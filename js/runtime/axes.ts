@@ -25,10 +25,10 @@ export function after(axis: Axis, count: number): Axis {
   return axis;
 }
 
-/** Where `index` lies on an axis, if it counts from the start or the end. It is negative if that is nowhere. */
-export function placeOn({ extent }: Axis, index: unknown): number {
-  if (!isInt32(index) || index >= extent) return -1;
-  return index < 0 ? index + extent : index;
+/** Moves the offset `start` to `index` along an axis, counted from either end. It gives −1 if there is no such place. */
+export function advance({ extent, stride }: Axis, start: number, index: unknown): number {
+  if (!isInt32(index) || index >= extent || index + extent < 0) return -1;
+  return start + Math.imul(index < 0 ? index + extent : index, stride);
 }
 
 /** The extents or the strides from `first` on. */

@@ -5,7 +5,7 @@
 
 import { ITEMSIZES } from '../dtypes.js';
 import type { Scalar } from '../types.js';
-import { type Axis, placeOn } from './axes.js';
+import { type Axis, advance } from './axes.js';
 import { type Descriptor, Place, WRITABLE } from './descriptor.js';
 import { heapBytes, heapDoubles, heapFloats, typedViews } from './views.js';
 
@@ -30,11 +30,6 @@ function locateThird(axis: Axis, start: number, count: number, k: unknown, l: un
   if (typeof k !== 'number' || k >>> 0 !== k || k >= axis.extent) return -1;
   const offset = (start + imul(k, axis.stride)) | 0;
   return count === 3 ? offset : count === 4 ? advance(axis.next, offset, l) : -1;
-}
-
-function advance(axis: Axis, start: number, index: unknown): number {
-  const place = placeOn(axis, index);
-  return place < 0 ? -1 : start + imul(place, axis.stride);
 }
 
 /** The same for any number of `indices`, and for negative ones. */

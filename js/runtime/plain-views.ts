@@ -4,7 +4,7 @@
  */
 
 import { descriptorOf, type NDArray, wrap } from '../ndarray.js';
-import { Axis, after, END, isInt32, placeOn } from './axes.js';
+import { Axis, advance, after, END, isInt32 } from './axes.js';
 import { C_CONTIGUOUS, Descriptor, F_CONTIGUOUS, F_ORDER, PLAIN, WRITABLE } from './descriptor.js';
 import { currentScope } from './scope.js';
 
@@ -53,9 +53,8 @@ export function plainSlice(a: unknown, specs: readonly unknown[]): NDArray | und
     const axis = after(base.axes, position);
     let { extent, stride } = axis;
     if (typeof spec === 'number') {
-      const index = placeOn(axis, spec);
-      if (index < 0) return undefined;
-      offset += Math.imul(index, stride);
+      offset = advance(axis, offset, spec);
+      if (offset < 0) return undefined;
       continue;
     }
     if (Array.isArray(spec)) {

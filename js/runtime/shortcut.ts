@@ -39,15 +39,11 @@ function attempt(remote: Remote, first: Descriptor, b: unknown, out: Descriptor 
   const left = addressOf(first);
   const right = second ? addressOf(second) : 0;
   const target = out ? addressOf(out) : 0;
-  let answer: number;
   try {
-    answer = exports.shortcut(number, first.dtype, first.size, left, right, second ? 0 : (b as number), target);
+    return exports.shortcut(number, first.dtype, first.size, left, right, second ? 0 : (b as number), target);
   } catch (cause) {
     throw trapped(cause);
   }
-  // An allocation that failed may have grown the heap too.
-  if (answer === 0 && !out && heapBytes.length === 0) refreshViews();
-  return answer;
 }
 
 /** Has `remote` write to `out`, if all are small, plain arrays that are alike, or `b` a number. Tells whether it did. */
@@ -62,7 +58,7 @@ export function shortcut(remote: Remote, a: unknown, b: unknown): NDArray | unde
   const first = descriptorOf(a);
   if (!first) return undefined;
   const answer = attempt(remote, first, b, undefined);
-  return answer === 0 ? undefined : resultLike(first, answer & 1 ? Place.Bool : first.dtype, answer & ~1);
+  return resultLike(first, answer & 1 ? Place.Bool : first.dtype, answer & ~1);
 }
 
 /** A copy of `a`, as `dtype` if there is one, if that is a small, plain array. Else nothing is done. */
@@ -78,13 +74,16 @@ export function castShortcut(a: unknown, dtype?: unknown): NDArray | undefined {
   } catch (cause) {
     throw trapped(cause);
   }
-  if (handle !== 0) return resultLike(array, to, handle);
-  if (heapBytes.length === 0) refreshViews();
-  return undefined;
+  return resultLike(array, to, handle);
 }
 
-/** The array over the new buffer of `handle`, in the layout of `first`. */
-function resultLike(first: Descriptor, dtype: Place, handle: number): NDArray {
+/** The array over the new buffer of `handle`, in the layout of `first`. A handle of 0 gives none. */
+function resultLike(first: Descriptor, dtype: Place, handle: number): NDArray | undefined {
+  if (handle === 0) {
+    // An allocation that failed may have grown the heap too.
+    if (heapBytes.length === 0) refreshViews();
+    return undefined;
+  }
   const { size } = first;
   const address = core().exports.buffer_address(handle) >>> 0;
   const bytes = size * ITEMSIZES[dtype];
