@@ -25,9 +25,8 @@ use crate::parallel;
 #[wasm_bindgen]
 pub fn shortcut(number: u32, dtype: usize, size: usize, a: usize, b: usize, scalar: f64, out: usize) -> u32 {
     let (operation, dtype) = (elementwise_of(number), DType::ALL[dtype]);
-    let (mut addresses, bytes) = ([a, b], size * dtype.itemsize());
-    let Some((kernel, result_dtype)) = operation.direct_kernel(dtype, &mut addresses) else { return 0 };
-    let [a, b] = addresses;
+    let Some((kernel, result_dtype, swaps)) = operation.direct_kernel(dtype) else { return 0 };
+    let (addresses @ [a, b], bytes) = (if swaps { [b, a] } else { [a, b] }, size * dtype.itemsize());
     let Some(addresses) = addresses.get(..operation.arity()) else { return 0 };
     let Some(bits) = (if addresses.contains(&0) { weak_bits(scalar, dtype) } else { Some(0) }) else { return 0 };
     if parallel::threads_for(size as u64 * kernel.cost() as u64) > 1 {

@@ -73,20 +73,10 @@ impl Elementwise {
         fusion.apply(self, &traced, dtype)
     }
 
-    /// The kernel that turns operands which are all of `dtype` into the result, if one does, and the dtype of that.
-    ///
-    /// It swaps the two `operands` if the kernel takes them the other way round.
+    /// That of its rule, for the host's shortcut.
     #[cfg(all(target_arch = "wasm32", feature = "bindings"))]
-    pub(crate) fn direct_kernel(
-        self,
-        dtype: DType,
-        operands: &mut [usize; 2],
-    ) -> Option<(crate::kernels::kernel::Kernel, DType)> {
-        let mut rule = self.rule();
-        if let rules::Rule::Converse(kernels) = rule {
-            (rule, *operands) = (rules::Rule::Comparison(kernels), [operands[1], operands[0]]);
-        }
-        rule.direct_kernel(dtype)
+    pub(crate) fn direct_kernel(self, dtype: DType) -> Option<(crate::kernels::kernel::Kernel, DType, bool)> {
+        self.rule().direct_kernel(dtype)
     }
 
     /// Skips the planning, which would cost a small array more than the work, where nothing needs a cast.
@@ -97,7 +87,7 @@ impl Elementwise {
         };
         let dtype = largest.dtype();
         let is_plain = operands.len() == self.arity() && output.dtype.is_none() && largest.size() <= MAX_UNPLANNED;
-        let Some((kernel, result_dtype)) = self.rule().direct_kernel(dtype).filter(|_| is_plain) else {
+        let Some((kernel, result_dtype, swaps)) = self.rule().direct_kernel(dtype).filter(|_| is_plain) else {
             return Ok(None);
         };
         let mut runs = [RunOperand::Array(largest); MAX_ARITY];
@@ -110,6 +100,7 @@ impl Elementwise {
                 _ => return Ok(None),
             };
         }
+        runs.swap(0, usize::from(swaps));
         let result = match output.out {
             Some(out) if out.dtype() != result_dtype || check_out(out, largest.shape(), result_dtype).is_err() => {
                 return Ok(None);

@@ -46,19 +46,19 @@ pub(super) enum Rule {
 }
 
 impl Rule {
-    /// The kernel and the dtype of the result, if operands that are all of `dtype` need no cast.
+    /// The kernel, the dtype of the result, and whether the two operands swap, if all are of `dtype` and need no cast.
     #[inline]
-    pub(super) fn direct_kernel(self, dtype: DType) -> Option<(Kernel, DType)> {
+    pub(super) fn direct_kernel(self, dtype: DType) -> Option<(Kernel, DType, bool)> {
         let (kernels, applies, result) = match self {
             Self::Number(kernels, _) => (kernels, true, dtype),
             Self::Integer(kernels, _) => (kernels, dtype.is_integer(), dtype),
             Self::Quotient(kernels) | Self::Float(kernels) | Self::Rounding(kernels) => {
                 (kernels, dtype.is_float(), dtype)
             }
-            Self::Comparison(kernels) => (kernels, true, DType::Bool),
+            Self::Comparison(kernels) | Self::Converse(kernels) => (kernels, true, DType::Bool),
             _ => return None,
         };
-        (applies && dtype.computed_as() == dtype).then(|| (kernels(dtype), result))
+        (applies && dtype.computed_as() == dtype).then(|| (kernels(dtype), result, matches!(self, Self::Converse(_))))
     }
 }
 
