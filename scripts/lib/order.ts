@@ -9,7 +9,9 @@ const HEADER_BYTES = 8;
 /** The bytes in a phrase, and in the code whose phrases count as recent. */
 const [PHRASE, WINDOW] = [6, 32_768];
 /** Below 1, this favours long functions, which have more to gain. */
-const LENGTH_EXPONENT = 0.85;
+const LENGTH_EXPONENT = 0.75;
+/** The opcode that gets, sets or tees a local, and the number of that. Other bytes match too, which does little harm. */
+const LOCAL_ACCESS = /([\x20-\x22])./gs;
 
 class Reader {
   readonly bytes: Buffer;
@@ -54,6 +56,10 @@ const sized = (...parts: Buffer[]): Buffer => {
   return Buffer.concat([Buffer.from(number(bytes.length)), bytes]);
 };
 const section = (id: number, ...parts: Buffer[]): Buffer => Buffer.concat([Buffer.of(id), sized(...parts)]);
+
+/** Locals are numbered anew once the order stands, so their present numbers say nothing of what is alike. */
+const withoutLocals = (body: Buffer): Buffer =>
+  Buffer.from(body.toString('latin1').replace(LOCAL_ACCESS, '$1'), 'latin1');
 
 /** Takes next, each time, the body that has the greatest share of its phrases in the recent ones. Rare ones count more. */
 function likeWithLike(bodies: Buffer[]): number[] {
@@ -106,7 +112,7 @@ export function withRankedNames(wasm: Buffer): Buffer {
   const imported = WebAssembly.Module.imports(new WebAssembly.Module(wasm)).filter(
     ({ kind }) => kind === 'function',
   ).length;
-  const order = likeWithLike(bodies);
+  const order = likeWithLike(bodies.map(withoutLocals));
   const entries = bodies.map((_, body) => {
     const name = `${`${order.indexOf(body)}`.padStart(5, '0')}:${names.get(imported + body) ?? ''}`;
     return Buffer.concat([Buffer.from(number(imported + body)), sized(Buffer.from(name))]);
