@@ -26,8 +26,6 @@ const TASK_WORK: usize = 128 * 1024;
 const TILES_PER_THREAD: usize = 16;
 /// The bytes in a tile of a plain copy.
 const COPIED_TILE: usize = 64 * 1024;
-/// Transposed tiles are this many times larger, as both their sides have to be long enough for memory to stream.
-const TRANSPOSED_GROWTH: usize = 4;
 
 /// Writes `value` to `output`, which has its width, and to whose shape every input broadcasts.
 ///
@@ -86,9 +84,12 @@ pub(super) fn map_in_tiles(program: &mut Program, mut value: Value, output: &NDA
     } else {
         LONG_ROW
     };
+    // An arithmetic kernel takes two rows at a time where they meet the same row.
+    let meet_one_row = matches!(&plan.axes[..], [.., outer, _] if outer.strides.contains(&0));
+    let least_rows = if meet_one_row && schedule.as_arithmetic().is_some() { 2 } else { 1 };
     let (mut limit, mut access, mut sharers, mut is_in_bands) = (16 * LONG_ROW, Access::Staged, 1, false);
     for is_final in [output.size() <= limit, true] {
-        cut(&mut plan, limit, long_row, transposed);
+        cut(&mut plan, limit, long_row, least_rows, transposed);
         is_in_bands = sharers > 1 && deal(&mut plan, sharers, itemsize, transposed);
         access = plan.access(target, itemsize, long_row);
         let staged_limit = schedule.arrange(&plan, long_row, access != Access::Staged);
@@ -96,7 +97,7 @@ pub(super) fn map_in_tiles(program: &mut Program, mut value: Value, output: &NDA
             break;
         }
         limit = if schedule.is_copy() { COPIED_TILE / itemsize } else { staged_limit };
-        limit *= if transposed.is_some() { TRANSPOSED_GROWTH } else { 1 };
+        limit *= transposed.map_or(1, |tile| tile.growth);
         sharers = parallel::threads_for_plan(output.size() as u64 * schedule.cost() as u64);
         if sharers > 1 {
             let share = output.size() / sharers;
@@ -134,7 +135,10 @@ pub(super) fn map_in_tiles(program: &mut Program, mut value: Value, output: &NDA
                     _ if is_copy => (workspace.tile.address(&plan, 0), Side::Operand(0)),
                     Access::Staged => (schedule.evaluate(&plan, workspace, None).start, Side::Block(itemsize)),
                     Access::Direct(stride) | Access::Repeated(stride) => {
-                        schedule.evaluate(&plan, workspace, Some(Rows::new(address, stride)));
+                        let output = Rows::new(address, stride);
+                        if transposed.is_none() || !schedule.evaluate_crossed(&plan, &workspace.tile, output) {
+                            schedule.evaluate(&plan, workspace, Some(output));
+                        }
                         continue;
                     }
                 };

@@ -3,6 +3,7 @@
 //! A [`Program`] says what to compute for each element. A plan cuts the index space into tiles, a schedule
 //! computes the program's values for one tile at a time, and [`map`] stores them while [`reduce`] folds them.
 
+mod crossed;
 mod indexed;
 mod lines;
 mod map;

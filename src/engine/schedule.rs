@@ -4,13 +4,14 @@ use std::mem::MaybeUninit;
 
 use smallvec::SmallVec;
 
+use super::crossed::run_crossed;
 use super::plan::{Access, Axis, Plan, Side, Tile};
 use super::program::{Node, Program, Value};
 use crate::array::NDArray;
 use crate::buffer::Buffer;
 use crate::error::Result;
 use crate::kernels::kernel::{CHUNK, Kernel, MAX_ARITY, Relay, Rows, SHORT_ROWS};
-use crate::kernels::strided;
+use crate::kernels::strided::{self, Extent};
 use crate::layout::MAX_RANK;
 use crate::parallel::SCRATCH_GAP;
 
@@ -22,6 +23,9 @@ const RELAYED_BYTES: usize = 128 * 1024;
 pub(super) const UNSTAGED_TILE: usize = 32 * 1024;
 /// A short operand is read as this many elements or more, which are few enough to stay in the first-level cache.
 const LEAST_PERIOD: usize = 1024;
+/// Rows of a multiple of this many bytes compete for a few sets of the cache, so a transpose leaves a line between them.
+const PADDED_ROW: usize = 1024;
+const ROW_PADDING: usize = 64;
 /// Rows of this many elements are worth a kernel call each.
 pub(super) const LONG_ROW: usize = SHORT_ROWS.end;
 
@@ -34,6 +38,19 @@ enum Action {
     Run(Kernel, [usize; MAX_ARITY], usize),
 }
 
+impl Action {
+    /// Where its values for `tile` are, unless they have to be staged or computed.
+    #[inline(always)]
+    fn in_place(&self, plan: &Plan, tile: &Tile) -> Option<Rows> {
+        match *self {
+            Self::Constant(ref bits) => Some(Rows::repeated(std::ptr::from_ref(bits).cast(), 0)),
+            Self::Fetch(operand, Access::Direct(stride)) => Some(Rows::new(tile.address(plan, operand), stride)),
+            Self::Fetch(operand, Access::Repeated(stride)) => Some(Rows::repeated(tile.address(plan, operand), stride)),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Slot {
     action: Action,
@@ -43,6 +60,8 @@ struct Slot {
     block: usize,
     /// Whether its values repeat within a tile, after [`Schedule::period`] of them.
     is_periodic: bool,
+    /// Whether it is staged from columns of adjacent elements, for a kernel.
+    is_turned: bool,
 }
 
 /// The nodes that a value depends on, with the value last.
@@ -83,7 +102,14 @@ impl Schedule {
                     Action::Run(*kernel, used, operands.len())
                 }
             };
-            slots.push(Slot { action, itemsize: itemsizes[index], last_use: usize::MAX, block: 0, is_periodic: false });
+            slots.push(Slot {
+                action,
+                itemsize: itemsizes[index],
+                last_use: usize::MAX,
+                block: 0,
+                is_periodic: false,
+                is_turned: false,
+            });
         }
         (Self { slots, staging: 0, period: 0 }, inputs)
     }
@@ -188,6 +214,9 @@ impl Schedule {
                     self.slots[index].is_periodic = access == Access::Staged
                         && index < last
                         && repeating.is_some_and(|(axis, _)| axis.strides[operand] == 0);
+                    self.slots[index].is_turned = access == Access::Staged
+                        && index < last
+                        && plan.step(operand, plan.row_axes(), 0) == Some(itemsize as isize);
                     if access != Access::Staged {
                         continue;
                     }
@@ -229,7 +258,10 @@ impl Schedule {
     }
 
     fn workspace(&self, plan: &Plan, spare: usize, gap: usize) -> Result<Workspace> {
-        let tile_len = plan.tile_len(0..plan.axes.len()).next_multiple_of(CHUNK);
+        let (rows, cols) = (plan.tile_len(plan.row_axes()), plan.tile_len(plan.col_axes()));
+        // The last tile across may be narrower, and padded where the others are not.
+        let may_pad = cols >= PADDED_ROW / size_of::<u64>() && self.slots.iter().any(|slot| slot.is_turned);
+        let tile_len = (rows * (cols + usize::from(may_pad) * ROW_PADDING)).next_multiple_of(CHUNK);
         let spare = spare.next_multiple_of(64);
         let bytes = spare as u64 + self.staging as u64 * tile_len as u64;
         let memory = (bytes > 0).then(|| Buffer::unwritten(bytes + gap as u64)).transpose()?;
@@ -248,6 +280,33 @@ impl Schedule {
         })
     }
 
+    /// Computes `tile` into `output` with no staging, if it is one arithmetic step with one transposed operand.
+    ///
+    /// Returns false, having done nothing, unless that is the quickest way.
+    ///
+    /// # Safety
+    /// As for [`evaluate`](Self::evaluate).
+    #[inline(never)]
+    pub(super) unsafe fn evaluate_crossed(&self, plan: &Plan, tile: &Tile, output: Rows) -> bool {
+        let [_, _, Slot { action: Action::Run(kernel, [a, b, _], 2), .. }] = &self.slots[..] else {
+            return false;
+        };
+        let (a, b) = (&self.slots[*a], &self.slots[*b]);
+        let (turned, other) = if a.is_turned { (a, b) } else { (b, a) };
+        if let Slot { action: Action::Fetch(operand, _), is_turned: true, .. } = *turned
+            && kernel.takes_short_rows()
+            && let Some(across) = plan.step(operand, plan.col_axes(), 0)
+            && let Some(other) = other.action.in_place(plan, tile)
+        {
+            let sides = [Rows::new(tile.address(plan, operand), across), other, output];
+            // SAFETY: the caller's.
+            return unsafe {
+                run_crossed(kernel, sides, a.is_turned, tile.len(plan.row_axes()), tile.len(plan.col_axes()))
+            };
+        }
+        false
+    }
+
     /// Computes the workspace's tile, and says where its values are: in `output`, if a kernel gives them.
     ///
     /// # Safety
@@ -260,12 +319,9 @@ impl Schedule {
         for (index, slot) in self.slots.iter().enumerate() {
             let block = Rows::new(held[index].block, (cols * slot.itemsize) as isize);
             held[index].rows = match &slot.action {
-                Action::Constant(bits) => Rows::repeated(std::ptr::from_ref(bits).cast(), 0),
-                &Action::Fetch(operand, Access::Direct(stride)) => Rows::new(tile.address(plan, operand), stride),
-                &Action::Fetch(operand, Access::Repeated(stride)) => {
-                    Rows::repeated(tile.address(plan, operand), stride)
-                }
                 &Action::Fetch(operand, Access::Staged) => {
+                    let is_padded = slot.is_turned && (cols * slot.itemsize).is_multiple_of(PADDED_ROW);
+                    let padding = if is_padded { ROW_PADDING as isize } else { 0 };
                     // A broadcast operand, such as a short bias, is replicated once and serves every tile.
                     let source = (tile.address(plan, operand), rows, cols);
                     if std::mem::replace(&mut held[index].staged_from, source) != source {
@@ -276,10 +332,15 @@ impl Schedule {
                             let within_step = cols / extents[0].len;
                             extents[0].len = self.period.div_ceil(within_step).min(extents[0].len);
                         }
+                        if is_padded {
+                            for Extent { target, .. } in &mut *extents {
+                                *target += *target / block.stride * padding;
+                            }
+                        }
                         // SAFETY: the tile lies within the operand's layout, and the block holds a tile.
                         unsafe { strided::copy(slot.itemsize, block.start, source.0, extents) };
                     }
-                    block
+                    Rows::new(block.start, block.stride + padding)
                 }
                 Action::Run(kernel, operands, arity) => {
                     let inputs = operands.map(|operand| held[operand].rows);
@@ -298,6 +359,7 @@ impl Schedule {
                     }
                     target
                 }
+                action => action.in_place(plan, tile).unwrap(),
             };
         }
         relay.finish();

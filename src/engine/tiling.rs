@@ -10,8 +10,13 @@ use crate::parallel;
 /// The bytes that a tile takes from each run of an operand whose fastest axis is not the output's.
 const TRANSPOSED_RUN: usize = 1024;
 /// The same where a kernel follows, which gains more from long rows, unless that would split a short run, or the runs
-/// would collide in the cache.
+/// would collide in the cache. Even then it takes no more than so many elements.
 const SHORT_TRANSPOSED_RUN: usize = 128;
+const MOST_KERNEL_ROWS: usize = 256;
+/// The same for runs in cache, where the rows of another input collide too. Those are slow to start, so tiles are wide.
+const CROWDED_RUN: usize = 256;
+/// Transposed tiles are this many times larger, as both their sides have to be long enough for memory to stream.
+const GROWTH: usize = 4;
 /// An operand of up to this many bytes is likely to be in cache.
 const MOST_CACHED: u64 = 4 << 20;
 /// A transposed tile spans further axes until it has this many elements.
@@ -46,6 +51,8 @@ pub(super) struct Transposed {
     most_rows: usize,
     /// How many of that operand's elements fill a vector.
     lanes: usize,
+    /// How many times larger than another a tile is.
+    pub(super) growth: usize,
 }
 
 impl Transposed {
@@ -61,16 +68,10 @@ pub(super) fn bring_in_transposed_axes(axes: &mut Axes, operands: &[&NDArray], i
         axes.iter().map(|axis| plan::slowness(axis.strides[operand])).enumerate().min_by_key(|pair| pair.1)
     };
     let (inner, outer) = axes.split_last()?;
-    let (operand, mut axis, wanted) = operands.iter().enumerate().find_map(|(operand, array)| {
+    let (operand, mut axis) = operands.iter().enumerate().find_map(|(operand, array)| {
         let (stride, (axis, fastest)) = (inner.strides[operand].unsigned_abs(), fastest_of(outer, operand)?);
-        let is_one_run = outer[axis].len * array.itemsize() <= TRANSPOSED_RUN;
-        let run = if is_copy || is_one_run || strided::collides(stride as isize) {
-            TRANSPOSED_RUN
-        } else {
-            SHORT_TRANSPOSED_RUN
-        };
         let is_transposed = stride > array.itemsize() && fastest < plan::slowness(stride as isize);
-        is_transposed.then(|| (operand, axis, run / array.itemsize()))
+        is_transposed.then_some((operand, axis))
     })?;
     // Small matrices fit a tile whole, many at a time.
     if plan::count(&axes[axis..]) <= LONG_ROW {
@@ -83,32 +84,44 @@ pub(super) fn bring_in_transposed_axes(axes: &mut Axes, operands: &[&NDArray], i
     let is_enough = |&split: &usize| is_roomy || plan::count(&axes[split..]) >= LEAST_TILE;
     let split = (axis + 1..axes.len()).rfind(is_enough).unwrap_or(axis + 1);
     let (mut end, mut rows, along_cols) = (split, 1, fastest_of(&axes[split..], operand)?.1);
+    let (size, stride) = (operands[operand].itemsize(), inner.strides[operand]);
+    let collide = strided::collides(stride) && strided::collides(*axes[axis].strides.last()?);
+    let are_crowded = collide && operands[operand].nbytes() <= MOST_CACHED;
+    let long_run = MOST_KERNEL_ROWS.min(TRANSPOSED_RUN / size);
+    let (wanted, growth) = if is_copy {
+        (TRANSPOSED_RUN / size, GROWTH)
+    } else if are_crowded && operands.len() > 2 {
+        (CROWDED_RUN / size, 2 * GROWTH)
+    } else if axes[axis].len <= long_run || strided::collides(stride) {
+        (long_run, GROWTH)
+    } else {
+        (SHORT_TRANSPOSED_RUN / size, GROWTH)
+    };
     // So few rows go by way of a block. That is faster from cache, and slower from memory.
-    let collide = strided::shares_one_set(inner.strides[operand]) && strided::collides(*axes[axis].strides.last()?);
-    let has_block = is_copy && collide && operands[operand].nbytes() <= MOST_CACHED;
+    let has_block = is_copy && are_crowded && strided::shares_one_set(stride);
     let most_rows = if has_block { strided::BLOCK_ROWS } else { usize::MAX };
-    let (wanted, lanes) = (wanted.min(most_rows), 16 / operands[operand].itemsize());
+    let (wanted, lanes) = (wanted.min(most_rows), 16 / size);
     loop {
         rows *= axes[axis].len;
         (axis..end - 1).for_each(|index| axes.swap(index, index + 1));
         end -= 1;
         match fastest_of(&axes[..end], operand) {
             Some((next, slowness)) if !is_roomy && rows < wanted && slowness < along_cols => axis = next,
-            _ => return Some(Transposed { split, rows: rows.min(wanted), most_rows, lanes }),
+            _ => return Some(Transposed { split, rows: rows.min(wanted), most_rows, lanes, growth }),
         }
     }
 }
 
-/// Cuts the plan into tiles of at most `limit` elements: long rows, or else a single run of short ones.
-pub(super) fn cut(plan: &mut Plan, limit: usize, long_row: usize, transposed: Option<Transposed>) {
+/// Cuts the plan into tiles of at most `limit` elements, or else the `least_rows`: long rows, or a run of short ones.
+pub(super) fn cut(plan: &mut Plan, limit: usize, long_row: usize, least_rows: usize, transposed: Option<Transposed>) {
     let has_rows = plan.axes.last().is_some_and(|axis| axis.len >= long_row);
     let (split, wanted) =
         transposed.map_or((if has_rows { plan.axes.len() - 1 } else { 0 }, 1), |tile| (tile.split, tile.rows));
     plan.split = split;
     let (rows, cols) = plan.axes.split_at_mut(split);
     let tile_cols = plan::cut(cols, limit / wanted.min(limit.isqrt()), usize::MAX);
-    let most_rows = transposed.map_or(usize::MAX, |tile| tile.most_rows);
-    plan::cut(rows, most_rows.min(limit / tile_cols), transposed.map_or(0, |_| wanted.max(LEAST_TILE / tile_cols)));
+    let most_rows = transposed.map_or(usize::MAX, |tile| tile.most_rows).min(least_rows.max(limit / tile_cols));
+    plan::cut(rows, most_rows, transposed.map_or(0, |_| wanted.max(LEAST_TILE / tile_cols)));
 }
 
 /// Evens out the tiles for `threads`, and says whether each is to have a band of the plan's rows, not of its columns.

@@ -2,6 +2,9 @@
 //!
 //! The driver deals with rows, repeated values and the last few elements, so a kernel is a single loop.
 
+mod crossed;
+mod further;
+mod paired;
 mod relay;
 mod shift;
 mod short_rows;
@@ -14,9 +17,10 @@ use std::ops::Range;
 use std::ptr::{NonNull, fn_addr_eq};
 
 use bytemuck::Pod;
+pub(crate) use crossed::Squares;
+use further::Loops;
 pub(crate) use relay::Relay;
 pub(crate) use short_rows::SHORT_ROWS;
-use short_rows::ShortLoops;
 pub(crate) use shuffled::{Groups, PERIOD};
 
 use super::math::{Stage, in_stages};
@@ -99,7 +103,7 @@ type Spare = MaybeUninit<[u8x16; 8]>;
 #[derive(Clone, Copy)]
 pub(crate) struct Kernel {
     body: Body,
-    short_loops: Option<&'static ShortLoops>,
+    loops: Option<&'static Loops>,
     /// The bytes in an element of each operand, and 0 past the last.
     input_sizes: [u8; MAX_ARITY],
     output_size: u8,
@@ -119,7 +123,7 @@ impl Kernel {
         Self {
             // SAFETY: the function that was forgotten takes no memory, so it lies at any aligned address.
             body: |cursors, output, chunks| unsafe { NonNull::<F>::dangling().as_ref()(cursors, output, chunks) },
-            short_loops: None,
+            loops: None,
             input_sizes: from_fn(|operand| input_sizes.get(operand).map_or(0, |&size| size as u8)),
             output_size: size_of::<Out>() as u8,
             cost: (input_sizes.iter().sum::<usize>() + size_of::<Out>()) as u16,
@@ -167,13 +171,13 @@ impl Kernel {
         )
     }
 
-    /// From one of the commonest functions of two vectors: quick, and with loops for short rows.
+    /// From one of the commonest functions of two vectors: quick, and with further loops.
     #[inline(always)]
     pub(crate) fn arithmetic<V: Vector, const N: usize>(
         function: impl Fn([V; N]) -> V + Copy + Sync + 'static,
     ) -> Self {
         const { assert!(N == 2) };
-        Self::quick_vectors(function).with_short_rows(
+        Self::quick_vectors(function).with_further_loops(
             #[inline(always)]
             move |pair: [V; 2]| function(unrolled(|n| pair[n])),
         )
@@ -298,19 +302,22 @@ impl Kernel {
         if rows > 1 && inputs.iter().zip(sizes).chain([(&output, self.output_size.into())]).all(is_one_run) {
             (rows, cols) = (1, rows * cols);
         }
-        if let (Some(loops), &[a, b]) = (self.short_loops, inputs)
+        let mut first = 0;
+        if let (Some(loops), &[a, b]) = (self.loops, inputs)
             && rows > 1
-            && short_rows::suit([a, b], cols)
         {
-            return (loops.rows)(&[a, b], output, rows, cols);
+            if short_rows::suit([a, b], cols) {
+                return (loops.rows)(&[a, b], output, rows, cols);
+            }
+            first = paired::run(loops.pair, [a, b, output], rows, cols * sizes[0]);
         }
         // The last chunk may then compute some elements a second time.
         let can_step_back = cols > CHUNK && inputs.iter().all(|input| input.start != output.start);
         let mut spares = [Spare::uninit(); MAX_ARITY];
         let mut cursors = [Cursor::NONE; MAX_ARITY];
-        for row in 0..rows {
+        for row in first..rows {
             for (((input, cursor), spare), size) in inputs.iter().zip(&mut cursors).zip(&mut spares).zip(sizes) {
-                if row == 0 || input.stride != 0 {
+                if row == first || input.stride != 0 {
                     // SAFETY: the caller's.
                     *cursor = unsafe { Cursor::new(input, row, size, spare) };
                 }

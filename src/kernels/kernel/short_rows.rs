@@ -4,9 +4,8 @@
 //! A call for each would cost more than the row, and staging them first doubles the stores.
 
 use std::ops::Range;
-use std::ptr::NonNull;
 
-use super::{Groups, Kernel, Rows, shuffled};
+use super::Rows;
 use crate::simd::{Vector, inlined, unrolled, written_out};
 
 /// The lengths of the rows that these loops are for: a vector or more, and too few to be worth a call.
@@ -21,92 +20,12 @@ pub(super) fn suit([a, b]: [Rows; 2], cols: usize) -> bool {
     (SHORT_ROWS.start..long).contains(&cols) && !(a.repeated && b.repeated)
 }
 
-/// The further loops of a kernel of two operands. Only its own methods call them.
-pub(super) struct ShortLoops {
-    /// Over rows and columns, of which at most one operand is repeated.
-    pub(super) rows: fn(&[Rows; 2], Rows, usize, usize),
-    groups: fn(&Groups),
-}
-
-/// Computes `F`, a function that takes no memory and so lies at any address, of two vectors that may be `SWAPPED`.
-#[inline(always)]
-fn apply<V, F: Fn([V; 2]) -> V, const SWAPPED: bool>(a: V, b: V) -> V {
-    const { assert!(size_of::<F>() == 0) };
-    // SAFETY: as in `from_body`: `with_short_rows` has forgotten such a function.
-    unsafe { NonNull::<F>::dangling().as_ref()(if SWAPPED { [b, a] } else { [a, b] }) }
-}
-
-impl Kernel {
-    /// Adds those loops to a kernel of two operands, which computes `function`.
-    #[inline(always)]
-    pub(super) fn with_short_rows<V: Vector, F: Fn([V; 2]) -> V + Sync + 'static>(self, function: F) -> Self {
-        std::mem::forget(function);
-        // SAFETY, for both: the methods that call them vouch for the addresses.
-        let loops = &const {
-            ShortLoops {
-                rows: |&[a, b], output, rows, cols| unsafe {
-                    if a.repeated {
-                        sweep::<V, true>([b, a, output], rows, cols, apply::<V, F, true>);
-                    } else if b.repeated {
-                        sweep::<V, true>([a, b, output], rows, cols, apply::<V, F, false>);
-                    } else {
-                        sweep::<V, false>([a, b, output], rows, cols, apply::<V, F, false>);
-                    }
-                },
-                groups: |groups| unsafe {
-                    if groups.few_lead {
-                        shuffled::sweep(groups, apply::<V, F, true>);
-                    } else {
-                        shuffled::sweep(groups, apply::<V, F, false>);
-                    }
-                },
-            }
-        };
-        Self { short_loops: (V::LANES <= SHORT_ROWS.start).then_some(loops), ..self }
-    }
-
-    /// Whether short rows cost it no more than long ones, unless both operands are repeated.
-    pub(crate) fn takes_short_rows(&self) -> bool {
-        self.short_loops.is_some()
-    }
-
-    /// Computes `groups`, which a kernel that takes short rows can.
-    ///
-    /// # Safety
-    /// As for [`shuffled::sweep`].
-    #[inline(always)]
-    pub(crate) unsafe fn run_groups(&self, groups: &Groups) {
-        let Some(loops) = self.short_loops else { unreachable!() };
-        (loops.groups)(groups);
-    }
-
-    /// Runs those loops on `count` matrices, of which the two operands and the output have the first, so far `apart`.
-    ///
-    /// # Safety
-    /// As for [`Kernel::run`], on each matrix. The rows have a vector, and at most one operand is repeated.
-    #[inline(always)]
-    pub(crate) unsafe fn run_stack(
-        &self,
-        [a, b, mut output]: [Rows; 3],
-        apart: [isize; 3],
-        [count, rows, cols]: [usize; 3],
-    ) {
-        let (Some(loops), mut inputs) = (self.short_loops, [a, b]) else { unreachable!() };
-        for _ in 0..count {
-            (loops.rows)(&inputs, output, rows, cols);
-            inputs[0].start = inputs[0].start.wrapping_offset(apart[0]);
-            inputs[1].start = inputs[1].start.wrapping_offset(apart[1]);
-            output.start = output.start.wrapping_offset(apart[2]);
-        }
-    }
-}
-
 /// The operands are the values, the others, which are a column if they are `REPEATED`, and the output.
 ///
 /// # Safety
-/// As for [`Kernel::run`], on one or more rows of a vector or more.
+/// As for [`super::Kernel::run`], on one or more rows of a vector or more.
 #[inline(always)]
-unsafe fn sweep<V: Vector, const REPEATED: bool>(
+pub(super) unsafe fn sweep<V: Vector, const REPEATED: bool>(
     operands: [Rows; 3],
     rows: usize,
     cols: usize,

@@ -74,22 +74,37 @@ impl Rectangle {
         let (band, beside) = band_along::<LANES>(self.cols);
         for row in covering_starts(self.rows.len, LANES) {
             for col in covering_starts(self.cols.len, band) {
-                self.from(row, col).sweep_squares::<V, LANES>(batch, beside);
+                self.from(row, col).sweep_squares::<V, LANES>(Extent::UNIT, batch, beside);
             }
         }
     }
 
-    /// Transposes the first square, and the like ones `along` an axis. Each has a partner if `beside` has two steps.
+    /// Transposes the first square and the like ones `along` an axis, in each of the `bands`. Neither is empty.
+    ///
+    /// Each square has a partner if `beside` has two steps.
     #[inline(never)]
-    unsafe fn sweep_squares<V: Vector, const LANES: usize>(&self, along: Extent, beside: Extent) {
-        let Self { mut target, mut source, rows, cols } = *self;
-        let strides = [rows.target, cols.source];
-        for _ in 0..along.len {
-            square::<V, LANES>(target, source, strides);
-            if LANES <= MOST_PAIRED_LANES && beside.len > 1 {
-                square::<V, LANES>(target.offset(beside.target), source.offset(beside.source), strides);
+    unsafe fn sweep_squares<V: Vector, const LANES: usize>(&self, bands: Extent, along: Extent, beside: Extent) {
+        let Self { target: mut first_target, source: mut first_source, rows, cols } = *self;
+        let (strides, mut bands_left) = ([rows.target, cols.source], bands.len);
+        loop {
+            let (mut target, mut source, mut left) = (first_target, first_source, along.len);
+            loop {
+                square::<V, LANES>(target, source, strides);
+                if LANES <= MOST_PAIRED_LANES && beside.len > 1 {
+                    square::<V, LANES>(target.offset(beside.target), source.offset(beside.source), strides);
+                }
+                (target, source) = (target.wrapping_offset(along.target), source.wrapping_offset(along.source));
+                left -= 1;
+                if left == 0 {
+                    break;
+                }
             }
-            (target, source) = (target.wrapping_offset(along.target), source.wrapping_offset(along.source));
+            first_target = first_target.wrapping_offset(bands.target);
+            first_source = first_source.wrapping_offset(bands.source);
+            bands_left -= 1;
+            if bands_left == 0 {
+                break;
+            }
         }
     }
 
@@ -98,12 +113,18 @@ impl Rectangle {
     unsafe fn transpose_squares<V: Vector, const LANES: usize>(self, along_source: bool) {
         let (outer, inner) = if along_source { (self.cols, self.rows) } else { (self.rows, self.cols) };
         let (band, beside) = band_along::<LANES>(outer);
-        for line in covering_starts(outer.len, band) {
+        let along = inner.in_steps(LANES, inner.len / LANES);
+        let mut line = 0;
+        while line < outer.len {
+            // Squares that step back are done while their band is in cache.
+            let count = if inner.len.is_multiple_of(LANES) { ((outer.len - line) / band).max(1) } else { 1 };
+            line = line.min(outer.len - band);
             let from = |start: usize| if along_source { self.from(start, line) } else { self.from(line, start) };
-            from(0).sweep_squares::<V, LANES>(inner.in_steps(LANES, inner.len / LANES), beside);
+            from(0).sweep_squares::<V, LANES>(outer.in_steps(band, count), along, beside);
             if !inner.len.is_multiple_of(LANES) {
-                from(inner.len - LANES).sweep_squares::<V, LANES>(Extent::UNIT, beside);
+                from(inner.len - LANES).sweep_squares::<V, LANES>(Extent::UNIT, Extent::UNIT, beside);
             }
+            line += count * band;
         }
     }
 

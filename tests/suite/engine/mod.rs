@@ -8,6 +8,7 @@ mod determinism;
 mod elementwise;
 mod joins;
 mod loops;
+mod operands;
 mod reductions;
 mod views;
 mod walks;
