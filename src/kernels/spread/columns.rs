@@ -56,36 +56,31 @@ fn for_each_strip<V: Real, const N: usize>(
 
 // SAFETY, for every block below: that of `Fold`, and `running` has room for the strips.
 
-/// Starts each strip with the means of a band, and of the next one if that lies `beside` it by some bytes.
+/// Starts each strip with pivots: the sums of a band, on top of those that it has if it `goes_on`, over `count`.
 ///
 /// In one loop with the sums, those would have to wait for the division.
 #[inline(never)]
 unsafe fn take_pivots<V: Real, const N: usize>(
     (band, rows): (Rows, usize),
-    beside: isize,
+    goes_on: bool,
+    count: usize,
     cols: usize,
     running: *mut Strip<V, N>,
 ) {
     // To store plain zeros LLVM would call the host's `memset`.
-    let (count, zero) = (V::of(if beside == 0 { rows } else { 2 * rows } as f64), black_box(V::zeroed()));
+    let (count, zero) = (V::of(count as f64), black_box(V::zeroed()));
     for_each_strip(
         band.start,
         cols,
         running,
         #[inline(always)]
-        |mut start, _, strip| unsafe {
-            let (mut totals, last) = ([zero; N], start.wrapping_offset(beside));
-            loop {
-                totals = fold_rows(
-                    (Rows { start, ..band }, rows),
-                    totals,
-                    #[inline(always)]
-                    |totals, row| unrolled(|n| totals[n] + V::read(row.add(16 * n))),
-                );
-                if std::mem::replace(&mut start, last) == last {
-                    break;
-                }
-            }
+        |start, _, strip| unsafe {
+            let totals = fold_rows(
+                (Rows { start, ..band }, rows),
+                if goes_on { (*strip).pivots } else { [zero; N] },
+                #[inline(always)]
+                |totals, row| unrolled(|n| totals[n] + V::read(row.add(16 * n))),
+            );
             *strip = Strip { pivots: unrolled(|n| totals[n] / count), sums: [[zero; 2]; N] };
         },
     );
@@ -141,7 +136,12 @@ impl<V: Real> Partials<V> {
         unsafe {
             for (index, band) in bands(values, rows).enumerate() {
                 if index == 0 {
-                    take_pivots(band, if rows > MOST_ROWS / 2 { values.stride } else { 0 }, cols, running);
+                    // One band after the other keeps their rows streaming.
+                    let has_two = rows > MOST_ROWS / 2;
+                    take_pivots(band, false, if has_two { 1 } else { band.1 }, cols, running);
+                    if has_two {
+                        take_pivots((Rows { start: values.row(1), ..band.0 }, band.1), true, 2 * band.1, cols, running);
+                    }
                 }
                 take_band(band, cols, running);
             }
