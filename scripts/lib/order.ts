@@ -3,13 +3,11 @@
  * functions must stand side by side.
  */
 
+import { likeWithLike } from './likeness.ts';
+
 const [CUSTOM_SECTION, CODE_SECTION] = [0, 10];
 const FUNCTION_NAMES = 1;
 const HEADER_BYTES = 8;
-/** The bytes in a phrase, and in the code whose phrases count as recent. */
-const [PHRASE, WINDOW] = [6, 32_768];
-/** Below 1, this favours long functions, which have more to gain. */
-const LENGTH_EXPONENT = 0.75;
 /** The opcode that gets, sets or tees a local, and the number of that. Other bytes match too, which does little harm. */
 const LOCAL_ACCESS = /([\x20-\x22])./gs;
 
@@ -60,40 +58,6 @@ const section = (id: number, ...parts: Buffer[]): Buffer => Buffer.concat([Buffe
 /** Locals are numbered anew once the order stands, so their present numbers say nothing of what is alike. */
 const withoutLocals = (body: Buffer): Buffer =>
   Buffer.from(body.toString('latin1').replace(LOCAL_ACCESS, '$1'), 'latin1');
-
-/** Takes next, each time, the body that has the greatest share of its phrases in the recent ones. Rare ones count more. */
-function likeWithLike(bodies: Buffer[]): number[] {
-  const phrases = bodies.map((body) => {
-    const starts = Array.from({ length: Math.max(body.length - PHRASE + 1, 0) }, (_, start) => start);
-    return new Set(starts.map((start) => body.readUIntLE(start, PHRASE)));
-  });
-  const users = new Map<number, number[]>();
-  phrases.forEach((own, body) => {
-    for (const phrase of own) (users.get(phrase) ?? users.set(phrase, []).get(phrase))?.push(body);
-  });
-  const [recent, shared] = [new Map<number, number>(), new Float64Array(bodies.length)];
-  const count = (body: number, change: 1 | -1) => {
-    for (const phrase of phrases[body]) {
-      const [before, others] = [recent.get(phrase) ?? 0, users.get(phrase) ?? []];
-      recent.set(phrase, before + change);
-      if (before === 0 || before + change === 0)
-        for (const other of others) shared[other] += change / Math.sqrt(others.length);
-    }
-  };
-  const [order, left]: [number[], Set<number>] = [[], new Set(bodies.keys())];
-  const share = (body: number) => shared[body] / (phrases[body].size + 1) ** LENGTH_EXPONENT;
-  for (let oldest = 0, bytes = 0; left.size > 0; ) {
-    const next = [...left].reduce((best, body) => (share(body) > share(best) ? body : best));
-    left.delete(next);
-    order.push(next);
-    count(next, 1);
-    for (bytes += bodies[next].length; bytes > WINDOW && oldest < order.length - 1; oldest++) {
-      bytes -= bodies[order[oldest]].length;
-      count(order[oldest], -1);
-    }
-  }
-  return order;
-}
 
 /** The module with each function's place in that order before its name, for wasm-opt to sort by. */
 export function withRankedNames(wasm: Buffer): Buffer {
