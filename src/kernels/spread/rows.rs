@@ -8,6 +8,8 @@ use crate::simd::{fold_four, fold_lanes, inlined, lane_of_four, last_bytes, unro
 
 /// The vectors of a shorter row all go into its pivot.
 const SAMPLED_FROM: usize = 16;
+/// Of rows that go four at a time, the last vector goes into the pivot, and one in each stretch of this many bytes.
+const SAMPLE_STEP: usize = 64;
 /// A row of more values repays the merging of the columns that it is cut into.
 const LONG_ROW: usize = 96 * 1024;
 /// The most values in a pivot, unless that is less than a sixteenth of the row.
@@ -61,21 +63,22 @@ impl<V: Real> Partials<V> {
         }
     }
 
-    /// Sets a result for each of at least four rows of a vector or more, four at a time, about their means.
+    /// Sets a result for each of at least four rows of a vector or more, four at a time.
     #[inline(never)]
     unsafe fn set_from_short_rows(self, values: Rows, rows: usize, cols: usize) {
         let (last, count) = (cols * Self::SIZE - 16, V::of(cols as f64));
         let fresh = last_bytes::<V>(16 - last.wrapping_neg() % 16);
+        let share = V::of(1.0 / ((last.div_ceil(SAMPLE_STEP).max(1) + 1) * V::LANES) as f64);
         let mut quarters = Quarters::new(values, rows);
         loop {
             let four = quarters.rows;
             let read = |row: usize, at: usize| unsafe { V::read(four.row(row).add(at)) };
-            let (mut totals, mut at): ([V; 4], _) = (unrolled(|row| read(row, last) & fresh), 0);
+            let (mut totals, mut at): ([V; 4], _) = (unrolled(|row| read(row, 0) + read(row, last)), SAMPLE_STEP);
             while at < last {
-                (totals, at) = (unrolled(|row| totals[row] + read(row, at)), at + 16);
+                (totals, at) = (unrolled(|row| totals[row] + read(row, at)), at + SAMPLE_STEP);
             }
             let totals = fold_four(totals, V::add);
-            let pivots = [totals[0] / count, totals[1] / count];
+            let pivots = [totals[0] * share, totals[1] * share];
             // Two rows at a time leave registers to spare.
             let mut sums = [[V::zeroed(); 4]; 2];
             written_out!(for pair in ..2 => {

@@ -384,6 +384,21 @@ fn a_spike_in_every_so_many_rows_costs_a_variance_few_digits() {
 }
 
 #[test]
+fn high_ends_cost_the_variance_of_a_short_row_few_digits() {
+    let mut cases = Cases::new(47);
+    for cols in [9, 16, 21, 37, 64, 127] {
+        let mut value =
+            |col: usize| if (4..cols - 4).contains(&col) { 0.0 } else { 100.0 } + cases.pick(&[0.1_f32, 1.3, 2.7]);
+        let numbers: Vec<_> = (0..40 * cols).map(|index| value(index % cols)).collect();
+        let table = NDArray::from_slice(&numbers, &[40, cols]).unwrap();
+        let found = values(&Reduction::Var.apply(&table, &Reduce::over(1)).unwrap());
+        for (found, row) in found.into_iter().zip(values(&table).chunks(cols)) {
+            assert!((found - variance(row)).abs() <= 2e-6 * variance(row), "{cols}: {found}");
+        }
+    }
+}
+
+#[test]
 fn a_variance_is_nan_with_an_infinity_and_infinite_when_its_squares_overflow() {
     for (shape, outlier) in TABLES.into_iter().flat_map(|shape| [(shape, f64::INFINITY), (shape, 1e30)]) {
         for place in [[0, 0], [-1, -1]] {
