@@ -1,13 +1,15 @@
 //! The moments of each row.
 
 use super::{Moments, Partials, moments};
-use crate::kernels::fold::{Group, Quarters, SHORT_ROW_BYTES, across, fold_terms, for_length, narrow_columns};
+use crate::kernels::fold::{Group, Quarters, across, fold_terms, for_length, narrow_columns};
 use crate::kernels::kernel::Rows;
 use crate::simd::float::Real;
 use crate::simd::{fold_four, fold_lanes, inlined, lane_of_four, last_bytes, unrolled, written_out};
 
 /// The vectors of a shorter row all go into its pivot.
 const SAMPLED_FROM: usize = 16;
+/// Rows of up to this many bytes go four at a time. Each is then one chain of sums, whose rounding drifts with its length.
+const MOST_IN_FOURS: usize = 1024;
 /// Of rows that go four at a time, the last vector goes into the pivot, and one in each stretch of this many bytes.
 const SAMPLE_STEP: usize = 64;
 /// A row of more values repays the merging of the columns that it is cut into.
@@ -29,7 +31,7 @@ impl<V: Real> Partials<V> {
             if let Some(narrow) = narrow.filter(|_| rows >= V::LANES) {
                 return narrow(self, values, rows);
             }
-            if rows >= 4 && (16..SHORT_ROW_BYTES).contains(&(cols * size)) {
+            if rows >= 4 && (16..=MOST_IN_FOURS).contains(&(cols * size)) {
                 return self.set_from_short_rows(values, rows, cols);
             }
             for (row, start) in (0..rows).map(|row| (row, values.row(row))) {

@@ -386,7 +386,7 @@ fn a_spike_in_every_so_many_rows_costs_a_variance_few_digits() {
 #[test]
 fn high_ends_cost_the_variance_of_a_short_row_few_digits() {
     let mut cases = Cases::new(47);
-    for cols in [9, 16, 21, 37, 64, 127] {
+    for cols in [9, 16, 21, 37, 64, 127, 256] {
         let mut value =
             |col: usize| if (4..cols - 4).contains(&col) { 0.0 } else { 100.0 } + cases.pick(&[0.1_f32, 1.3, 2.7]);
         let numbers: Vec<_> = (0..40 * cols).map(|index| value(index % cols)).collect();
