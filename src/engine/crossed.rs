@@ -1,6 +1,7 @@
 //! Runs one arithmetic step on a tile of which one operand is transposed, with no staging.
 
 use crate::kernels::kernel::{CHUNK, Kernel, Rows, Squares, splat};
+use crate::kernels::strided::shares_one_set;
 
 /// The most columns in a strip. A line of each stays in the first-level cache, until the rows below have used it up.
 const WIDEST: usize = 256;
@@ -26,7 +27,7 @@ pub(super) unsafe fn run_crossed(
     // The last squares step back to end with the tile, which they cannot if the output replaces an input.
     let fits = rows.min(cols) >= lanes && (other.start != output.start || (rows | cols) % lanes == 0);
     let repeats_much = cols < CHUNK && cols % lanes != 0;
-    if !fits || repeats_much || width < CHUNK || other.repeated && other.stride != 0 {
+    if !fits || repeats_much || shares_one_set(turned.stride) || width == 0 || other.repeated && other.stride != 0 {
         return false;
     }
     let held;

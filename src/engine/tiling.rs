@@ -18,7 +18,7 @@ const CROWDED_RUN: usize = 256;
 /// Transposed tiles are this many times larger, as both their sides have to be long enough for memory to stream.
 const GROWTH: usize = 4;
 /// An operand of up to this many bytes is likely to be in cache.
-const MOST_CACHED: u64 = 4 << 20;
+const MOST_CACHED: u64 = 5 << 20;
 /// A transposed tile spans further axes until it has this many elements.
 const LEAST_TILE: usize = 512;
 

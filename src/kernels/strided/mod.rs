@@ -9,7 +9,7 @@ mod transpose;
 
 pub(crate) use channels::{join_planes, shuffle_rows};
 pub(crate) use strips::{Strip, join_strips};
-pub(crate) use transpose::{BLOCK_ROWS, CACHE_WAYS, collides, shares_one_set};
+pub(crate) use transpose::{BLOCK_ROWS, CACHE_WAYS, collides, is_nearly_round, shares_one_set};
 
 use std::array::from_fn;
 

@@ -15,13 +15,19 @@ const BLOCK_ROW_BYTES: usize = 256;
 /// Whether rows that are `stride` bytes apart compete for a few sets of the first-level cache.
 #[inline(always)]
 pub(crate) fn collides(stride: isize) -> bool {
-    stride % 1024 == 0
+    stride % 1024 == 0 || shares_one_set(stride)
 }
 
-/// Whether they all fall in one.
-#[inline(always)]
+/// Whether they all fall in one, or sixteen at a time do, as those of 1023 or 1025 `float32` values.
+#[inline(never)]
 pub(crate) fn shares_one_set(stride: isize) -> bool {
-    stride % 4096 == 0
+    is_nearly_round(stride, 4096, 4)
+}
+
+/// Whether `stride` spans one or more of a `period`, give or take `drift`.
+#[inline(always)]
+pub(crate) fn is_nearly_round(stride: isize, period: usize, drift: usize) -> bool {
+    stride.unsigned_abs() > drift && (stride.unsigned_abs() + drift) % period <= 2 * drift
 }
 
 #[inline(always)]

@@ -155,7 +155,7 @@ fn a_transpose_whose_rows_collide_in_cache_fills_just_its_target() {
         .into_iter()
         .flat_map(|dtype| [[17, 70], [37, 300], [128, 64], [129, 257], [300, 100]].map(|shape| (dtype, shape)))
     {
-        let page = 4096 / dtype.itemsize();
+        let page = 4096 / dtype.itemsize() + cases.below(3) - 1;
         let view = cases.buffer(cols * page, dtype).as_strided(&[rows, cols], &[1, page as isize], 3).unwrap();
         let frame = NDArray::full(&[rows, page], 99, dtype, Order::C).unwrap();
         sliced(&frame, &format!(":, 1:{}", cols + 1)).assign(&view).unwrap();
