@@ -12,7 +12,7 @@ use super::unpacked::{self, Start};
 use super::{Factor, Matrix, Scratch, piece, shallow, streamed};
 use crate::error::Result;
 use crate::kernels::cursor::Cursor;
-use crate::kernels::strided::{CACHE_WAYS, collides};
+use crate::kernels::strided::{CACHE_WAYS, collides, is_nearly_round};
 use crate::parallel;
 use crate::simd::{Vector, unrolled, update, written_out};
 
@@ -59,8 +59,9 @@ pub(super) fn run<T: Factor>(batch: &Batch<'_, T>) -> Result<()> {
     let run = if m > 1 && threads > 1 { share(TASKS_PER_THREAD * threads) } else { n };
     let run = run.clamp(LEAST_RUN_BYTES / size_of::<T>(), RUN_BYTES / size_of::<T>());
     let most_columns = share(threads).clamp(SHORT_ROW, run);
-    let columns =
-        n.div_ceil(n.div_ceil(most_columns)).next_multiple_of(if m == 1 { T::LANES } else { panel_width::<T>() });
+    let parts = n.div_ceil(most_columns);
+    let parts = if batch.len().is_multiple_of(threads) { parts } else { parallel::even_count(parts) };
+    let columns = n.div_ceil(parts).next_multiple_of(if m == 1 { T::LANES } else { panel_width::<T>() });
     let blocks = n.div_ceil(columns);
     let threads = threads.min(batch.len() * blocks);
 
@@ -138,7 +139,9 @@ fn sum_in_tiles<T: Factor>(a: Matrix<'_, T>, b: Matrix<'_, T>, columns: Range<us
     let parts = [(columns.start..columns.start + whole, 0), (columns.end - width..columns.end, whole)];
     let all = Matrix::of_mut(sums, [a.rows, stride], stride);
     let row_bytes = b.row_stride.wrapping_mul(size_of::<T>() as isize);
-    let is_streamed = collides(row_bytes) && whole * size_of::<T>() >= streamed::LEAST_BYTES;
+    // A tile reads so many rows at once that they compete even where they drift by half a line.
+    let is_streamed = (collides(row_bytes) || is_nearly_round(row_bytes, 2048, 32))
+        && whole * size_of::<T>() >= streamed::LEAST_BYTES;
     let in_tiles = if row_bytes % WAY_BYTES == 0 { CACHE_WAYS } else { STREAMS };
     let streams = if is_streamed { streamed::DEPTH } else { in_tiles };
     for band in (0..b.rows.div_ceil(streams)).map(|band| piece(band, streams, b.rows)) {

@@ -104,7 +104,7 @@ fn a_few_rows_meet_rows_that_lie_whole_kilobytes_apart() {
             assert!(values(&a.matmul(&b).unwrap()) == plain_product([1, m, k, n], &a, &b, None), "{a:?} · {b:?}");
         }
     }
-    check_large(18, &[[1, 5, 130, 1024], [2, 4, 19, 3072]]);
+    check_large(18, &[[1, 5, 130, 1024], [2, 4, 19, 3072], [1, 3, 70, 1025], [1, 6, 33, 1532]]);
 }
 
 #[test]
