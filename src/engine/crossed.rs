@@ -25,8 +25,8 @@ pub(super) unsafe fn run_crossed(
     let size = usize::from(kernel.sizes().1);
     let (lanes, width) = (16 / size, WIDEST.min(CACHE_BYTES.unbounded_shr(turned.stride.trailing_zeros())));
     // The last squares step back to end with the tile, which they cannot if the output replaces an input.
-    let fits = rows.min(cols) >= lanes && (other.start != output.start || (rows | cols) % lanes == 0);
-    let repeats_much = cols < CHUNK && cols % lanes != 0;
+    let fits = rows.min(cols) >= lanes && (other.start != output.start || (rows | cols).is_multiple_of(lanes));
+    let repeats_much = cols < CHUNK && !cols.is_multiple_of(lanes);
     if !fits || repeats_much || shares_one_set(turned.stride) || width == 0 || other.repeated && other.stride != 0 {
         return false;
     }
