@@ -2,6 +2,7 @@
 
 import { copyFileSync, cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import * as esbuild from 'esbuild';
+import { minify } from 'terser';
 import { inRoot, root, runPackage, ScriptError } from './shell.ts';
 import { builtWasm } from './wasm.ts';
 
@@ -58,6 +59,14 @@ function enclosed(module: string): string {
   return `const ndlane=(function(){${module.slice(0, end)}return${list}})(),\n${list}=ndlane;\n${module.slice(end)}`;
 }
 
+/** Names variables so that gzip finds more repeats. Nothing is rewritten, as V8 sets the form of the hot functions. */
+async function renamed(module: string): Promise<string> {
+  const format = { comments: 'all', max_line_len: COMMON.lineLimit } as const;
+  const { code } = await minify(module, { module: true, ecma: 2022, compress: false, format });
+  if (code === undefined) throw new ScriptError('terser gave no code');
+  return code;
+}
+
 /** Writes the JavaScript and the wasm. */
 export async function bundle(): Promise<void> {
   if (!existsSync(builtWasm('threaded'))) throw new ScriptError('There is no wasm to bundle: run `npm run build`.');
@@ -72,7 +81,7 @@ export async function bundle(): Promise<void> {
   for (const [name, plugins] of Object.entries({ index: COMMON.plugins, inline: [...COMMON.plugins, inlineAssets] })) {
     const library = { ...COMMON, plugins, entryPoints: ['js/index.ts'], define: { ...define, WASM_BASE64 } };
     const { outputFiles } = await esbuild.build({ ...library, format: 'esm', write: false });
-    writeFileSync(inRoot(`dist/${name}.js`), enclosed(outputFiles[0].text));
+    writeFileSync(inRoot(`dist/${name}.js`), await renamed(enclosed(outputFiles[0].text)));
     // For a `require` that cannot load an ES module: Node before 20.19, and Jest.
     await esbuild.build({
       ...library,

@@ -6,10 +6,8 @@ import { append } from './ranges.ts';
 const [PHRASE, WINDOW] = [6, 32_768];
 /** Below 1, this favours long pieces, which have more to gain. */
 const LENGTH_EXPONENT = 0.75;
-/** A piece is moved in steps of this many bytes, and gains from phrases up to so many steps away. */
-const [STEP, REACH] = [1024, 24];
-/** What a phrase at that distance is worth, where one next door is worth 1. */
-const FAR_WORTH = 0.3;
+/** A piece is moved in steps of this many bytes, and gains from phrases up to so many steps away, the more the nearer. */
+const [STEP, REACH] = [1024, 32];
 /** A phrase that more pieces have is near at hand everywhere. */
 const MOST_USERS = 100;
 const ROUNDS = 2;
@@ -69,7 +67,7 @@ function gainsOf(piece: Piece, stepOf: Int32Array, steps: number): Float64Array 
     places.forEach((place, index) => {
       const last = Math.min(place + REACH, steps - 1, (place + (places[index + 1] ?? Infinity)) / 2);
       for (step = Math.max(step, place - REACH); step <= last; step++) {
-        gains[step] += 1 - ((1 - FAR_WORTH) * Math.abs(step - place)) / REACH;
+        gains[step] += 1 - Math.abs(step - place) / REACH;
       }
     });
   }

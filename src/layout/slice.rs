@@ -38,19 +38,20 @@ impl Slice {
         let list = list.strip_suffix(',').unwrap_or(list);
         ensure!(list.bytes().filter(|&byte| byte == b',').count() < 256, Index, "the slice has too many parts");
         let unreadable = || fault!(Argument, "cannot read the slice '{text}': expected the like of '1:-1, ::2, ...'");
-        list.split(',').map(|part| Self::parse_one(part.trim_ascii()).ok_or_else(unreadable)).collect()
+        // The search for a lone `char` would add to the download.
+        list.split([',']).map(|part| Self::parse_one(part.trim_ascii()).ok_or_else(unreadable)).collect()
     }
 
     fn parse_one(text: &str) -> Option<Slice> {
         let number = |text: &str| text.parse::<i64>().ok().map(|n| n.clamp(-i64::from(i32::MAX) - 1, i32::MAX.into()));
-        let mut bounds = text.split(':').map(|bound| match bound.trim_ascii() {
+        let mut bounds = text.split([':']).map(|bound| match bound.trim_ascii() {
             "" | "None" => Some(None),
             digits => number(digits).map(|bound| Some(bound as isize)),
         });
         match text {
             "..." => Some(Slice::Ellipsis),
             "None" | "newaxis" | "null" => Some(Slice::NewAxis),
-            _ if !text.contains(':') => bounds.next()??.map(Slice::Index),
+            _ if !text.contains([':']) => bounds.next()??.map(Slice::Index),
             _ => {
                 let (start, stop, step) = (bounds.next()??, bounds.next()??, bounds.next().unwrap_or(Some(None))?);
                 bounds.next().is_none().then_some(Slice::Range { start, stop, step: step.unwrap_or(1) })
