@@ -27,6 +27,7 @@ pub(super) unsafe fn run_crossed(
     // The last squares step back to end with the tile, which they cannot if the output replaces an input.
     let fits = rows.min(cols) >= lanes && (other.start != output.start || (rows | cols).is_multiple_of(lanes));
     let repeats_much = cols < CHUNK && !cols.is_multiple_of(lanes);
+    // Columns that all fall in one set of the cache, or are all the same one, leave no width.
     if !fits || repeats_much || shares_one_set(turned.stride) || width == 0 || other.repeated && other.stride != 0 {
         return false;
     }
