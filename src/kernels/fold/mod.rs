@@ -28,7 +28,7 @@ pub(crate) const MOST_RESULTS: usize = 2048;
 /// The most values of a row that are folded as one stream.
 const MOST_COLS: usize = 4096;
 /// Rows of fewer bytes are folded side by side, and share the work of combining their lanes.
-pub(super) const SHORT_ROW_BYTES: usize = 512;
+const SHORT_ROW_BYTES: usize = 512;
 
 /// A rectangle of values, and the way in which it is to be folded.
 #[derive(Clone, Copy)]
