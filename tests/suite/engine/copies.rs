@@ -151,11 +151,12 @@ fn threads_share_a_transpose_in_bands_or_in_strips() {
 #[test]
 fn a_transpose_whose_rows_collide_in_cache_fills_just_its_target() {
     let mut cases = Cases::new(49);
-    for (dtype, [rows, cols]) in OF_EACH_WIDTH
+    for (dtype, [rows, cols], drift) in OF_EACH_WIDTH
         .into_iter()
         .flat_map(|dtype| [[17, 70], [37, 300], [128, 64], [129, 257], [300, 100]].map(|shape| (dtype, shape)))
+        .flat_map(|(dtype, shape)| [0, -1, 1].map(|drift| (dtype, shape, drift)))
     {
-        let page = 4096 / dtype.itemsize() + cases.below(3) - 1;
+        let page = (4096 / dtype.itemsize()).strict_add_signed(drift);
         let view = cases.buffer(cols * page, dtype).as_strided(&[rows, cols], &[1, page as isize], 3).unwrap();
         let frame = NDArray::full(&[rows, page], 99, dtype, Order::C).unwrap();
         sliced(&frame, &format!(":, 1:{}", cols + 1)).assign(&view).unwrap();
