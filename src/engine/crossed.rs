@@ -37,13 +37,10 @@ pub(super) unsafe fn run_crossed(
         held = unsafe { splat(other.start, size) };
         other.start = std::ptr::from_ref(&held).cast_mut().cast();
     }
-    let from = |side: Rows, row: usize, col: usize| Rows {
-        start: side.row(row).wrapping_add(if side.repeated { 0 } else { col * size }),
-        ..side
-    };
     for (row, down) in strips(rows, rows, lanes) {
         for (col, across) in strips(cols, width, lanes) {
-            let (turned, other, output) = (from(turned, col, row), from(other, row, col), from(output, row, col));
+            let (turned, other, output) =
+                (turned.from(col, row, size), other.from(row, col, size), output.from(row, col, size));
             // SAFETY: the caller's, as the strips lie within the tile.
             unsafe { kernel.run_squares(&Squares { turned, turned_leads, other, output, counts: [down, across] }) };
         }

@@ -154,10 +154,7 @@ impl Run {
     /// Computes the tile that starts at `row` and `col`, as far as there are elements.
     unsafe fn compute(&self, row: usize, col: usize, height: usize, width: usize) {
         let (input_sizes, output_size) = self.kernel.sizes();
-        let moved = |rows: Rows, size: u8| {
-            let bytes = if rows.repeated { 0 } else { col * usize::from(size) };
-            Rows { start: rows.row(row).wrapping_add(bytes), ..rows }
-        };
+        let moved = |rows: Rows, size: u8| rows.from(row, col, size.into());
         let inputs: [Rows; MAX_ARITY] = from_fn(|index| moved(self.inputs[index], input_sizes[index]));
         let (rows, cols) = (height.min(self.rows - row), width.min(self.cols - col));
         // SAFETY: the caller's.

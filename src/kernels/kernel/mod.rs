@@ -55,6 +55,12 @@ impl Rows {
         self.start.wrapping_offset(self.stride.wrapping_mul(index as isize))
     }
 
+    /// The part from `row` and `col` on, where an element has `size` bytes.
+    #[inline(always)]
+    pub(crate) fn from(self, row: usize, col: usize, size: usize) -> Self {
+        Self { start: self.row(row).wrapping_add(if self.repeated { 0 } else { col * size }), ..self }
+    }
+
     /// Whether each row of `row_bytes` goes on where the last one ends.
     fn is_one_run(&self, row_bytes: usize) -> bool {
         self.stride == if self.repeated { 0 } else { row_bytes as isize }

@@ -15,7 +15,7 @@ const OPERATIONS: [(Elementwise, Reference); 6] = [
     (Elementwise::NotEqual, |a, b| f64::from(a != b)),
 ];
 
-fn expected(a: &NDArray, b: &NDArray, shape: &[usize], reference: Reference) -> Vec<f64> {
+pub fn expected(a: &NDArray, b: &NDArray, shape: &[usize], reference: Reference) -> Vec<f64> {
     values_as(a, shape).into_iter().zip(values_as(b, shape)).map(|(a, b)| reference(a, b)).collect()
 }
 

@@ -3,6 +3,7 @@
 use ndlane::{DType, Elementwise, NDArray, Output};
 
 use super::cases::{Cases, values, values_as};
+use super::elementwise::expected;
 use crate::support::sliced;
 use crate::testing::test;
 
@@ -11,13 +12,10 @@ const DTYPES: [DType; 4] = [DType::Float32, DType::Float64, DType::Int32, DType:
 /// Checks the difference of `operand` and each of the `others` both ways round, and in place in a crop of a frame.
 fn check_differences(cases: &mut Cases, shape: [usize; 3], operand: &NDArray, others: &[NDArray]) {
     let frame = cases.array(&[shape[0], shape[1] + 1, shape[2] + 2], operand.dtype()).copy().unwrap();
-    let differences = |a: &NDArray, b: &NDArray| -> Vec<f64> {
-        values_as(a, &shape).into_iter().zip(values_as(b, &shape)).map(|(a, b)| a - b).collect()
-    };
     let crop = sliced(&frame, ":, 1:, 1:-1");
     let pairs = others.iter().chain([&crop]).flat_map(|other| [(operand, other), (other, operand)]);
     for (a, b) in pairs {
-        let (wanted, before) = (differences(a, b), crop.copy().unwrap());
+        let (wanted, before) = (expected(a, b, &shape, |a, b| a - b), crop.copy().unwrap());
         assert!(values_as(&a.subtract(b).unwrap(), &shape) == wanted, "{a:?} less {b:?}");
         let whole = values(&frame);
         Elementwise::Subtract.apply(&[a.into(), b.into()], Output::NEW.out(&crop)).unwrap();
@@ -54,7 +52,7 @@ fn a_transposed_operand_is_staged_in_rows_of_whole_kilobytes() {
     ] {
         let (turned, other) =
             (cases.array(&[cols, rows], dtype).copy().unwrap().t().unwrap(), cases.array(&shape, dtype));
-        let wanted: Vec<_> = values(&turned).into_iter().zip(values(&other)).map(|(a, b)| a.max(b)).collect();
+        let wanted = expected(&turned, &other, &shape, f64::max);
         assert!(values(&other.copy().unwrap().maximum(&turned).unwrap()) == wanted, "{turned:?}");
         assert!(values(&turned.maximum(&other).unwrap()) == wanted, "{turned:?} and {other:?}");
     }
