@@ -4,28 +4,15 @@ use std::hint::black_box;
 use std::mem::MaybeUninit;
 
 use super::{Partials, moments};
-use crate::kernels::fold::{BAND, Group, MOST_RESULTS, bands, fold_rows};
+use crate::kernels::fold::{Group, MOST_RESULTS, bands, fold_rows};
 use crate::kernels::kernel::Rows;
-use crate::kernels::strided::copy_bytes;
 use crate::simd::float::Real;
 use crate::simd::{unrolled, written_out};
 
 /// The most values of a column that share a pivot, which comes from one band of them, or from two of more than half.
-const MOST_ROWS: usize = 256;
+pub(super) const MOST_ROWS: usize = 256;
 /// The vectors of a row that go down the columns together.
 const STREAMS: usize = 2;
-/// Adjacent short rows are read as one of up to this many bytes.
-const WIDE_BYTES: usize = 2048;
-
-/// The most rows of `bytes` that are read as one: a power of two, so that their results merge by halves.
-fn most_as_one(bytes: usize) -> usize {
-    1 << (WIDE_BYTES / bytes).max(1).ilog2()
-}
-
-/// The most rows of `bytes` in a tile.
-pub(super) fn most_rows(bytes: usize) -> usize {
-    MOST_ROWS * most_as_one(bytes)
-}
 
 /// What `N` vectors of columns keep between bands. Side by side, these do not compete for the cache as rows would.
 struct Strip<V, const N: usize> {
@@ -132,13 +119,21 @@ impl<V: Real> Partials<V> {
 
     /// Sets a result for each column, in strips of `N` vectors.
     #[inline(always)]
-    unsafe fn set_in_strips<const N: usize>(self, values: Rows, rows: usize, cols: usize, running: *mut Strip<V, N>) {
+    unsafe fn set_in_strips<const N: usize>(
+        self,
+        values: Rows,
+        rows: usize,
+        cols: usize,
+        has_pivots: bool,
+        running: *mut Strip<V, N>,
+    ) {
         unsafe {
             for (index, band) in bands(values, rows).enumerate() {
                 if index == 0 {
                     // One band after the other keeps their rows streaming.
-                    let has_two = rows > MOST_ROWS / 2;
-                    take_pivots(band, false, if has_two { 1 } else { band.1 }, cols, running);
+                    let has_two = !has_pivots && rows > MOST_ROWS / 2;
+                    let first = if has_pivots { (Rows::new(self.pivots(), 0), 1) } else { band };
+                    take_pivots(first, false, if has_two { 1 } else { first.1 }, cols, running);
                     if has_two {
                         take_pivots((Rows { start: values.row(1), ..band.0 }, band.1), true, 2 * band.1, cols, running);
                     }
@@ -149,43 +144,9 @@ impl<V: Real> Partials<V> {
         }
     }
 
-    /// Sets a result for each column. Only rows that may be read several as one are more than [`MOST_ROWS`].
+    /// Sets a result for each column of at most [`MOST_ROWS`], or of more if it already `has_pivots`.
     #[inline(never)]
-    pub(super) unsafe fn set_from_tile(self, values: Rows, rows: usize, cols: usize) {
-        let bytes = cols * Self::SIZE;
-        // Merging the results of a wide row costs as much as a few rows, so two bands of them are left.
-        let repaid = if values.stride == bytes as isize { 1 << (rows / (2 * BAND)).max(1).ilog2() } else { 1 };
-        let together = most_as_one(bytes).min(repaid);
-        unsafe {
-            if together == 1 && rows <= MOST_ROWS {
-                return self.set_from_columns(values, rows, cols);
-            }
-            let mut room = MaybeUninit::<[[V; WIDE_BYTES / 16]; 3]>::uninit();
-            let mut width = together * cols;
-            let mut count = if together > 1 { rows / together } else { rows.div_ceil(2) };
-            assert!(width * Self::SIZE <= WIDE_BYTES);
-            let wide = Self::new(room.as_mut_ptr().cast(), width);
-            if together > 1 {
-                wide.set_from_columns(Rows::new(values.start, (together * bytes) as isize), count, width);
-            } else {
-                wide.set_from_tile(values, count, cols);
-            }
-            while width > cols {
-                width /= 2;
-                wide.merge_all(wide.from(width), width, count, count);
-                count *= 2;
-            }
-            if count < rows {
-                self.set_from_tile(Rows::new(values.row(count), values.stride), rows - count, cols);
-                wide.merge_all(self, cols, count, rows - count);
-            }
-            (0..3).for_each(|part| copy_bytes(self.0.row(part), wide.0.row(part), bytes));
-        }
-    }
-
-    /// The same for at most [`MOST_ROWS`], which share their pivots.
-    #[inline(never)]
-    pub(super) unsafe fn set_from_columns(self, values: Rows, rows: usize, cols: usize) {
+    pub(super) unsafe fn set_from_columns(self, values: Rows, rows: usize, cols: usize, has_pivots: bool) {
         let mut running = MaybeUninit::<[[V; 3]; MOST_RESULTS / 2 + STREAMS]>::uninit();
         assert!(cols <= MOST_RESULTS);
         unsafe {
@@ -194,9 +155,9 @@ impl<V: Real> Partials<V> {
                 return (0..cols).for_each(|col| self.set_from_line(col, column(col), rows));
             }
             if cols < STREAMS * V::LANES {
-                self.set_in_strips::<1>(values, rows, cols, running.as_mut_ptr().cast());
+                self.set_in_strips::<1>(values, rows, cols, has_pivots, running.as_mut_ptr().cast());
             } else {
-                self.set_in_strips::<STREAMS>(values, rows, cols, running.as_mut_ptr().cast());
+                self.set_in_strips::<STREAMS>(values, rows, cols, has_pivots, running.as_mut_ptr().cast());
             }
         }
     }

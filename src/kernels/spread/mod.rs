@@ -1,11 +1,13 @@
 //! The fold behind variances: the sum of the squared distances to the mean, in one pass over memory.
 //!
 //! Each tile takes its distances from a pivot, the mean of a sixteenth of its values or more, so its squares cancel by
-//! four bits at worst. Tiles merge by the formula of Chan, Golub and LeVeque.
+//! four bits at worst. A tall one takes a smaller sample, and checks afterwards. Tiles merge by the formula of Chan,
+//! Golub and LeVeque.
 
 mod columns;
 mod rows;
 mod stacks;
+mod tiles;
 
 use std::marker::PhantomData;
 
@@ -45,6 +47,10 @@ impl<V: Real> Partials<V> {
 
     fn new(start: *const u8, len: usize) -> Self {
         Self(Rows::new(start.cast_mut(), (len * Self::SIZE) as isize), PhantomData)
+    }
+
+    fn pivots(self) -> *mut u8 {
+        self.0.row(1)
     }
 
     fn count(self) -> *mut u32 {
@@ -147,7 +153,7 @@ impl<V: Real> Fold for Spread<V> {
     }
 
     fn most_rows(&self, cols: usize) -> usize {
-        columns::most_rows(cols * size_of::<V::Lane>())
+        tiles::most_rows(cols * size_of::<V::Lane>())
     }
 
     unsafe fn along_rows(&self, partials: *mut u8, values: Rows, rows: usize, cols: usize, _: usize) {
@@ -179,7 +185,7 @@ impl<V: Real> Fold for Spread<V> {
         unsafe {
             match along_rows {
                 true => squares.set_from_rows(values, rows, cols),
-                false if rows <= 2 * BAND => squares.set_from_columns(values, rows, cols),
+                false if rows <= 2 * BAND => squares.set_from_columns(values, rows, cols, false),
                 false => return false,
             }
         }

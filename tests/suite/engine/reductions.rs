@@ -384,6 +384,39 @@ fn a_spike_in_every_so_many_rows_costs_a_variance_few_digits() {
 }
 
 #[test]
+fn spikes_in_just_the_sampled_rows_cost_a_tall_variance_few_digits() {
+    let mut cases = Cases::new(49);
+    for (period, cols) in [(65, 37), (127, 8), (401, 5), (401, 2), (1001, 2)] {
+        // Only the last column has them, and the others are far from the origin.
+        let value = |index: usize| match (index / cols % period, cols - index % cols) {
+            (0, 1) => 1e3,
+            (_, 1) => 0.0,
+            _ => 1e4,
+        } + cases.pick(&[0.1_f32, 1.3, 2.7]);
+        let shape = [32 * period + 3, cols];
+        let table = NDArray::from_slice(&(0..shape[0] * cols).map(value).collect::<Vec<_>>(), &shape).unwrap();
+        for_each_group(&table, &[0], &table.var(0).unwrap(), |found, column| {
+            assert!((found - variance(column)).abs() <= 2e-6 * variance(column), "{shape:?}: {found}");
+        });
+    }
+}
+
+#[test]
+fn tall_columns_that_repeat_or_climb_keep_the_digits_of_their_variance() {
+    let patterns: [&dyn Fn(usize) -> f32; 4] =
+        [&|_| 0.7, &|row| [0.7, 1.3][row % 2], &|row| 1e5 + (row / 3000) as f32, &|row| 0.1 * row as f32];
+    for (shape @ [rows, cols], pattern) in
+        [[2049, 5], [262_144, 5], [33_001, 37]].into_iter().flat_map(|shape| patterns.map(|pattern| (shape, pattern)))
+    {
+        let numbers: Vec<_> = (0..rows * cols).map(|index| pattern(index / cols + index % cols)).collect();
+        let table = NDArray::from_slice(&numbers, &shape).unwrap();
+        for_each_group(&table, &[0], &table.var(0).unwrap(), |found, column| {
+            assert!((found - variance(column)).abs() <= 2e-6 * variance(column), "{shape:?}: {found}");
+        });
+    }
+}
+
+#[test]
 fn high_ends_cost_the_variance_of_a_short_row_few_digits() {
     let mut cases = Cases::new(47);
     for cols in [9, 16, 21, 37, 64, 127, 256] {
