@@ -15,8 +15,11 @@ use crate::simd::{Vector, inlined, narrow_masks, u8x16, u16x8, u32x4, unrolled, 
 const MOST_ROWS: usize = 255;
 /// The vectors of a row that go down the columns together, as a strip: one cache line.
 const ABREAST: usize = 4;
-/// Short rows are read as one of up to this many values, whose leaders are then compared one by one.
+/// Short rows are read as one of up to this many values, whose leaders are then joined by halves.
 const WIDE_ROW: usize = 128;
+/// Or of more, if that leaves [`REPAYING_ROWS`]. At just under 2 KB they have tall bands.
+const WIDEST_BYTES: usize = 2000;
+const REPAYING_ROWS: usize = 64;
 /// A tile of no more bytes is one band: it is over before several streams would gain anything.
 const ONE_BAND_BYTES: usize = 32 * 1024;
 
@@ -26,9 +29,18 @@ fn band_height(stride: isize) -> usize {
     if stride.unsigned_abs() > 1024 && !collides(stride) { 2 * BAND - 1 } else { BAND }
 }
 
-/// How many rows of `cols` values of `size` bytes are read as one, so that a few columns fill the vectors.
+/// The most rows of `cols` values of `size` bytes that are read as one, so that a few columns fill the vectors.
 pub(super) fn rows_as_one(cols: usize, size: usize) -> usize {
-    if cols < 16 * size.max(2) { (WIDE_ROW / cols).clamp(1, 64) } else { 1 }
+    // Narrower values are joined one by one, which would cost more than tall bands save.
+    (if size < 4 { WIDE_ROW } else { WIDEST_BYTES / size } / cols).max(1)
+}
+
+/// How many of so many `rows` are.
+fn rows_together(rows: usize, cols: usize, size: usize) -> usize {
+    match rows_as_one(cols, size) {
+        most if rows >= REPAYING_ROWS * most => most,
+        _ => (WIDE_ROW / cols).min(WIDE_ROW / 2).max(rows.div_ceil(MOST_ROWS)),
+    }
 }
 
 pub(super) fn most_rows(cols: usize, size: usize) -> usize {
@@ -225,8 +237,8 @@ impl<V: Vector> Locate<V> {
 
     /// Does a few columns. Where it can, it reads several rows as one, and then looks only at the leaders of those.
     unsafe fn few_columns(&self, found: &Partials<V>, values: Rows, rows: usize, cols: usize, first: u32) {
-        let (size, mut room) = (size_of::<V::Lane>(), MaybeUninit::<[[V; 2]; WIDE_ROW / 2]>::uninit());
-        let (together, are_adjacent) = (rows_as_one(cols, size), values.stride == (cols * size) as isize);
+        let (size, mut room) = (size_of::<V::Lane>(), MaybeUninit::<[V; 2 * WIDEST_BYTES / 16]>::uninit());
+        let (together, are_adjacent) = (rows_together(rows, cols, size), values.stride == (cols * size) as isize);
         let long_rows = if are_adjacent || cols >= V::LANES { rows / together } else { 0 };
         let wide = Partials::<V>::new(room.as_mut_ptr().cast(), together * cols);
         let leaders = if long_rows > 0 { together } else { 0 };
@@ -236,22 +248,30 @@ impl<V: Vector> Locate<V> {
             let values = Rows::new(values.row(member * member_step), values.stride.wrapping_mul(step as isize));
             unsafe { self.many_columns(&wide.from(member * cols), values, long_rows, step * cols, 0) };
         }
+        unsafe { number_rows(wide.places, leaders, cols, step, member_step) };
+        let mut left = leaders;
+        while left > 1 {
+            let kept = left.div_ceil(2);
+            unsafe { wide.join(&wide.from(kept * cols), (left - kept) * cols) };
+            left = kept;
+        }
         for col in 0..cols {
-            let read = |row: usize| unsafe { self.value_at(values.row(row), col) };
+            let at = |row: usize| (unsafe { self.value_at(values.row(row), col) }.lane(0), row);
             let leader =
-                |member: usize| unsafe { *wide.places.add(member * cols + col) as usize * step + member * member_step };
-            let (mut best, mut best_value) = (0, read(0));
-            for candidate in 0..leaders + rows - long_rows * together {
-                let row =
-                    if candidate < leaders { leader(candidate) } else { long_rows * together + candidate - leaders };
-                let value = read(row);
-                let [ahead, behind] =
-                    [beats(value, best_value), beats(best_value, value)].map(|mask| mask.first_set().is_some());
-                if ahead | (!behind & (row < best)) {
-                    (best, best_value) = (row, value);
-                }
-            }
-            unsafe { found.set(col, first as usize, (best_value.lane(0), best)) };
+                if left > 0 { unsafe { (*wide.values.add(col), *wide.places.add(col) as usize) } } else { at(0) };
+            let best = (long_rows * together..rows).fold(leader, |best, row| Self::better(best, at(row)));
+            unsafe { found.set(col, first as usize, best) };
+        }
+    }
+}
+
+/// Turns the `places` of each member of the long rows into numbers of short ones.
+#[inline(never)]
+unsafe fn number_rows(mut places: *mut u32, members: usize, cols: usize, step: usize, member_step: usize) {
+    for member in 0..members {
+        for _ in 0..cols {
+            // SAFETY: the caller's.
+            unsafe { (*places, places) = (*places * step as u32 + (member * member_step) as u32, places.add(1)) };
         }
     }
 }

@@ -77,6 +77,36 @@ impl<V: Vector> Partials<V> {
         // SAFETY: the caller's.
         unsafe { (*self.values.add(index), *self.places.add(index)) = (value, (first + place) as u32) };
     }
+
+    /// Takes in `len` results of other values, which may lie anywhere among its own.
+    ///
+    /// # Safety
+    /// Both have so many.
+    #[inline(never)]
+    unsafe fn join(&self, other: &Self, len: usize) {
+        let (own, other) = (self.from(0), other.from(0));
+        // SAFETY: the caller's.
+        unsafe {
+            if V::LANES == 4 && len >= 4 {
+                return covering_starts(len, 4).for_each(|index| {
+                    let values = [own.values, other.values].map(|values| V::read(values.add(index).cast()));
+                    let places = [own.places, other.places].map(|places| u32x4::read(places.add(index).cast()));
+                    let (behind, ahead) = (beats(values[1], values[0]), beats(values[0], values[1]));
+                    behind.choose(values[1], values[0]).write(own.values.add(index).cast());
+                    let place = (places[0] | cast::<V, u32x4>(behind)).lesser_of(places[1] | cast::<V, u32x4>(ahead));
+                    place.write(own.places.add(index).cast());
+                });
+            }
+            for index in 0..len {
+                let values = [own.values, other.values].map(|values| V::splat(*values.add(index)));
+                let (behind, ahead) = (beats(values[1], values[0]), beats(values[0], values[1]));
+                let mask = |lanes: V| cast::<V, u32x4>(lanes).lane(0);
+                *own.values.add(index) = behind.choose(values[1], values[0]).lane(0);
+                *own.places.add(index) =
+                    (*own.places.add(index) | mask(behind)).min(*other.places.add(index) | mask(ahead));
+            }
+        }
+    }
 }
 
 /// Where `later` takes the lead from `best`.
@@ -225,24 +255,7 @@ impl<V: Vector> Fold for Locate<V> {
     }
 
     unsafe fn merge(&self, partials: *mut u8, later: *const u8, len: usize) {
-        let (best, later) = (Partials::<V>::new(partials, len), Partials::<V>::new(later, len));
         // SAFETY: the trait's.
-        unsafe {
-            if V::LANES == 4 && len >= 4 {
-                return covering_starts(len, 4).for_each(|index| {
-                    let values = [best.values, later.values].map(|values| values.add(index).cast::<u8>());
-                    let places = [best.places, later.places].map(|places| places.add(index).cast::<u8>());
-                    let leads = beats(V::read(values[1]), V::read(values[0]));
-                    leads.choose(V::read(values[1]), V::read(values[0])).write(values[0]);
-                    leads.choose(V::read(places[1]), V::read(places[0])).write(places[0]);
-                });
-            }
-            for index in 0..len {
-                let leads = beats(V::splat(*later.values.add(index)), V::splat(*best.values.add(index)));
-                let leader = std::hint::select_unpredictable(leads.first_set().is_some(), &later, &best);
-                (*best.places.add(index), *best.values.add(index)) =
-                    (*leader.places.add(index), *leader.values.add(index));
-            }
-        }
+        unsafe { Partials::<V>::new(partials, len).join(&Partials::new(later, len), len) }
     }
 }

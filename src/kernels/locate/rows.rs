@@ -90,7 +90,7 @@ impl<V: Vector> Locate<V> {
     }
 
     #[inline(always)]
-    fn better(early: Found<V>, late: Found<V>) -> Found<V> {
+    pub(super) fn better(early: Found<V>, late: Found<V>) -> Found<V> {
         let leads = beats(V::splat(late.0), V::splat(early.0)).first_set().is_some();
         std::hint::select_unpredictable(leads, late, early)
     }

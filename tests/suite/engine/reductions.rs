@@ -201,6 +201,39 @@ fn an_extreme_of_the_numbers_skips_nans_in_any_place() {
 }
 
 #[test]
+fn the_first_of_a_few_peaks_is_located_down_a_tall_table() {
+    let mut cases = Cases::new(50);
+    let shapes = [[40_003, 2], [6399, 5], [6400, 5], [26_001, 5], [831, 37], [3400, 37], [1300, 100], [520, 249]];
+    for (shape @ [rows, cols], dtype) in shapes
+        .into_iter()
+        .flat_map(|shape| [DType::Float32, DType::Float64, DType::Int32, DType::UInt8].map(|dtype| (shape, dtype)))
+    {
+        let table = NDArray::ones(&shape, dtype, Order::C).unwrap();
+        for col in 0..cols {
+            // Ties lie near each other, so that they fall in different members of a long row, or past the last.
+            let near = if cases.one_in(3) { rows - 60 } else { cases.below(rows - 60) };
+            let peak = if dtype.is_float() && col == 1 && cases.one_in(2) { f64::NAN } else { 2.0 };
+            for value in [peak, 0.0, peak, 0.0, peak, 0.0] {
+                table.set(&[(near + cases.below(60)) as isize, col as isize], value).unwrap();
+            }
+        }
+        for table in [sliced(&table, ":, 1:"), sliced(&table, "::-1"), table] {
+            for (locate, pick) in [(Reduction::Argmax, f64::max as fn(f64, f64) -> f64), (Reduction::Argmin, f64::min)]
+            {
+                for_each_group(&table, &[0], &locate.apply(&table, &Reduce::over(0)).unwrap(), |found, column| {
+                    assert_eq!(found, place_of_extreme(column, pick), "{dtype} {shape:?}");
+                });
+            }
+        }
+    }
+}
+
+fn place_of_extreme(line: &[f64], pick: fn(f64, f64) -> f64) -> f64 {
+    let nan = line.iter().position(|value| value.is_nan());
+    nan.map_or_else(|| first_place(line, extreme(line, pick)), |place| place as f64)
+}
+
+#[test]
 fn the_first_of_tied_extremes_or_the_first_nan_is_located() {
     let mut cases = Cases::new(11);
     // A NaN or opposite infinities anywhere in a tile send all of it down a slower path, so floats go without them too.
@@ -219,10 +252,7 @@ fn the_first_of_tied_extremes_or_the_first_nan_is_located() {
             (Reduction::Argmax, Reduction::Max, f64::max as fn(f64, f64) -> f64),
             (Reduction::Argmin, Reduction::Min, f64::min),
         ] {
-            let place = |line: &[f64]| {
-                let nan = line.iter().position(|value| value.is_nan());
-                nan.map_or_else(|| first_place(line, extreme(line, pick)), |place| place as f64)
-            };
+            let place = |line: &[f64]| place_of_extreme(line, pick);
             for_each_line(&table, locate, |found, line| assert_eq!(found, place(line), "{dtype} {shape:?}"));
             for_each_line(&table, fold, |found, line| {
                 let wanted = line[place(line) as usize];
