@@ -6,7 +6,7 @@ use std::array::from_fn;
 
 use super::fold::{Combine, Product, Sum};
 use crate::dtype::DType;
-use crate::simd::{Vector, f32x4, f64x2, u64x2};
+use crate::simd::{Vector, f32x4, f64x2, transpose, u64x2, unrolled, written_out};
 
 /// The elements in a band of rows, which stays in cache while its columns are walked.
 const BAND: usize = 2048;
@@ -53,7 +53,17 @@ unsafe fn scan<V: Vector, C: Combine>(Matrices { source, target, count, rows, co
     let chained = if stride == 1 { count - count % CHAINS } else { 0 };
     for first in (0..chained).step_by(CHAINS) {
         let starts: [usize; CHAINS] = from_fn(|chain| (first + chain) * matrix_bytes);
-        walk::<V, C, CHAINS>(starts, 0..rows, size, |at| one(source, at), |at| one(target, at), put_one);
+        // The first few steps leave whole squares.
+        let lead = if V::IS_FLOAT { rows.min(CHAINS + rows % CHAINS) } else { rows };
+        let totals = walk::<V, C, CHAINS>(starts, 0..lead, size, |at| one(source, at), |at| one(target, at), put_one);
+        if V::IS_FLOAT && lead < rows {
+            let at = starts[0] + lead * size;
+            let (source, target, bytes) = (source.add(at), target.add(at), (rows - lead) * size);
+            match V::LANES {
+                4 => in_squares::<V, C, 4>(source, target, matrix_bytes, bytes, totals),
+                _ => in_squares::<V, C, 2>(source, target, matrix_bytes, bytes, totals),
+            }
+        }
     }
     for matrix in chained..count {
         for rows in (0..rows).step_by(band).map(|first| first..rows.min(first + band)) {
@@ -85,7 +95,8 @@ unsafe fn scan<V: Vector, C: Combine>(Matrices { source, target, count, rows, co
     }
 }
 
-/// Scans `rows` of the columns at `starts`, going on from the results that `last` reads in the row before.
+/// Scans `rows` of the columns at `starts`, going on from the results that `last` reads in the row before, and
+/// returns the last results.
 #[inline(always)]
 fn walk<V: Vector, C: Combine, const N: usize>(
     starts: [usize; N],
@@ -94,7 +105,7 @@ fn walk<V: Vector, C: Combine, const N: usize>(
     read: impl Fn(usize) -> V,
     last: impl Fn(usize) -> V,
     put: impl Fn(usize, V),
-) {
+) -> [V; N] {
     if rows.start == 0 {
         starts.into_iter().for_each(|start| put(start, read(start)));
     }
@@ -103,5 +114,37 @@ fn walk<V: Vector, C: Combine, const N: usize>(
     for row in first..rows.end {
         totals = from_fn(|column| C::combine(totals[column], read(starts[column] + row * step)));
         (0..N).for_each(|column| put(starts[column] + row * step, totals[column]));
+    }
+    totals
+}
+
+/// Goes on from the `totals` of lines that lie so far `apart`, for a vector or more. Transposes give each line a lane.
+#[inline(always)]
+unsafe fn in_squares<V: Vector, C: Combine, const LANES: usize>(
+    source: *const u8,
+    target: *mut u8,
+    apart: usize,
+    bytes: usize,
+    totals: [V; CHAINS],
+) {
+    let mut totals: [V; 2] =
+        unrolled(|square| transpose::<V, LANES>(unrolled(|line| totals[(square * LANES + line) % CHAINS]))[0]);
+    let mut at = 0;
+    loop {
+        written_out!(for square in ..CHAINS / LANES => {
+            let place = |line: usize| at + (square * LANES + line) * apart;
+            // SAFETY, here and below: the caller's.
+            let mut steps = transpose::<V, LANES>(unrolled(|line| unsafe { V::read(source.add(place(line))) }));
+            written_out!(for step in ..LANES => {
+                totals[square] = C::combine(totals[square], steps[step]);
+                steps[step] = totals[square];
+            });
+            let lines = transpose(steps);
+            written_out!(for line in ..LANES => { unsafe { lines[line].write(target.add(place(line))) } });
+        });
+        at += 16;
+        if at == bytes {
+            break;
+        }
     }
 }

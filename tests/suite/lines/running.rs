@@ -23,6 +23,19 @@ fn running_totals_round_at_each_step_as_a_plain_loop_does() {
 }
 
 #[test]
+fn many_rows_of_any_length_run_as_a_loop_does_in_place_too() {
+    for (len, dtype) in (1..18).chain([37, 128]).flat_map(|len| [(len, Float32), (len, Float64)]) {
+        let x = noise(&[11, len], 2.0, dtype);
+        x.set(&[2, 0], -0.0).unwrap();
+        let round = |value: f64| if dtype == Float32 { f64::from(value as f32) } else { value };
+        let products = of_lines(&x, 1, |line| running(line, |a, b| round(a * b)));
+        assert_eq!(format!("{:?}", by_line(&x.cumprod(Some(1), Output::NEW).unwrap(), 1)), format!("{products:?}"));
+        let sums = of_lines(&x, 1, |line| running(line, |a, b| round(a + b)));
+        assert_eq!(format!("{:?}", by_line(&x.cumsum(Some(1), Output::NEW.out(&x)).unwrap(), 1)), format!("{sums:?}"));
+    }
+}
+
+#[test]
 fn integers_widen_unless_a_dtype_is_given() {
     for &dtype in DType::ALL {
         let x = noise(&[6, 5], 9.0, UInt8).astype(dtype).unwrap();
