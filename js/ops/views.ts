@@ -1,7 +1,7 @@
 /** Views: other layouts over the same elements. */
 
 import { operand } from '../core/operand.js';
-import { method } from '../core/operation.js';
+import { hasten, method } from '../core/operation.js';
 import { readAxisOptions, readOptions } from '../core/options.js';
 import type { DType } from '../dtypes.js';
 import type { NDArray } from '../ndarray.js';
@@ -48,6 +48,14 @@ export const slice: {
       specs.includes(undefined) ? specs.map((spec) => (spec === undefined ? Number.NaN : spec)) : specs,
     ),
   Infinity,
+);
+
+hasten(
+  'slice',
+  (usual) =>
+    function (this: unknown, ...specs) {
+      return plainSlice(this, specs) ?? usual.apply(this, specs);
+    },
 );
 
 const remoteReshape = new Remote('reshape');
