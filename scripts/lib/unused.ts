@@ -1,4 +1,4 @@
-/** Empties the functions of dependencies that never run here, which the linker cannot tell. */
+/** Empties the functions of dependencies that never run here or need not, which the linker cannot tell. */
 
 const UNUSED = [
   // ndlane gives rayon work only once the host has built the pool.
@@ -14,11 +14,15 @@ const UNUSED = [
   /::fmt::builders::PadAdapter\b/,
 ];
 
+/** This lists what a thread is to drop when it exits. wasm has no such event, so nothing reads the list. */
+const NEEDLESS = /^std\S*::sys::thread_local::destructors::list::register$/;
+
 /** A function's first line, its name, and its body. */
 const FUNCTION = /^( \(func \$"(.*?)" .*\n)(?: {2}.*\n)+/gm;
 
 /** Takes and gives the text that binaryen's `wasm-dis` writes. */
 export const withoutUnusedParts = (text: string): string =>
-  text.replace(FUNCTION, (whole, head: string, name: string) =>
-    UNUSED.some((pattern) => pattern.test(name)) ? `${head}  (unreachable)\n` : whole,
-  );
+  text.replace(FUNCTION, (whole, head: string, name: string) => {
+    if (NEEDLESS.test(name)) return `${head}  (nop)\n`;
+    return UNUSED.some((pattern) => pattern.test(name)) ? `${head}  (unreachable)\n` : whole;
+  });

@@ -1,10 +1,12 @@
 //! Element types, their promotion, and single values.
 
 mod element;
+mod integer;
 mod promote;
 mod scalar;
 
 pub use element::Element;
+pub(crate) use integer::Integer;
 pub use scalar::Scalar;
 
 use crate::error::{Error, fault, named};

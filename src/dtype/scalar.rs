@@ -2,7 +2,7 @@
 
 use half::{bf16, f16};
 
-use super::{DType, Kind};
+use super::{DType, Integer, Kind};
 use crate::error::{Result, ensure};
 use crate::kernels::math::half::round_to_odd_f32;
 
@@ -20,6 +20,7 @@ pub enum Scalar {
 
 impl Scalar {
     /// The nearest `f64`; `true` is 1.
+    #[inline(never)]
     pub fn to_f64(self) -> f64 {
         match self {
             Self::Bool(value) => f64::from(value),
@@ -47,7 +48,7 @@ impl Scalar {
 
     pub(crate) fn check_fits(self, dtype: DType) -> Result<()> {
         if let Self::Int(value) = self {
-            ensure!(self.fits(dtype), DType, "{value} is out of range for {dtype}");
+            ensure!(self.fits(dtype), DType, "{} is out of range for {dtype}", Integer(value));
         }
         Ok(())
     }

@@ -94,8 +94,12 @@ impl Display for Quoted<'_> {
     fn fmt(&self, formatter: &mut Formatter<'_>) -> std::fmt::Result {
         const SHOWN: usize = 80;
         formatter.write_char('\'')?;
-        for letter in String::from_utf8_lossy(&self.0[..self.0.len().min(SHOWN)]).chars() {
-            formatter.write_char(if letter.is_control() { char::REPLACEMENT_CHARACTER } else { letter })?;
+        let mut rest = &self.0[..self.0.len().min(SHOWN)];
+        while !rest.is_empty() {
+            // The shortest start that is UTF-8 is one letter. `from_utf8_lossy` would bring a second decoder.
+            let text = (1..rest.len() + 1).find_map(|len| str::from_utf8(&rest[..len]).ok()).unwrap_or("\0");
+            formatter.write_str(if text.starts_with(char::is_control) { "\u{fffd}" } else { text })?;
+            rest = &rest[text.len()..];
         }
         formatter.write_str(if self.0.len() > SHOWN { "…'" } else { "'" })
     }

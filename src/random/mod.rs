@@ -13,7 +13,7 @@ pub(crate) use stream::Stream;
 use stream::{fraction_32, fraction_64};
 
 use crate::array::NDArray;
-use crate::dtype::{DType, Scalar};
+use crate::dtype::{DType, Integer, Scalar};
 use crate::error::{Result, ensure, fault, named};
 use crate::layout::{Order, check_stretches};
 use crate::ops::Operand;
@@ -124,7 +124,7 @@ impl Generator {
     pub fn integers(&mut self, low: i128, high: i128, shape: &[usize], dtype: DType) -> Result<NDArray> {
         self.draw("integers", &mut |stream| {
             ensure!(dtype.is_integer(), DType, "gives an integer dtype, not {dtype}");
-            ensure!(low < high, Argument, "there is no integer from {low} up to {high}");
+            ensure!(low < high, Argument, "there is no integer from {} up to {}", Integer(low), Integer(high));
             [low, high - 1].into_iter().try_for_each(|bound| Scalar::Int(bound).check_fits(dtype))?;
             integers::draw(stream, low as u64, (high - 1 - low) as u64, shape, dtype)?.contiguous_as(dtype, Order::C)
         })

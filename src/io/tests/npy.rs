@@ -129,6 +129,8 @@ fn a_header_has_each_of_its_keys_once() {
     assert_refused(read_npy(&npy_file("{'descr': '|u1', 'shape': ()}", &[0])), "lacks the key 'fortran_order'");
     assert_refused(read_npy(&npy_file("{'shape': (), 'shape': ()}", &[0])), "'shape' twice");
     assert_refused(read_npy(&npy_file("{'\x1b[2J': 1}", &[0])), "unknown key '\u{fffd}[2J'");
+    let cut_letter = format!("{{'é{}€€': 1}}", "a".repeat(74));
+    assert_refused(read_npy(&npy_file(&cut_letter, &[0])), &format!("'é{}€\u{fffd}…'", "a".repeat(74)));
 }
 
 #[test]

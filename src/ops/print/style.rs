@@ -1,7 +1,7 @@
 //! How the elements of one array are written, so that they line up.
 
 use super::digits::{Decimal, Places};
-use crate::dtype::{DType, Scalar};
+use crate::dtype::{DType, Integer, Scalar};
 
 /// The most digits after the point, as NumPy's default `precision`.
 const MAX_PLACES: i32 = 8;
@@ -39,7 +39,7 @@ fn exponent_threshold(dtype: DType, for_float64: f64) -> f64 {
 fn plain_word(value: Scalar) -> Option<String> {
     Some(match value {
         Scalar::Bool(truth) => if truth { "True" } else { "False" }.into(),
-        Scalar::Int(integer) => integer.to_string(),
+        Scalar::Int(integer) => Integer(integer).to_string(),
         Scalar::Float(f64::INFINITY) => "inf".into(),
         Scalar::Float(f64::NEG_INFINITY) => "-inf".into(),
         Scalar::Float(float) => float.is_nan().then_some("nan")?.into(),
