@@ -4,10 +4,10 @@ use std::hint::black_box;
 use std::mem::MaybeUninit;
 
 use super::{Partials, moments};
-use crate::kernels::fold::{Group, MOST_RESULTS, bands, fold_rows};
+use crate::kernels::fold::{BAND, Group, MOST_RESULTS, bands, fold_rows};
 use crate::kernels::kernel::Rows;
 use crate::simd::float::Real;
-use crate::simd::{unrolled, written_out};
+use crate::simd::{inlined, unrolled, written_out};
 
 /// The most values of a column that share a pivot, which comes from one band of them, or from two of more than half.
 pub(super) const MOST_ROWS: usize = 256;
@@ -73,7 +73,12 @@ unsafe fn take_pivots<V: Real, const N: usize>(
     );
 }
 
-/// Adds a band to the sums of each strip.
+#[inline(always)]
+fn add<V: Real, const N: usize>(a: [[V; 2]; N], b: [[V; 2]; N]) -> [[V; 2]; N] {
+    unrolled(|n| [a[n][0] + b[n][0], a[n][1] + b[n][1]])
+}
+
+/// Adds a band to the sums of each strip. As in [`fold_rows`], each of its rows has loads of its own.
 #[inline(never)]
 unsafe fn take_band<V: Real, const N: usize>((band, rows): (Rows, usize), cols: usize, running: *mut Strip<V, N>) {
     for_each_strip(
@@ -83,18 +88,30 @@ unsafe fn take_band<V: Real, const N: usize>((band, rows): (Rows, usize), cols: 
         #[inline(always)]
         |start, _, strip| unsafe {
             let pivots = (*strip).pivots;
-            // To add to −0 takes no step.
-            let more = fold_rows(
-                (Rows { start, ..band }, rows),
-                [[V::of(-0.0); 2]; N],
+            let terms = inlined(
                 #[inline(always)]
-                |sums, row| {
+                |row: *mut u8| -> [[V; 2]; N] {
                     let distances: [V; N] = unrolled(|n| V::read(row.add(16 * n)) - pivots[n]);
-                    unrolled(|n| [sums[n][0] + distances[n], sums[n][1] + distances[n] * distances[n]])
+                    unrolled(|n| [distances[n], distances[n] * distances[n]])
                 },
             );
-            let earlier = (*strip).sums;
-            (*strip).sums = unrolled(|n| [earlier[n][0] + more[n][0], earlier[n][1] + more[n][1]]);
+            let (mut row, mut sums) = (start, terms(start));
+            if rows.is_multiple_of(2) {
+                row = row.wrapping_offset(band.stride);
+                sums = add(sums, terms(row));
+            }
+            // Rows go in pairs, as one chain of sums would only just keep up with the adders.
+            'pairs: {
+                written_out!(for pair in ..BAND / 2 - 1 => {
+                    if rows <= 2 * pair + 2 {
+                        break 'pairs;
+                    }
+                    let upper = row.wrapping_offset(band.stride);
+                    row = upper.wrapping_offset(band.stride);
+                    sums = add(sums, add(terms(upper), terms(row)));
+                });
+            }
+            (*strip).sums = add((*strip).sums, sums);
         },
     );
 }

@@ -22,7 +22,7 @@ fn most_as_one(bytes: usize) -> usize {
     1 << (WIDE_BYTES / bytes).max(1).ilog2()
 }
 
-/// The most rows of `bytes` in a tile. Pivots that are checked cancel by a bit less, which pays for twice the rows.
+/// The most rows of `bytes` in a tile. Checked pivots cancel by one bit less, which pays for twice the rows.
 pub(super) fn most_rows(bytes: usize) -> usize {
     match MOST_ROWS * most_as_one(bytes) {
         rows @ ..MOST_UNSAMPLED => rows,
