@@ -22,7 +22,7 @@ test('one thread and many give the bits of the native build', () => {
       .sin()
       .reshape([601, 401]);
     const results = [a.sum([0, 1]), a.sum(0), a.mean(1), a.std(0), a.argmax(0), a.T.exp(), a.add(a.max(0))];
-    assert.equal(crc32(results.map((result) => result.tobytes())), 2016487850);
+    assert.equal(crc32(results.map((result) => result.tobytes())), 6587446);
   }
 });
 

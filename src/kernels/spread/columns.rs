@@ -9,8 +9,10 @@ use crate::kernels::kernel::Rows;
 use crate::simd::float::Real;
 use crate::simd::{inlined, unrolled, written_out};
 
-/// The most values of a column that share a pivot, which comes from one band of them, or from two of more than half.
+/// The most values of a column that share a pivot, which comes from one band of them or from two.
 pub(super) const MOST_ROWS: usize = 256;
+/// Of more rows, the second band is as tall as the first.
+const MOST_FOR_ONE_BAND: usize = BAND * BAND;
 /// The vectors of a row that go down the columns together.
 const STREAMS: usize = 2;
 
@@ -148,7 +150,7 @@ impl<V: Real> Partials<V> {
             for (index, band) in bands(values, rows).enumerate() {
                 if index == 0 {
                     // One band after the other keeps their rows streaming.
-                    let has_two = !has_pivots && rows > MOST_ROWS / 2;
+                    let has_two = !has_pivots && rows > MOST_FOR_ONE_BAND;
                     let first = if has_pivots { (Rows::new(self.pivots(), 0), 1) } else { band };
                     take_pivots(first, false, if has_two { 1 } else { first.1 }, cols, running);
                     if has_two {

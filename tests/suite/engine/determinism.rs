@@ -19,6 +19,6 @@ fn fingerprint() -> Result<u32> {
 fn one_thread_and_many_give_the_same_bits_on_every_target() {
     for threads in [1, 2, usize::MAX] {
         set_threads(threads);
-        assert_eq!(fingerprint().unwrap(), 2_016_487_850);
+        assert_eq!(fingerprint().unwrap(), 6_587_446);
     }
 }
