@@ -41,14 +41,6 @@ export function install(name: string | symbol, value: unknown): void {
   Object.defineProperty(NDArray.prototype, name, { value, writable: true, configurable: true });
 }
 
-/**
- * Replaces the method `name` by one that tries a quick way before the `usual` one. V8 can inline such a function, as its
- * calls are its own, but not the one that all methods share.
- */
-export function hasten(name: keyof NDArray & string, make: (usual: Body) => Body): void {
-  install(name, named(make(NDArray.prototype[name] as Body), name));
-}
-
 /** An {@link operation} that is also the method `name` of its first argument. */
 export function method<Signature>(name: string, body: Body, arity: number = body.length): Signature {
   function asMethod(this: unknown, ...args: unknown[]): unknown {

@@ -1,7 +1,7 @@
 /** Views: other layouts over the same elements. */
 
 import { operand } from '../core/operand.js';
-import { hasten, method } from '../core/operation.js';
+import { install, method, operation } from '../core/operation.js';
 import { readAxisOptions, readOptions } from '../core/options.js';
 import type { DType } from '../dtypes.js';
 import type { NDArray } from '../ndarray.js';
@@ -27,6 +27,15 @@ function overAxes<Signature>(name: string): Signature {
 
 const remoteSlice = new Remote('slice');
 
+const anySlice: (a: unknown, specs: unknown[]) => unknown = operation('slice', (a, given) => {
+  const specs = given as unknown[];
+  // An `undefined` is more likely a slip than a wish for a new axis.
+  return remoteSlice.call(
+    operand(a),
+    specs.includes(undefined) ? specs.map((spec) => (spec === undefined ? Number.NaN : spec)) : specs,
+  );
+});
+
 /**
  * The view that `specs` select. Axes past the last of them are kept whole.
  *
@@ -38,24 +47,16 @@ const remoteSlice = new Remote('slice');
 export const slice: {
   <A extends Operand>(a: A, ...specs: SliceSpec[]): NDArray<DTypeOf<A>>;
   '~method'<A>(this: A, ...specs: SliceSpec[]): NDArray<DTypeOf<A>>;
-} = method(
-  'slice',
-  (a, ...specs) =>
-    plainSlice(a, specs) ??
-    // An `undefined` is more likely a slip than a wish for a new axis.
-    remoteSlice.call(
-      operand(a),
-      specs.includes(undefined) ? specs.map((spec) => (spec === undefined ? Number.NaN : spec)) : specs,
-    ),
-  Infinity,
-);
+} = operation('slice', (a, ...specs) => plainSlice(a, specs) ?? anySlice(a, specs), Infinity);
 
-hasten(
+// V8 can inline a method whose calls are its own, but not the one that all others share.
+install(
   'slice',
-  (usual) =>
-    function (this: unknown, ...specs) {
-      return plainSlice(this, specs) ?? usual.apply(this, specs);
+  {
+    slice(...specs: unknown[]) {
+      return plainSlice(this, specs) ?? anySlice(this, specs);
     },
+  }.slice,
 );
 
 const remoteReshape = new Remote('reshape');
