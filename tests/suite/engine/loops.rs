@@ -17,8 +17,13 @@ pub fn extreme(values: &[f64], pick: fn(f64, f64) -> f64) -> f64 {
     values.iter().copied().reduce(pick).unwrap()
 }
 
-pub fn first_place(values: &[f64], wanted: f64) -> f64 {
+fn first_place(values: &[f64], wanted: f64) -> f64 {
     values.iter().position(|&value| value == wanted).unwrap() as f64
+}
+
+pub fn place_of_extreme(line: &[f64], pick: fn(f64, f64) -> f64) -> f64 {
+    let nan = line.iter().position(|value| value.is_nan());
+    nan.map_or_else(|| first_place(line, extreme(line, pick)), |place| place as f64)
 }
 
 pub type Reference = fn(&[f64]) -> f64;
@@ -30,8 +35,8 @@ pub const REDUCTIONS: [(Reduction, Reference); 10] = [
     (Reduction::Max, |values| extreme(values, f64::max)),
     (Reduction::Var, variance),
     (Reduction::Std, |values| variance(values).sqrt()),
-    (Reduction::Argmin, |values| first_place(values, extreme(values, f64::min))),
-    (Reduction::Argmax, |values| first_place(values, extreme(values, f64::max))),
+    (Reduction::Argmin, |values| place_of_extreme(values, f64::min)),
+    (Reduction::Argmax, |values| place_of_extreme(values, f64::max)),
     (Reduction::CountNonzero, |values| values.iter().filter(|&&value| value != 0.0).count() as f64),
     (Reduction::All, |values| f64::from(!values.contains(&0.0))),
 ];

@@ -1,7 +1,7 @@
 use ndlane::{DType, NDArray, Order, Reduce, Reduction};
 
 use super::cases::{Cases, rounded, values};
-use super::loops::{REDUCTIONS, Reference, extreme, first_place, for_each_group, for_each_line, variance};
+use super::loops::{REDUCTIONS, Reference, extreme, for_each_group, for_each_line, place_of_extreme, variance};
 use crate::support::sliced;
 use crate::testing::test;
 
@@ -226,11 +226,6 @@ fn the_first_of_a_few_peaks_is_located_down_a_tall_table() {
             }
         }
     }
-}
-
-fn place_of_extreme(line: &[f64], pick: fn(f64, f64) -> f64) -> f64 {
-    let nan = line.iter().position(|value| value.is_nan());
-    nan.map_or_else(|| first_place(line, extreme(line, pick)), |place| place as f64)
 }
 
 #[test]
