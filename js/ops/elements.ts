@@ -4,7 +4,8 @@
 import { install, method } from '../core/operation.js';
 import { during, fault } from '../core/running.js';
 import { descriptorOrBlank, type NDArray } from '../ndarray.js';
-import { locate, locateAny, read, write } from '../runtime/elements.js';
+import { WRITABLE } from '../runtime/descriptor.js';
+import { locate, locateAny, locateFurther } from '../runtime/elements.js';
 import { Remote } from '../runtime/remote.js';
 import type { Writes } from '../signatures.js';
 import type { DTypeOf, Elements, Scalar } from '../types.js';
@@ -25,17 +26,39 @@ const narrowed = (array: unknown, value: Scalar): Scalar =>
 
 function getAny(this: unknown, ...indices: unknown[]): Scalar {
   const array = descriptorOrBlank(this);
-  const offset = locateAny(array, indices);
-  if (offset >= 0) return read(array.dtype, array.cell.address, offset);
-  return during('get', () => narrowed(this, remoteGet.call(this, indices)));
+  const place = locateAny(array, indices);
+  return array.view.has(place)
+    ? array.view.read(place)
+    : during('get', () => narrowed(this, remoteGet.call(this, indices)));
 }
 
-function setAny(this: unknown, ...args: unknown[]): void {
+function setAny(this: unknown, ...args: unknown[]): unknown {
   const array = descriptorOrBlank(this);
   const value = args.pop();
-  const offset = locateAny(array, args);
-  if (offset >= 0 && write(array, offset, value)) return;
-  during('set', () => remoteSet.call(this, args, value));
+  if (!(array.flags & WRITABLE && array.view.write(locateAny(array, args), value))) {
+    during('set', () => remoteSet.call(this, args, value));
+  }
+  return this;
+}
+
+// V8 inlines about 900 bytes of bytecode into a user's loop. One `get` and one `set` just fit, with these apart.
+function getMany(this: unknown, i: unknown, j: unknown, k: unknown, l: unknown): Scalar {
+  const array = descriptorOrBlank(this);
+  const third = array.axes.next.next;
+  let place = locateFurther(third, locate(array, arguments.length, l === undefined ? 3 : 4, i, j), k);
+  if (l !== undefined) place = locateFurther(third.next, place, l);
+  const view = array.view;
+  return view.has(place) ? view.read(place) : getAny.apply(this, arguments as never);
+}
+
+function setMany(this: unknown, i: unknown, j: unknown, k: unknown, l: unknown, m: unknown): unknown {
+  const array = descriptorOrBlank(this);
+  const third = array.axes.next.next;
+  let place = locateFurther(third, locate(array, arguments.length - 1, m === undefined ? 3 : 4, i, j), k);
+  if (m !== undefined) place = locateFurther(third.next, place, l);
+  return array.view.write(place | ((array.flags & WRITABLE) - 1), m === undefined ? l : m)
+    ? this
+    : setAny.apply(this, arguments as never);
 }
 
 /** Installs a method that is too quick to afford `method`. */
@@ -50,10 +73,12 @@ function bare<Signature>(fn: (this: unknown, ...args: unknown[]) => unknown, nam
  * @example
  * nd.array([[1, 2], [3, 4]]).get(1, -1); // 4
  */
-export const get: Reads<number[]> = bare(function (i, j, k, l) {
+export const get: Reads<number[]> = bare(function (i, j, k) {
+  if (k !== undefined) return getMany.apply(this, arguments as never);
   const array = descriptorOrBlank(this);
-  const offset = locate(array, arguments.length, i, j, k, l);
-  return offset < 0 ? getAny.apply(this, arguments as never) : read(array.dtype, array.cell.address, offset);
+  const place = locate(array, arguments.length, 2, i, j);
+  const view = array.view;
+  return view.has(place) ? view.read(place) : getAny.apply(this, arguments as never);
 }, 'get');
 
 /**
@@ -62,13 +87,11 @@ export const get: Reads<number[]> = bare(function (i, j, k, l) {
  * @example
  * nd.zeros([2, 2]).set(0, 1, 7).tolist(); // [[0, 7], [0, 0]]
  */
-export const set: Writes<[...indices: number[], value: Scalar]> = bare(function (i, j, k, l, m) {
+export const set: Writes<[...indices: number[], value: Scalar]> = bare(function (i, j, k, l) {
+  if (l !== undefined) return setMany.apply(this, arguments as never);
   const array = descriptorOrBlank(this);
-  const count = arguments.length - 1;
-  const offset = locate(array, count, i, j, k, l);
-  const value = count === 2 ? k : count === 1 ? j : count === 3 ? l : m;
-  if (offset < 0 || !write(array, offset, value)) setAny.apply(this, arguments as never);
-  return this;
+  const place = locate(array, arguments.length - 1, 2, i, k === undefined ? k : j) | ((array.flags & WRITABLE) - 1);
+  return array.view.write(place, k === undefined ? j : k) ? this : setAny.apply(this, arguments as never);
 }, 'set');
 
 /**

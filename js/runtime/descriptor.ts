@@ -3,6 +3,7 @@
 import { fault } from '../core/running.js';
 import { CLASSES, ITEMSIZES, type TypedArray } from '../dtypes.js';
 import { type Axis, END, listed } from './axes.js';
+import { ELEMENT_VIEWS, type ElementView } from './element-views.js';
 import { Cell, now, type Owner, pageIn, pin, release, tick, unpin } from './heap.js';
 import type { Scope } from './scope.js';
 import { heapBytes } from './views.js';
@@ -14,17 +15,8 @@ export const C_CONTIGUOUS = 4;
 export const F_CONTIGUOUS = 8;
 export const PLAIN = 16;
 
-/** Places in `DTYPES`. The bundle has the members of an enum as literals, and constants as variables. */
-export enum Place {
-  Bool = 0,
-  Int64 = 4,
-  Uint8,
-  Uint64 = 8,
-  Float16,
-  BFloat16,
-  Float32,
-  Float64,
-}
+/** The place of `bool` in `DTYPES`. */
+export const BOOL = 0;
 
 /** The cell of an array that has no elements to reach. */
 const NOWHERE = new Cell(0);
@@ -47,9 +39,9 @@ interface Shown {
 export class Descriptor {
   declare readonly axes: Axis;
   declare readonly rank: number;
-  /** The same, but for a half type, which only Rust converts: no count of indices equals that one's. */
-  declare readonly quickRank: number;
-  declare readonly dtype: Place;
+  declare readonly view: ElementView;
+  /** Its place in `DTYPES`. */
+  declare readonly dtype: number;
   declare readonly flags: number;
   declare readonly offset: number;
   declare readonly size: number;
@@ -63,7 +55,7 @@ export class Descriptor {
   /** Takes a hold on the buffer of `owner`. */
   constructor(
     owner: Owner | undefined,
-    dtype: Place,
+    dtype: number,
     axes: Axis,
     rank: number,
     size: number,
@@ -73,7 +65,7 @@ export class Descriptor {
   ) {
     this.axes = axes;
     this.rank = rank;
-    this.quickRank = dtype === Place.Float16 || dtype === Place.BFloat16 ? -2 : rank;
+    this.view = ELEMENT_VIEWS[dtype];
     this.dtype = dtype;
     this.flags = flags;
     this.offset = offset;
@@ -145,4 +137,4 @@ export class Descriptor {
 }
 
 /** The descriptor of no array. */
-export const blank = (): Descriptor => new Descriptor(undefined, Place.Bool, END, 0, 0, 0, 0, 0);
+export const blank = (): Descriptor => new Descriptor(undefined, BOOL, END, 0, 0, 0, 0, 0);

@@ -4,6 +4,7 @@
  */
 
 import { fault } from '../core/running.js';
+import { BLOCK_BYTES } from './element-views.js';
 import { core } from './instance.js';
 import { PAGE_BYTES } from './load.js';
 import { closeSlab, copyOut, type Slab, spilledBytes, takeBack } from './spill.js';
@@ -18,6 +19,7 @@ const OVERHEAD = 4096;
 const ROOM_FOR = 4;
 /** The budget grows by each byte that comes back, and shrinks by one for so many that are spilled. */
 const DECAY = 16;
+const NO_BLOCK = (-(2 ** 31) / BLOCK_BYTES) | 0;
 
 /** What all arrays over one buffer hold, and nothing else for long. The finalizer watches it. */
 export interface Owner {
@@ -29,6 +31,8 @@ export class Cell {
   handle = 0;
   /** 0 unless the bytes are in the heap. */
   address = 0;
+  /** The address in blocks, or else so far below 0 that no element's place comes out positive. */
+  block = NO_BLOCK;
   readonly bytes: number;
   slab: Slab | undefined = undefined;
   slabOffset = 0;
@@ -99,6 +103,7 @@ function moveIn(owner: Owner, handle: number, address: number): void {
   const { cell } = owner;
   cell.handle = handle;
   cell.address = address;
+  cell.block = (address / BLOCK_BYTES) | 0;
   cell.lastUsed = clock;
   cell.unwatched = owner;
   enqueue(cell);
@@ -118,6 +123,7 @@ function free(cell: Cell): void {
   else dequeue(cell);
   core().exports.buffer_release(cell.handle);
   cell.handle = cell.address = cell.pins = 0;
+  cell.block = NO_BLOCK;
   buffers--;
   liveBytes -= cell.bytes;
 }

@@ -2,7 +2,7 @@
 
 import { DTYPES, type DType, ITEMSIZES } from '../dtypes.js';
 import { descriptorOf, type NDArray, wrap } from '../ndarray.js';
-import { Descriptor, PLAIN, Place, WRITABLE } from './descriptor.js';
+import { BOOL, Descriptor, PLAIN, WRITABLE } from './descriptor.js';
 import { adopt, tick, trim } from './heap.js';
 import { core } from './instance.js';
 import { type Remote, trapped } from './remote.js';
@@ -58,7 +58,7 @@ export function shortcut(remote: Remote, a: unknown, b: unknown): NDArray | unde
   const first = descriptorOf(a);
   if (!first) return undefined;
   const answer = attempt(remote, first, b, undefined);
-  return resultLike(first, answer & 1 ? Place.Bool : first.dtype, answer & ~1);
+  return resultLike(first, answer & 1 ? BOOL : first.dtype, answer & ~1);
 }
 
 /** A copy of `a`, as `dtype` if there is one, if that is a small, plain array. Else nothing is done. */
@@ -78,7 +78,7 @@ export function castShortcut(a: unknown, dtype?: unknown): NDArray | undefined {
 }
 
 /** The array over the new buffer of `handle`, in the layout of `first`. A handle of 0 gives none. */
-function resultLike(first: Descriptor, dtype: Place, handle: number): NDArray | undefined {
+function resultLike(first: Descriptor, dtype: number, handle: number): NDArray | undefined {
   if (handle === 0) {
     // An allocation that failed may have grown the heap too.
     if (heapBytes.length === 0) refreshViews();

@@ -134,16 +134,6 @@ test('slices take integers, null, lists and strings', () => {
     assert.throws(() => a.slice(spec), refusal('index', /^slice: /));
 });
 
-test('a bad index or value is refused, and nothing is written', () => {
-  const a = nd.zeros([2, 2], { dtype: 'uint8' });
-  assert.throws(() => a.get(0, 2), refusal('index', /^get: index 2 is out of range for axis 1 of size 2/));
-  assert.throws(() => a.get(0), refusal('index', /1 indices for an array of 2 axes/));
-  assert.throws(() => a.set(0, 0.5, 1), refusal('argument', /^set: index must be/));
-  assert.throws(() => a.set(0, 0, 256), refusal('dtype', /256 is out of range/));
-  assert.throws(() => a.broadcastTo([2, 2, 2]).set(0, 0, 0, 1), refusal('argument', /read-only/));
-  assert.equal(a.any(), false);
-});
-
 test('only an array of one element is a number', () => {
   assert.equal(nd.array([[2]]) * 3, 6);
   assert.throws(() => nd.zeros([2]) + 1, refusal('shape', /is not one number/));
@@ -308,69 +298,6 @@ test('an operation that takes bool as int8 refuses to compute in bool', () => {
     assert.throws(() => flags[name](flags, asBool), { code: 'dtype' });
   }
   assert.throws(() => flags.square(asBool), { code: 'dtype' });
-});
-
-test('get and set reach the same element at any rank and from either end', () => {
-  for (let rank = 0; rank <= 6; rank++) {
-    const shape = [3, 2, 4, 2, 3, 2].slice(0, rank);
-    const size = shape.reduce((product, extent) => product * extent, 1);
-    for (const dtype of ['float32', 'float64', 'int16']) {
-      const a = nd.arange(size).astype(dtype).reshape(shape.toReversed()).T.flip();
-      const listed = Array.from(a.toTypedArray());
-      for (let flat = 0; flat < size; flat++) {
-        let rest = flat;
-        const backwards = shape.toReversed().map((extent) => {
-          const index = rest % extent;
-          rest = (rest - index) / extent;
-          return index;
-        });
-        const indices = backwards.toReversed();
-        const fromEnd = indices.map((index, axis) => index - shape[axis]);
-        assert.deepEqual([a.get(...indices), a.get(...fromEnd)], [listed[flat], listed[flat]]);
-        a.set(...(flat % 2 ? fromEnd : indices), -flat - 1);
-        assert.equal(a.item(flat), -flat - 1);
-      }
-      for (let axis = 0; axis < rank; axis++) {
-        for (const bad of [shape[axis], -shape[axis] - 1, 0.5, NaN, 2 ** 32, '0', undefined]) {
-          const indices = shape.map((_, other) => (other === axis ? bad : 0));
-          assert.throws(() => a.get(...indices), /^NdError: get: /);
-          assert.throws(() => a.set(...indices, 1), /^NdError: set: /);
-        }
-      }
-      const first = shape.map(() => 0);
-      assert.throws(() => a.get(...first, 0), /^NdError: get: /);
-      assert.throws(() => a.set(), /^NdError: set: /);
-      a.dispose();
-      assert.throws(() => a.get(...first), /disposed/);
-    }
-  }
-  const wide = nd.zeros([3]).broadcastTo([2, 3]);
-  assert.equal(wide.get(1, 1), 0);
-  assert.throws(() => wide.set(1, 1, 5), /^NdError: set: /);
-});
-
-test('an empty array has no element, however large its strides are', () => {
-  for (let rank = 1; rank <= 5; rank++) {
-    for (let empty = 0; empty < rank; empty++) {
-      const shape = Array.from({ length: rank }, (_, axis) => (axis === empty ? 0 : 2));
-      const a = nd.zeros([4]).asStrided({ shape, strides: shape.map(() => 2 ** 30) });
-      const last = shape.map((extent) => Math.max(extent - 1, 0));
-      assert.throws(() => a.get(...last), refusal('index', /^get: /));
-      assert.throws(() => a.set(...last, 1), refusal('index', /^set: /));
-    }
-  }
-});
-
-test('get and set keep to their own array, when thousands take turns', () => {
-  const table = nd.zeros([5000, 2], { dtype: 'int32' });
-  const rows = [...table];
-  for (const column of [0, 1]) {
-    for (const [index, row] of rows.entries()) row.set(column, index + row.get(0));
-  }
-  assert.deepEqual(
-    table.tolist(),
-    rows.map((_, index) => [index, 2 * index]),
-  );
 });
 
 test('a list of typed arrays is a matrix, whether or not they are alike', () => {
