@@ -3,8 +3,8 @@
 import { during, fault } from './core/running.js';
 import { DTYPES, type DType, ITEMSIZES, type TypedArray, type TypedArrays } from './dtypes.js';
 import { NdError } from './errors.js';
-import { listed } from './runtime/axes.js';
-import { blank, C_CONTIGUOUS, type Descriptor, F_CONTIGUOUS, F_ORDER, WRITABLE } from './runtime/descriptor.js';
+import { listed, stepOf } from './runtime/axes.js';
+import { blank, type Descriptor, F_ORDER, WRITABLE } from './runtime/descriptor.js';
 import type { MethodsOf } from './signatures.js';
 import type { Order } from './types.js';
 
@@ -21,6 +21,7 @@ export interface Strided<Data = TypedArray> {
 interface Access {
   descriptorOf(value: unknown): Descriptor | undefined;
   descriptorOrBlank(value: unknown): Descriptor;
+  own(array: NDArray): Descriptor;
   wrap(descriptor: Descriptor): NDArray;
 }
 
@@ -31,16 +32,31 @@ let arriving: Descriptor | undefined;
 /** @internal The array behind each typed array that was lent out, which this keeps alive. */
 export const lenders: WeakMap<object, NDArray> = new WeakMap();
 
-function own(array: NDArray): Descriptor {
-  const descriptor = descriptorOf(array);
-  if (!descriptor) throw fault('argument', 'a Proxy or a copy of an NDArray cannot stand for it');
-  return descriptor;
-}
-
 /** A descriptor with the array's shape and dtype, which a traced value works out on demand. */
 function layoutOf(array: NDArray): Descriptor {
   const descriptor = own(array);
   return descriptor.trace?.describe() ?? descriptor;
+}
+
+/** The constant step of a walk in one order, or 0. A traced value has no layout. */
+function stepIn({ size, axes, trace }: Descriptor, isF: boolean): number {
+  return trace ? 0 : size === 0 ? 1 : stepOf(axes, isF);
+}
+
+function lend(array: NDArray, data: TypedArray): TypedArray {
+  lenders.set(data, array);
+  return data;
+}
+
+function lendData(array: NDArray): TypedArray {
+  const descriptor = own(array);
+  descriptor.liveOwner();
+  if (!array.isCContiguous) {
+    throw fault('argument', 'the array is not C-contiguous: strided() shows it in place, and toTypedArray() copies it');
+  }
+  const shown = descriptor.pin();
+  shown.data = lend(array, descriptor.borrow());
+  return shown.data;
 }
 
 export interface NDArray<D extends DType = DType> extends MethodsOf<typeof import('./methods.js')> {
@@ -77,6 +93,13 @@ export class NDArray<D extends DType = DType> {
           return (value as NDArray).#descriptor;
         } catch {
           return blank();
+        }
+      },
+      own(array) {
+        try {
+          return array.#descriptor;
+        } catch {
+          throw fault('argument', 'a Proxy or a copy of an NDArray cannot stand for it');
         }
       },
       wrap(descriptor) {
@@ -141,17 +164,17 @@ export class NDArray<D extends DType = DType> {
 
   /** The constant step of a walk in {@link order}, or 0: ND4J's element-wise stride. */
   get ews(): number {
-    return own(this).ews;
+    return stepIn(own(this), this.order === 'F');
   }
 
   /** Whether the elements are adjacent in C order. */
   get isCContiguous(): boolean {
-    return (own(this).flags & C_CONTIGUOUS) !== 0;
+    return stepIn(own(this), false) === 1;
   }
 
   /** Whether the elements are adjacent in F order. */
   get isFContiguous(): boolean {
-    return (own(this).flags & F_CONTIGUOUS) !== 0;
+    return stepIn(own(this), true) === 1;
   }
 
   /** False for a broadcast view, one whose elements overlap, and views of those. */
@@ -182,26 +205,7 @@ export class NDArray<D extends DType = DType> {
     const descriptor = own(this);
     const lent = descriptor.shown?.data;
     // Growth empties the views of a heap that is not shared.
-    return (lent?.length === descriptor.size ? lent : during('data', () => this.#lendData())) as TypedArrays[D];
-  }
-
-  #lendData(): TypedArray {
-    const descriptor = own(this);
-    descriptor.liveOwner();
-    if (!this.isCContiguous) {
-      throw fault(
-        'argument',
-        'the array is not C-contiguous: strided() shows it in place, and toTypedArray() copies it',
-      );
-    }
-    const shown = descriptor.pin();
-    shown.data = this.#lend(descriptor.borrow());
-    return shown.data;
-  }
-
-  #lend(data: TypedArray): TypedArray {
-    lenders.set(data, this);
-    return data;
+    return (lent?.length === descriptor.size ? lent : during('data', () => lendData(this))) as TypedArrays[D];
   }
 
   /**
@@ -216,7 +220,7 @@ export class NDArray<D extends DType = DType> {
       const descriptor = own(this);
       descriptor.pin();
       const { axes, offset, cell } = descriptor;
-      const data = this.#lend(descriptor.borrow(0, Math.floor(cell.bytes / this.itemsize))) as TypedArrays[D];
+      const data = lend(this, descriptor.borrow(0, Math.floor(cell.bytes / this.itemsize))) as TypedArrays[D];
       return { data, shape: listed(axes, 'extent'), stride: listed(axes, 'stride'), offset };
     });
   }
@@ -245,6 +249,7 @@ export class NDArray<D extends DType = DType> {
 export const descriptorOf: Access['descriptorOf'] = access.descriptorOf;
 /** @internal The same, or a blank one. It is quicker for an `NDArray`, and far slower for anything else. */
 export const descriptorOrBlank: Access['descriptorOrBlank'] = access.descriptorOrBlank;
+const { own } = access;
 /** @internal */
 export const wrap: Access['wrap'] = access.wrap;
 

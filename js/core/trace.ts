@@ -60,7 +60,7 @@ export class Node implements Trace {
     const [shape, dtype] = during('fuse', () => describeTraced.call(open(this).steps()));
     const axes = shape.reduceRight((next, extent) => new Axis(extent, 0, next), END);
     const size = shape.reduce((product, extent) => product * extent, 1);
-    this.#layout = new Descriptor(undefined, DTYPES.indexOf(dtype), axes, shape.length, size, 0, 0, 0);
+    this.#layout = new Descriptor(undefined, DTYPES.indexOf(dtype), axes, shape.length, size, 0, 0);
     return this.#layout;
   }
 }

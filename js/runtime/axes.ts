@@ -31,6 +31,20 @@ export function advance({ extent, stride }: Axis, start: number, index: unknown)
   return start + Math.imul(index < 0 ? index + extent : index, stride);
 }
 
+/** The constant step of a walk over the axes from `first` on, in F order or in C order, or 0 if there is none. */
+export function stepOf(first: Axis, isF: boolean): number {
+  let step = 1;
+  let size = 1;
+  for (let axis = first; axis !== END; axis = axis.next) {
+    const { extent, stride } = axis;
+    if (extent < 2) continue;
+    if (size > 1 && (isF ? stride !== step * size : step !== stride * extent)) return 0;
+    if (size === 1 || !isF) step = stride;
+    size *= extent;
+  }
+  return step;
+}
+
 /** The extents or the strides from `first` on. */
 export function listed(first: Axis, part: 'extent' | 'stride'): number[] {
   const list: number[] = [];

@@ -8,12 +8,10 @@ import { Cell, now, type Owner, pageIn, pin, release, tick, unpin } from './heap
 import type { Scope } from './scope.js';
 import { heapBytes } from './views.js';
 
-/** The bits of {@link Descriptor.flags}, as in `src/wasm/argument.rs`. */
+/** The bits of {@link Descriptor.flags}, as in `src/wasm/frame.rs`. */
 export const WRITABLE = 1;
 export const F_ORDER = 2;
-export const C_CONTIGUOUS = 4;
-export const F_CONTIGUOUS = 8;
-export const PLAIN = 16;
+export const PLAIN = 4;
 
 /** The place of `bool` in `DTYPES`. */
 export const BOOL = 0;
@@ -45,7 +43,6 @@ export class Descriptor {
   declare readonly flags: number;
   declare readonly offset: number;
   declare readonly size: number;
-  declare readonly ews: number;
   declare owner: Owner | undefined;
   declare cell: Cell;
   declare scope: Scope | undefined;
@@ -61,7 +58,6 @@ export class Descriptor {
     size: number,
     flags: number,
     offset: number,
-    ews: number,
   ) {
     this.axes = axes;
     this.rank = rank;
@@ -70,7 +66,6 @@ export class Descriptor {
     this.flags = flags;
     this.offset = offset;
     this.size = size;
-    this.ews = ews;
     this.owner = owner;
     this.cell = owner === undefined ? NOWHERE : owner.cell;
     this.scope = this.trace = this.shown = undefined;
@@ -79,8 +74,8 @@ export class Descriptor {
 
   /** The same layout with a hold of its own, in no scope. */
   alias(): Descriptor {
-    const { dtype, axes, rank, size, flags, offset, ews } = this;
-    return new Descriptor(this.liveOwner(), dtype, axes, rank, size, flags, offset, ews);
+    const { dtype, axes, rank, size, flags, offset } = this;
+    return new Descriptor(this.liveOwner(), dtype, axes, rank, size, flags, offset);
   }
 
   dispose(): void {
@@ -137,4 +132,4 @@ export class Descriptor {
 }
 
 /** The descriptor of no array. */
-export const blank = (): Descriptor => new Descriptor(undefined, BOOL, END, 0, 0, 0, 0, 0);
+export const blank = (): Descriptor => new Descriptor(undefined, BOOL, END, 0, 0, 0, 0);

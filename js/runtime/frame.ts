@@ -184,19 +184,18 @@ function ownerOf(handle: number, mayBeKnown: boolean, address: number, bytes: nu
 function readArray(): NDArray {
   const slots = heapDoubles;
   const first = at;
-  const rank = slots[first + 9] | 0;
-  at = first + 10 + 2 * rank;
+  const rank = slots[first + 8] | 0;
+  at = first + 9 + 2 * rank;
   let axes = END;
-  for (let slot = first + 9 + rank; slot > first + 9; slot--) {
+  for (let slot = first + 8 + rank; slot > first + 8; slot--) {
     axes = new Axis(slots[slot] | 0, slots[slot + rank] | 0, axes);
   }
   const dtype = slots[first + 4] | 0;
   const flags = slots[first + 5] | 0;
   const offset = slots[first + 6] | 0;
   const size = slots[first + 7] | 0;
-  const ews = slots[first + 8] | 0;
   const owner = ownerOf(slots[first] >>> 0, slots[first + 1] !== 0, slots[first + 2] >>> 0, slots[first + 3] | 0);
-  const descriptor = new Descriptor(owner, dtype, axes, rank, size, flags, offset, ews);
+  const descriptor = new Descriptor(owner, dtype, axes, rank, size, flags, offset);
   currentScope?.add(descriptor);
   return wrap(descriptor);
 }

@@ -4,10 +4,11 @@
  */
 
 import { descriptorOf, type NDArray, wrap } from '../ndarray.js';
-import { Axis, advance, after, END, isInt32 } from './axes.js';
-import { C_CONTIGUOUS, Descriptor, F_CONTIGUOUS, F_ORDER, PLAIN, WRITABLE } from './descriptor.js';
+import { Axis, advance, after, END, isInt32, stepOf } from './axes.js';
+import { Descriptor, F_ORDER, PLAIN, WRITABLE } from './descriptor.js';
 import { currentScope } from './scope.js';
 
+const { imul } = Math;
 const MOST_AXES = 8;
 
 /** The view of `base` with a layout that lies within its own. `Layout::new` has the rules for the flags. */
@@ -16,22 +17,21 @@ function viewOf(base: Descriptor, axes: Axis, offset: number): NDArray | undefin
   if (base.cell.address === 0) return undefined;
   let rank = 0;
   let size = 1;
-  let isPlain = true;
-  // The constant step of a walk in each order, or 0 if there is none.
-  let inC = 1;
-  let inF = 1;
+  // These stay 0 while the layout is that of a new array in C order, and while it is contiguous in F order.
+  let unlikeC = 0;
+  let unlikeF = 0;
   for (let axis = axes; axis !== END; axis = axis.next, rank++) {
     const { extent, stride, next } = axis;
-    isPlain &&= stride === next.extent * next.stride;
-    if (extent === 1) continue;
-    inC = size === 1 || inC === extent * stride ? stride : 0;
-    inF = size === 1 ? stride : stride === inF * size ? inF : 0;
-    size *= extent;
+    unlikeC |= stride ^ imul(next.extent, next.stride);
+    if (extent > 1) unlikeF |= stride ^ size;
+    size = imul(size, extent);
   }
-  const isF = (inC === 1) === (inF === 1) ? (base.flags & F_ORDER) !== 0 : inF === 1;
-  const contiguity = (inC === 1 ? C_CONTIGUOUS : 0) | (inF === 1 ? F_CONTIGUOUS : 0);
-  const flags = (base.flags & WRITABLE) | contiguity | (isF ? F_ORDER : isPlain ? PLAIN : 0);
-  const view = new Descriptor(base.owner, base.dtype, axes, rank, size, flags, offset, isF ? inF : inC);
+  const wasF = (base.flags & F_ORDER) !== 0;
+  const inF = unlikeF === 0;
+  // Only a layout that is contiguous in just the other order takes that one.
+  const isF = inF === wasF || inF === (unlikeC === 0 || stepOf(axes, false) === 1) ? wasF : inF;
+  const flags = (base.flags & WRITABLE) | (isF ? F_ORDER : unlikeC === 0 ? PLAIN : 0);
+  const view = new Descriptor(base.owner, base.dtype, axes, rank, size, flags, offset);
   currentScope?.add(view);
   return wrap(view);
 }
@@ -63,9 +63,9 @@ export function plainSlice(a: unknown, specs: readonly unknown[]): NDArray | und
       const stop = place(length > 1 ? spec[1] : null, extent, extent);
       const step: unknown = (length > 2 ? spec[2] : null) ?? 1;
       if (length > 3 || start < 0 || stop <= start || !isInt32(step) || step < 1) return undefined;
-      offset += Math.imul(start, stride);
+      offset += imul(start, stride);
       extent = step === 1 ? stop - start : (((stop - start - 1) / step) | 0) + 1;
-      if (extent > 1) stride = Math.imul(stride, step);
+      if (extent > 1) stride = imul(stride, step);
     } else if (spec !== ':') {
       return undefined;
     }

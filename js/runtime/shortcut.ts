@@ -90,7 +90,7 @@ function resultLike(first: Descriptor, dtype: number, handle: number): NDArray |
   if (address + bytes + 4 > heapBytes.length) refreshViews();
 
   const owner = adopt(handle >>> 0, address, bytes);
-  const result = new Descriptor(owner, dtype, first.axes, first.rank, size, first.flags | WRITABLE, 0, 1);
+  const result = new Descriptor(owner, dtype, first.axes, first.rank, size, first.flags | WRITABLE, 0);
   currentScope?.add(result);
   trim();
   return wrap(result);

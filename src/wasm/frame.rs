@@ -42,10 +42,8 @@ pub(super) enum Tag {
 pub(super) mod flags {
     pub(in crate::wasm) const WRITABLE: u32 = 1;
     pub(in crate::wasm) const F_ORDER: u32 = 2;
-    pub(in crate::wasm) const C_CONTIGUOUS: u32 = 4;
-    pub(in crate::wasm) const F_CONTIGUOUS: u32 = 8;
     /// It has the strides and the order of a new array.
-    pub(in crate::wasm) const PLAIN: u32 = 16;
+    pub(in crate::wasm) const PLAIN: u32 = 4;
 }
 
 struct Slots(UnsafeCell<Vec<f64>>);

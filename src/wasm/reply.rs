@@ -66,7 +66,7 @@ replies! {
 /// Hands the host a hold on the buffer, and all that its `NDArray` has to know.
 impl Reply for NDArray {
     fn slots(&self) -> usize {
-        11 + 2 * self.ndim()
+        10 + 2 * self.ndim()
     }
 
     #[inline(never)]
@@ -74,13 +74,11 @@ impl Reply for NDArray {
         let (buffer, layout) = (self.buffer(), self.layout());
         let flags = (u32::from(self.is_writable()) * flags::WRITABLE)
             | (u32::from(self.order() == Order::F) * flags::F_ORDER)
-            | (u32::from(self.is_c_contiguous()) * flags::C_CONTIGUOUS)
-            | (u32::from(self.is_f_contiguous()) * flags::F_CONTIGUOUS)
             | (u32::from(layout.is_plain()) * flags::PLAIN);
         let may_be_known = self.is_shared();
         let handle = ManuallyDrop::new(buffer.clone()).handle();
         let (shape, strides) = (self.shape(), self.strides());
-        let (head, axes) = writer.take(11 + 2 * shape.len()).split_at_mut(11);
+        let (head, axes) = writer.take(10 + 2 * shape.len()).split_at_mut(10);
         head[0] = f64::from(Tag::Array as u8);
         // The host reads the handle and the address as unsigned.
         head[1..].copy_from_slice(
@@ -93,7 +91,6 @@ impl Reply for NDArray {
                 flags as i32,
                 layout.offset() as i32,
                 layout.size() as i32,
-                self.ews() as i32,
                 shape.len() as i32,
             ]
             .map(f64::from),

@@ -65,6 +65,30 @@ test('slices, transposes and reshapes by plain numbers are those that Rust makes
   assert.ok(views > 1500, `${views} views`);
 });
 
+test('ews and contiguity follow from the places of the elements', () => {
+  const generator = nd.random.defaultRng(8);
+  const pick = (choices) => choices[Number(generator.integers(0, choices.length))];
+  const places = nd.arange(400, { dtype: 'int32' }).slice([200]);
+  const stepAlong = ([first, ...rest]) => {
+    const step = rest.length > 0 ? rest[0] - first : 1;
+    return rest.every((place, index) => place === first + (index + 1) * step) ? step : 0;
+  };
+  const steps = new Set();
+  for (let round = 0; round < 1500; round++) {
+    const shape = Array.from({ length: pick([0, 1, 2, 2, 3, 3]) }, () => pick([0, 1, 1, 2, 2, 2, 3, 3]));
+    const view = places.asStrided({ shape, strides: shape.map(() => pick([-2, -1, 0, 1, 1, 1, 2, 2, 3, 4, 6])) });
+    const [C, F] = ['C', 'F'].map((order) => stepAlong(view.ravel({ order }).tolist()));
+    const ews = { C, F }[view.order];
+    assert.deepEqual(
+      [view.isCContiguous, view.isFContiguous, view.ews, Number(view.shapeInfo().at(-2))],
+      [C === 1, F === 1, ews, ews],
+      JSON.stringify([shape, view.strides]),
+    );
+    steps.add(`${C} ${F}`);
+  }
+  assert.ok(['1 0', '0 1', '2 0', '0 2', '-1 0', '0 0'].every((pair) => steps.has(pair)));
+});
+
 test('a view keeps the buffer of its array, and goes with its scope', () => {
   const a = nd.arange(6);
   const [row, inner] = [a.reshape([2, 3]), []];
