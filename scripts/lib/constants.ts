@@ -8,6 +8,11 @@ import { withFields } from './fields.ts';
 const CONSTANT = /\(v128\.const [^)]*\)/g;
 /** A processor makes these out of nothing. */
 const FREE = /i32x4( 0x00000000| 0xffffffff)\1{3}/;
+/** So many globals, with the module's own few, have numbers of one byte. */
+const SHORT_NUMBERS = 120;
+
+const bytesOf = (constant: string): Uint8Array =>
+  new Uint8Array(Uint32Array.from(constant.match(/0x\w+/g) ?? [], Number).buffer);
 
 /** Takes the text that binaryen's `wasm-dis` writes, and gives text for `wasm-as`. */
 export function withConstantsAsGlobals(text: string): string {
@@ -15,8 +20,11 @@ export function withConstantsAsGlobals(text: string): string {
   for (const [constant] of text.matchAll(CONSTANT)) {
     if (!FREE.test(constant)) uses.set(constant, (uses.get(constant) ?? 0) + 1);
   }
-  // The first globals have the shortest numbers.
-  const constants = [...uses].sort(([, a], [, b]) => b - a).map(([constant]) => constant);
+  const byUse = [...uses].sort(([, a], [, b]) => b - a).map(([constant]) => constant);
+  // Like values compress better side by side.
+  const constants = [byUse.slice(0, SHORT_NUMBERS), byUse.slice(SHORT_NUMBERS)].flatMap((part) =>
+    part.sort((a, b) => Buffer.compare(bytesOf(a), bytesOf(b))),
+  );
   const name = (constant: string) => `$constant_${constants.indexOf(constant)}`;
   const loading = text.replace(CONSTANT, (constant) =>
     uses.has(constant) ? `(global.get ${name(constant)})` : constant,

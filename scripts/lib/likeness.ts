@@ -5,9 +5,9 @@ import { append } from './ranges.ts';
 /** The bytes in a phrase, and in the code whose phrases count as recent. */
 const [PHRASE, WINDOW] = [6, 32_768];
 /** Below 1, this favours long pieces, which have more to gain. */
-const LENGTH_EXPONENT = 0.75;
+const LENGTH_EXPONENT = 0.8;
 /** A piece is moved in steps of this many bytes, and gains from phrases up to so many steps away, the more the nearer. */
-const [STEP, REACH] = [1024, 32];
+const [STEP, REACH] = [1024, 24];
 /** A phrase that more pieces have is near at hand everywhere. */
 const MOST_USERS = 100;
 const ROUNDS = 2;

@@ -5,7 +5,10 @@ const UNUSED = [
   /^rayon_core\S*::registry::default_global_registry$|::registry::DefaultSpawn\b/,
   /::Once>::call_once::<\S*::registry::default_global_registry>::\{closure#0\}>::\{closure#0\}$/,
   // wasm-bindgen-rayon's one channel is bounded, with room for a worker or more.
-  /crossbeam_channel\S*::flavors::(zero|list)::/,
+  /crossbeam_channel\S*::(flavors::(zero|list|at|tick)::|utils::sleep_until$)|::atomic_load::<\S*::time::Instant>$/,
+  // These follow a thread's exit, of which wasm does not tell it, or the end of a static.
+  /::thread_local::native::(eager|lazy)::destroy::/,
+  /crossbeam_epoch\S*::internal::(Local>::finalize|Global>>::drop_slow)$/,
   // js-sys brings these, but JavaScript is given no closure to call.
   /^wasm_bindgen\S*::convert::closures::/,
   // A ZIP archive has raw deflate streams, which carry no Adler checksum.
