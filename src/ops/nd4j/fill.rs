@@ -46,7 +46,8 @@ impl NDArray {
         self.check_writable()?;
         let computed = match (start, step) {
             (Scalar::Int(first), Scalar::Int(step)) if self.dtype().is_integer() && self.size() > 0 => {
-                let last = first.saturating_add(step.saturating_mul(self.size() as i128 - 1));
+                // A longer step fits no dtype either, and this one's product cannot overflow.
+                let last = first.saturating_add(step.clamp(-1 << 96, 1 << 96) * (self.size() as i128 - 1));
                 start.check_fits(self.dtype()).and(Scalar::Int(last).check_fits(self.dtype()))?;
                 // Arithmetic wraps, so 32 bits give the right low bits of every narrower result.
                 if self.itemsize() == 8 { DType::Int64 } else { DType::Int32 }

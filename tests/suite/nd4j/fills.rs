@@ -31,6 +31,9 @@ fn linspace_of_integers_is_exact_or_refused() {
     long.fill_linspace(u64::MAX, -1).unwrap();
     assert_eq!(long.to_vec::<u64>().unwrap(), [u64::MAX, u64::MAX - 1, u64::MAX - 2]);
     assert_refused(bytes.fill_linspace(254, 1), ErrorKind::DType, "fillLinspace");
+    for step in [i128::MIN, i128::MAX] {
+        assert_refused(long.fill_linspace(0, ndlane::Scalar::Int(step)), ErrorKind::DType, "fillLinspace");
+    }
     assert_holds(&bytes, &[3], &[1, 2, 3]);
     bytes.fill_linspace(0.5, 0.75).unwrap();
     assert_holds(&bytes, &[3], &[0, 1, 2]);
