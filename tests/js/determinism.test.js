@@ -21,8 +21,18 @@ test('one thread and many give the bits of the native build', () => {
       .multiply(0.37)
       .sin()
       .reshape([601, 401]);
-    const results = [a.sum([0, 1]), a.sum(0), a.mean(1), a.std(0), a.argmax(0), a.T.exp(), a.add(a.max(0))];
-    assert.equal(crc32(results.map((result) => result.tobytes())), 6587446);
+    const tall = nd.arange(240_000, { dtype: 'float32' }).sin().add(0.5).reshape([40_000, 6]);
+    const results = [
+      a.sum([0, 1]),
+      a.sum(0),
+      a.mean(1),
+      a.std(0),
+      a.argmax(0),
+      a.T.exp(),
+      a.add(a.max(0)),
+      tall.var(0),
+    ];
+    assert.equal(crc32(results.map((result) => result.tobytes())), 2003271933);
   }
 });
 

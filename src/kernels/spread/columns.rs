@@ -13,6 +13,10 @@ use crate::simd::{inlined, unrolled, written_out};
 pub(super) const MOST_ROWS: usize = 256;
 /// Of more rows, the second band is as tall as the first.
 const MOST_FOR_ONE_BAND: usize = BAND * BAND;
+/// A tile of this many rows may take bands unshifted. A shorter one would have too few left to gain by it.
+const LEAST_FOR_UNSHIFTED: usize = 80;
+/// Such bands lose digits to the squares of their pivots, so those add up to at most this many times the tile's own.
+const MOST_LOST: f64 = 16.0;
 /// The vectors of a row that go down the columns together.
 const STREAMS: usize = 2;
 
@@ -81,8 +85,15 @@ fn add<V: Real, const N: usize>(a: [[V; 2]; N], b: [[V; 2]; N]) -> [[V; 2]; N] {
 }
 
 /// Adds a band to the sums of each strip. As in [`fold_rows`], each of its rows has loads of its own.
+///
+/// The adders bound this. An `UNSHIFTED` band takes the pivots off its sums and not its values, a fifth less work.
 #[inline(never)]
-unsafe fn take_band<V: Real, const N: usize>((band, rows): (Rows, usize), cols: usize, running: *mut Strip<V, N>) {
+unsafe fn take_band<V: Real, const N: usize, const UNSHIFTED: bool>(
+    (band, rows): (Rows, usize),
+    cols: usize,
+    running: *mut Strip<V, N>,
+) {
+    let count = V::of(rows as f64);
     for_each_strip(
         band.start,
         cols,
@@ -93,7 +104,8 @@ unsafe fn take_band<V: Real, const N: usize>((band, rows): (Rows, usize), cols: 
             let terms = inlined(
                 #[inline(always)]
                 |row: *mut u8| -> [[V; 2]; N] {
-                    let distances: [V; N] = unrolled(|n| V::read(row.add(16 * n)) - pivots[n]);
+                    let values: [V; N] = unrolled(|n| V::read(row.add(16 * n)));
+                    let distances: [V; N] = if UNSHIFTED { values } else { unrolled(|n| values[n] - pivots[n]) };
                     unrolled(|n| [distances[n], distances[n] * distances[n]])
                 },
             );
@@ -113,9 +125,31 @@ unsafe fn take_band<V: Real, const N: usize>((band, rows): (Rows, usize), cols: 
                     sums = add(sums, add(terms(upper), terms(row)));
                 });
             }
+            if UNSHIFTED {
+                sums = unrolled(
+                    #[inline(always)]
+                    |n| {
+                        let ([total, squares], pivot) = (sums[n], (*strip).pivots[n]);
+                        let distances = total - pivot * count;
+                        // Squares that overflow stay infinite.
+                        [distances, squares - (pivot * (total + distances)).at_most(V::LARGEST)]
+                    },
+                );
+            }
             (*strip).sums = add((*strip).sums, sums);
         },
     );
+}
+
+/// Whether the squares so far allow for so many unshifted `rows` in every column. Later ones only add to them.
+#[inline(always)]
+unsafe fn are_near_zero<V: Real, const N: usize>(rows: usize, cols: usize, running: *mut Strip<V, N>) -> bool {
+    let weight = V::of(rows as f64 / MOST_LOST);
+    (0..cols.div_ceil(N * V::LANES)).all(|strip| {
+        let Strip { pivots, sums } = unsafe { &*running.add(strip) };
+        let are_far: [V; N] = unrolled(|n| sums[n][1].less(pivots[n] * pivots[n] * weight));
+        are_far.into_iter().fold(V::zeroed(), V::bitor).first_set().is_none()
+    })
 }
 
 impl<V: Real> Partials<V> {
@@ -146,6 +180,7 @@ impl<V: Real> Partials<V> {
         has_pivots: bool,
         running: *mut Strip<V, N>,
     ) {
+        let (mut is_unshifted, mut unshifted_bands) = (false, 0);
         unsafe {
             for (index, band) in bands(values, rows).enumerate() {
                 if index == 0 {
@@ -157,7 +192,16 @@ impl<V: Real> Partials<V> {
                         take_pivots((Rows { start: values.row(1), ..band.0 }, band.1), true, 2 * band.1, cols, running);
                     }
                 }
-                take_band(band, cols, running);
+                if N == STREAMS && rows >= LEAST_FOR_UNSHIFTED && index.is_power_of_two() {
+                    // The answer stands for as many bands again.
+                    is_unshifted = are_near_zero((unshifted_bands + index) * BAND, cols, running);
+                }
+                if N == STREAMS && is_unshifted {
+                    take_band::<V, N, true>(band, cols, running);
+                    unshifted_bands += 1;
+                } else {
+                    take_band::<V, N, false>(band, cols, running);
+                }
             }
             self.set_from_strips(cols, running, rows);
         }

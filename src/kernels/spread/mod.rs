@@ -1,8 +1,8 @@
 //! The fold behind variances: the sum of the squared distances to the mean, in one pass over memory.
 //!
 //! Each tile takes its distances from a pivot, the mean of a sixteenth of its values or more, so its squares cancel by
-//! four bits at worst. A tall one takes a smaller sample, and checks afterwards. Tiles merge by the formula of Chan,
-//! Golub and LeVeque.
+//! four bits at worst. A tall one takes a smaller sample, and checks afterwards. Columns near zero may lose as many
+//! bits again, as they square their values as they are. Tiles merge by the formula of Chan, Golub and LeVeque.
 
 mod columns;
 mod rows;

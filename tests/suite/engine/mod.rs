@@ -10,5 +10,6 @@ mod joins;
 mod loops;
 mod operands;
 mod reductions;
+mod variances;
 mod views;
 mod walks;
