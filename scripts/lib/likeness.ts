@@ -10,7 +10,7 @@ const LENGTH_EXPONENT = 0.8;
 const [STEP, REACH] = [1024, 24];
 /** A phrase that more pieces have is near at hand everywhere. */
 const MOST_USERS = 100;
-const ROUNDS = 2;
+const ROUNDS = 4;
 
 interface Piece {
   number: number;

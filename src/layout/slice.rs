@@ -51,7 +51,7 @@ impl Slice {
         match text {
             "..." => Some(Slice::Ellipsis),
             "None" | "newaxis" | "null" => Some(Slice::NewAxis),
-            _ if !text.contains([':']) => bounds.next()??.map(Slice::Index),
+            _ if text.bytes().all(|byte| byte != b':') => bounds.next()??.map(Slice::Index),
             _ => {
                 let (start, stop, step) = (bounds.next()??, bounds.next()??, bounds.next().unwrap_or(Some(None))?);
                 bounds.next().is_none().then_some(Slice::Range { start, stop, step: step.unwrap_or(1) })

@@ -48,7 +48,7 @@ impl Writer {
     pub fn add(&mut self, [stem, suffix]: [&str; 2], content: Parts) -> Result<()> {
         let name_len = (stem.len() + suffix.len()) as u64;
         ensure!(name_len <= MAX_SHORT, Argument, "a name in a ZIP archive has at most {MAX_SHORT} bytes");
-        ensure!(!stem.contains(['\0']), Argument, "a name in a ZIP archive has no NUL character");
+        ensure!(stem.bytes().all(|byte| byte != 0), Argument, "a name in a ZIP archive has no NUL character");
         let name = [stem, suffix].concat();
         let mut crc = Checksum::default();
         content.iter().for_each(|part| crc.update(part));
