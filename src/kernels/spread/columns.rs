@@ -84,7 +84,38 @@ fn add<V: Real, const N: usize>(a: [[V; 2]; N], b: [[V; 2]; N]) -> [[V; 2]; N] {
     unrolled(|n| [a[n][0] + b[n][0], a[n][1] + b[n][1]])
 }
 
-/// Adds a band to the sums of each strip. As in [`fold_rows`], each of its rows has loads of its own.
+/// The sums of each vector's `distance`, and of its square, down a strip of a band. As in [`fold_rows`], each row has
+/// loads of its own.
+#[inline(always)]
+unsafe fn sums_of_band<V: Real, const N: usize>(
+    (band, rows): (Rows, usize),
+    distance: impl Fn(usize, V) -> V,
+) -> [[V; 2]; N] {
+    let terms = inlined(
+        #[inline(always)]
+        |row: *mut u8| -> [[V; 2]; N] {
+            let distances: [V; N] = unrolled(|n| distance(n, unsafe { V::read(row.add(16 * n)) }));
+            unrolled(|n| [distances[n], distances[n] * distances[n]])
+        },
+    );
+    let (mut row, mut sums) = (band.start, terms(band.start));
+    if rows.is_multiple_of(2) {
+        row = row.wrapping_offset(band.stride);
+        sums = add(sums, terms(row));
+    }
+    // Rows go in pairs, as one chain of sums would only just keep up with the adders.
+    written_out!(for pair in ..BAND / 2 - 1 => {
+        if rows <= 2 * pair + 2 {
+            return sums;
+        }
+        let upper = row.wrapping_offset(band.stride);
+        row = upper.wrapping_offset(band.stride);
+        sums = add(sums, add(terms(upper), terms(row)));
+    });
+    sums
+}
+
+/// Adds a band to the sums of each strip.
 ///
 /// The adders bound this. An `UNSHIFTED` band takes the pivots off its sums and not its values, a fifth less work.
 #[inline(never)]
@@ -101,30 +132,11 @@ unsafe fn take_band<V: Real, const N: usize, const UNSHIFTED: bool>(
         #[inline(always)]
         |start, _, strip| unsafe {
             let pivots = (*strip).pivots;
-            let terms = inlined(
+            let mut sums = sums_of_band(
+                (Rows { start, ..band }, rows),
                 #[inline(always)]
-                |row: *mut u8| -> [[V; 2]; N] {
-                    let values: [V; N] = unrolled(|n| V::read(row.add(16 * n)));
-                    let distances: [V; N] = if UNSHIFTED { values } else { unrolled(|n| values[n] - pivots[n]) };
-                    unrolled(|n| [distances[n], distances[n] * distances[n]])
-                },
+                |n, value| if UNSHIFTED { value } else { value - pivots[n] },
             );
-            let (mut row, mut sums) = (start, terms(start));
-            if rows.is_multiple_of(2) {
-                row = row.wrapping_offset(band.stride);
-                sums = add(sums, terms(row));
-            }
-            // Rows go in pairs, as one chain of sums would only just keep up with the adders.
-            'pairs: {
-                written_out!(for pair in ..BAND / 2 - 1 => {
-                    if rows <= 2 * pair + 2 {
-                        break 'pairs;
-                    }
-                    let upper = row.wrapping_offset(band.stride);
-                    row = upper.wrapping_offset(band.stride);
-                    sums = add(sums, add(terms(upper), terms(row)));
-                });
-            }
             if UNSHIFTED {
                 sums = unrolled(
                     #[inline(always)]
@@ -168,6 +180,31 @@ impl<V: Real> Partials<V> {
                 });
             },
         );
+    }
+
+    /// Sets a result for each column of a lone band, in one pass. Its first and last rows give the pivots.
+    #[inline(never)]
+    unsafe fn set_from_band(self, band: Rows, rows: usize, cols: usize) {
+        let (count, half) = (V::of(rows as f64), V::of(0.5));
+        let mut strip = Group::new(Rows::new(band.start, Self::SIZE as isize), cols, STREAMS * V::LANES);
+        loop {
+            let band = Rows { start: strip.start, ..band };
+            unsafe {
+                let read = |row: usize, n: usize| V::read(band.row(row).add(16 * n));
+                let pivots: [V; STREAMS] = unrolled(|n| read(0, n) * half + read(rows - 1, n) * half);
+                let sums = sums_of_band::<V, STREAMS>(
+                    (band, rows),
+                    #[inline(always)]
+                    |n, value| value - pivots[n],
+                );
+                written_out!(for n in ..STREAMS => {
+                    self.set::<false>(strip.first + n * V::LANES, moments(pivots[n], sums[n], count));
+                });
+            }
+            if !strip.advance() {
+                break;
+            }
+        }
     }
 
     /// Sets a result for each column, in strips of `N` vectors.
@@ -219,6 +256,8 @@ impl<V: Real> Partials<V> {
             }
             if cols < STREAMS * V::LANES {
                 self.set_in_strips::<1>(values, rows, cols, has_pivots, running.as_mut_ptr().cast());
+            } else if rows <= BAND && !has_pivots {
+                self.set_from_band(values, rows, cols);
             } else {
                 self.set_in_strips::<STREAMS>(values, rows, cols, has_pivots, running.as_mut_ptr().cast());
             }

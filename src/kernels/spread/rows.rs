@@ -1,13 +1,15 @@
 //! The moments of each row.
 
 use super::{Moments, Partials, moments};
-use crate::kernels::fold::{Group, Quarters, across, fold_terms, for_length, narrow_columns};
+use crate::kernels::fold::{Group, Quarters, across, fold_terms, for_length, narrow_columns, sum_of_four};
 use crate::kernels::kernel::Rows;
 use crate::simd::float::Real;
 use crate::simd::{fold_four, fold_lanes, inlined, lane_of_four, last_bytes, unrolled, written_out};
 
 /// The vectors of a shorter row all go into its pivot.
 const SAMPLED_FROM: usize = 16;
+/// Rows of up to this many `float32` values take a lane each, which saves them folding their lanes three times.
+const MOST_TRANSPOSED: usize = 40;
 /// Rows of up to this many bytes go four at a time. Each is then one chain of sums, whose rounding drifts with its length.
 const MOST_IN_FOURS: usize = 1024;
 /// Of rows that go four at a time, the last vector goes into the pivot, and one in each stretch of this many bytes.
@@ -31,20 +33,30 @@ impl<V: Real> Partials<V> {
             if let Some(narrow) = narrow.filter(|_| rows >= V::LANES) {
                 return narrow(self, values, rows);
             }
+            if V::LANES == 4 && rows >= 4 && (8..=MOST_TRANSPOSED).contains(&cols) {
+                return self.set_from_transposed_rows(values, rows, cols);
+            }
             if rows >= 4 && (16..=MOST_IN_FOURS).contains(&(cols * size)) {
                 return self.set_from_short_rows(values, rows, cols);
             }
-            for (row, start) in (0..rows).map(|row| (row, values.row(row))) {
-                if cols < V::LANES {
-                    self.set_from_line(row, Rows::new(start, size as isize), cols);
-                    continue;
+            if cols < V::LANES {
+                return (0..rows)
+                    .for_each(|row| self.set_from_line(row, Rows::new(values.row(row), size as isize), cols));
+            }
+            if cols > LONG_ROW {
+                return (0..rows).for_each(|row| self.set_from_long_row(row, values.row(row), cols));
+            }
+            // Each pivot is taken a row ahead, so that no row waits for its own.
+            let mut next_pivot = V::zeroed();
+            for next in 0..rows + 1 {
+                let pivot = next_pivot;
+                if next < rows {
+                    let start = values.row(next);
+                    let [sum] = fold_terms(sampled * size, V::zeroed(), V::add, |at| [V::read(start.add(at))]);
+                    next_pivot = total(sum) / V::of(sampled as f64);
                 }
-                if cols > LONG_ROW {
-                    self.set_from_long_row(row, start, cols);
-                    continue;
-                }
-                let [sum] = fold_terms(sampled * size, V::zeroed(), V::add, |at| [V::read(start.add(at))]);
-                let pivot = total(sum) / V::of(sampled as f64);
+                let Some(row) = next.checked_sub(1) else { continue };
+                let start = values.row(row);
                 let [distances, squares] = fold_terms(cols * size, V::zeroed(), V::add, |at| {
                     let distance = V::read(start.add(at)) - pivot;
                     [distance, distance * distance]
@@ -62,6 +74,45 @@ impl<V: Real> Partials<V> {
         unsafe {
             lone.set_from_tile(Rows::new(start, Self::SIZE as isize), len, 1);
             self.set::<true>(index, lone.get::<true>(0));
+        }
+    }
+
+    /// Sets a result for each of at least four rows, a row to a lane. The outer eight values of each give its pivot.
+    #[inline(never)]
+    unsafe fn set_from_transposed_rows(self, values: Rows, rows: usize, cols: usize) {
+        let (count, eighth) = (V::of(cols as f64), V::of(0.125));
+        let (last, in_fours) = ((cols - 4) * Self::SIZE, (cols - 4 - cols % 4) * Self::SIZE);
+        let mut group = Group::new(values, rows, V::LANES);
+        loop {
+            let four = inlined(
+                #[inline(always)]
+                |at: usize| -> [V; 4] {
+                    let columns = unsafe { narrow_columns::<V, 4>(group.start.add(at), values.stride) };
+                    unrolled(|col| columns[col])
+                },
+            );
+            let ends = [four(0), four(last)];
+            let pivot = (sum_of_four(ends[0]) + sum_of_four(ends[1])) * eighth;
+            let terms = inlined(
+                #[inline(always)]
+                |columns: [V; 4]| {
+                    let distances: [V; 4] = unrolled(|col| columns[col] - pivot);
+                    [sum_of_four(distances), sum_of_four(unrolled(|col| distances[col] * distances[col]))]
+                },
+            );
+            let add = |a: [V; 2], b: [V; 2]| [a[0] + b[0], a[1] + b[1]];
+            let (mut sums, mut at) = (add(terms(ends[0]), terms(ends[1])), 4 * Self::SIZE);
+            while at < in_fours {
+                (sums, at) = (add(sums, terms(four(at))), at + 4 * Self::SIZE);
+            }
+            while at < last {
+                let distance = unsafe { narrow_columns::<V, 1>(group.start.add(at), values.stride)[0] } - pivot;
+                (sums, at) = (add(sums, [distance, distance * distance]), at + Self::SIZE);
+            }
+            unsafe { self.set::<false>(group.first, moments(pivot, sums, count)) };
+            if !group.advance() {
+                break;
+            }
         }
     }
 

@@ -176,3 +176,34 @@ fn a_huge_value_anywhere_in_a_column_near_the_origin_overflows_its_variance() {
         }
     }
 }
+
+#[test]
+fn every_value_of_a_short_line_counts_once_and_costs_few_digits() {
+    let mut cases = Cases::new(52);
+    for (len, dtype) in (1..=44).flat_map(|len| [(len, DType::Float32), (len, DType::Float64)]) {
+        // The spike takes each place in turn, and the last lines have none.
+        let lines = len + 9;
+        let level = |line: usize, place: usize| if line == place { 1e3 } else { 50.0 + (place % 2) as f64 / 4.0 };
+        let value = |index: usize| level(index / len, index % len) + cases.pick(&[0.1, 1.3, 2.7]);
+        let numbers: Vec<f64> = (0..lines * len).map(value).collect();
+        let along = NDArray::from_slice(&numbers, &[lines, len]).unwrap().astype(dtype).unwrap();
+        let down = NDArray::from_slice(&values(&along.t().unwrap()), &[len, lines]).unwrap().astype(dtype).unwrap();
+        for (table, axis) in [(along, 1), (down, 0)] {
+            for table in [table.slice(&ndlane::Slice::parse("::-1").unwrap()).unwrap(), table] {
+                for_each_group(&table, &[axis], &table.var(axis).unwrap(), |found, line| {
+                    assert!((found - variance(line)).abs() <= 2e-6 * variance(line), "{len}, {axis}: {found}");
+                });
+            }
+        }
+    }
+}
+
+#[test]
+fn a_short_line_of_one_value_has_no_variance() {
+    for (len, value) in (1..=44).flat_map(|len| [0.1, -7e5, 1e-41].map(|value| (len, value))).chain([(1, 3e38)]) {
+        for (shape, axis) in [([19, len], 1), ([len, 19], 0)] {
+            let table = NDArray::full(&shape, value, DType::Float32, Order::C).unwrap();
+            assert_eq!(values(&table.var(axis).unwrap()), [0.0; 19], "{shape:?}, {value}");
+        }
+    }
+}
