@@ -5,11 +5,14 @@
 use std::array::from_fn;
 
 use super::fold::{Combine, Product, Sum};
+use super::strided::copy_bytes;
 use crate::dtype::DType;
 use crate::simd::{Vector, f32x4, f64x2, transpose, u64x2, unrolled, written_out};
 
-/// The elements in a band of rows, which stays in cache while its columns are walked.
-const BAND: usize = 2048;
+/// The elements in a band of short rows, whose columns are walked in turn. So few keep memory streaming.
+const BAND: usize = 256;
+/// Rows of this many bytes go one after another: a result is back from the cache by the time the next row needs it.
+const LONG_ROW_BYTES: usize = 128;
 /// Matrices of one column that advance together, to hide the latency of each step.
 const CHAINS: usize = 4;
 
@@ -47,7 +50,7 @@ pub(crate) fn running(dtype: DType, is_product: bool) -> Scan {
 #[allow(unsafe_op_in_unsafe_fn)]
 unsafe fn scan<V: Vector, C: Combine>(Matrices { source, target, count, rows, cols, stride }: Matrices) {
     let size = size_of::<V::Lane>();
-    let (step, matrix_bytes, band) = (stride * size, rows * stride * size, (BAND / cols).max(4));
+    let (step, matrix_bytes, band) = (stride * size, rows * stride * size, BAND / cols);
     let one = |start: *const u8, at: usize| V::splat(*start.add(at).cast());
     let put_one = |at: usize, value: V| *target.add(at).cast() = value.lane(0);
     let chained = if stride == 1 { count - count % CHAINS } else { 0 };
@@ -66,6 +69,11 @@ unsafe fn scan<V: Vector, C: Combine>(Matrices { source, target, count, rows, co
         }
     }
     for matrix in chained..count {
+        if cols * size >= LONG_ROW_BYTES {
+            let at = matrix * matrix_bytes;
+            row_by_row::<V, C>(source.add(at), target.add(at), rows, step, cols * size);
+            continue;
+        }
         for rows in (0..rows).step_by(band).map(|first| first..rows.min(first + band)) {
             let (mut at, end) = (matrix * matrix_bytes, matrix * matrix_bytes + cols * size);
             let (read, last, put) = (
@@ -92,6 +100,38 @@ unsafe fn scan<V: Vector, C: Combine>(Matrices { source, target, count, rows, co
                 walk::<V, C, 1>([at], rows, step, |at| one(source, at), |at| one(target, at), put_one);
             }
         }
+    }
+}
+
+/// Scans rows of so many `bytes`, which are more than a vector, in the order of their memory.
+#[inline(never)]
+#[allow(unsafe_op_in_unsafe_fn)]
+unsafe fn row_by_row<V: Vector, C: Combine>(
+    mut source: *const u8,
+    mut target: *mut u8,
+    rows: usize,
+    step: usize,
+    bytes: usize,
+) {
+    // The last two vectors may overlap, so their totals stay in registers.
+    let ends = [(bytes - 17) / 16 * 16, bytes - 16];
+    let mut totals = ends.map(|at| V::read(source.add(at)));
+    if source != target {
+        copy_bytes(target, source, bytes);
+    }
+    for _ in 1..rows {
+        let above = target;
+        (source, target) = (source.add(step), target.add(step));
+        let mut at = 0;
+        loop {
+            C::combine(V::read(above.add(at)), V::read(source.add(at))).write(target.add(at));
+            at += 16;
+            if at == ends[0] {
+                break;
+            }
+        }
+        totals = unrolled(|n| C::combine(totals[n], V::read(source.add(ends[n]))));
+        written_out!(for n in ..2 => { totals[n].write(target.add(ends[n])) });
     }
 }
 

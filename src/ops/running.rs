@@ -112,7 +112,7 @@ fn scan_along(scan: Scan, source: &NDArray, axis: usize, target: &NDArray) {
     } else {
         (TASK / rows / stride).max(1)
     };
-    let across = if count < 4 * threads { parallel::threads_across(stride * size, threads) } else { 1 };
+    let across = if count < 4 * threads { parallel::threads_across(rows, stride * size, threads) } else { 1 };
     let cols = stride.div_ceil(across).next_multiple_of(STRIP);
     let strips = stride.div_ceil(cols);
     parallel::for_each(count.div_ceil(per_task) * strips, threads, move |task| {

@@ -34,6 +34,8 @@ const WORK_TO_WAKE: u64 = 4 << 20;
 const WORK_BETWEEN_WAKES: u64 = 20 << 20;
 /// The fewest bytes of a row that a thread on another die should write.
 pub(crate) const LEAST_FAR_STRIP: usize = 2 * SCRATCH_GAP;
+/// Rows of more bytes in all are unlikely to be in cache.
+const MOST_CACHED: usize = 8 << 20;
 /// How often an idle thread looks at the board before it sleeps: a few hundred microseconds.
 const PATIENCE: usize = if cfg!(target_arch = "wasm32") { 400_000 } else { 8_000 };
 
@@ -121,11 +123,12 @@ fn threads_for_much(work: u64, lost_per_spin: usize) -> usize {
     }
 }
 
-/// How many of `threads` may each write a strip of the same rows of so many `bytes`.
+/// How many of `threads` may each write a strip of the same `rows` of so many `bytes`.
 ///
 /// Prefetches run over the edges of a strip, and between dies the lines that they take are slow to get back.
-pub(crate) fn threads_across(bytes: usize, threads: usize) -> usize {
-    if threads == 1 || bytes / threads >= LEAST_FAR_STRIP || !latency::is_long() {
+/// Beyond the cache, memory streams only along long strips.
+pub(crate) fn threads_across(rows: usize, bytes: usize, threads: usize) -> usize {
+    if threads == 1 || bytes / threads >= LEAST_FAR_STRIP || rows * bytes <= MOST_CACHED && !latency::is_long() {
         return threads;
     }
     latency::fade();

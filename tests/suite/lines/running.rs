@@ -23,6 +23,19 @@ fn running_totals_round_at_each_step_as_a_plain_loop_does() {
 }
 
 #[test]
+fn columns_of_any_number_run_as_a_loop_does_in_place_too() {
+    for (cols, dtype) in (14..38).chain([300]).flat_map(|cols| [Float32, Float64, Int64].map(|dtype| (cols, dtype))) {
+        for rows in [1, 2, 21] {
+            let x = noise(&[2, rows, cols], 9.0, dtype);
+            let round = |value: f64| if dtype == Float32 { f64::from(value as f32) } else { value };
+            let sums = of_lines(&x, 1, |line| running(line, |a, b| round(a + b)));
+            assert_eq!(by_line(&x.cumsum(Some(1), Output::NEW).unwrap(), 1), sums);
+            assert_eq!(by_line(&x.cumsum(Some(1), Output::NEW.out(&x)).unwrap(), 1), sums);
+        }
+    }
+}
+
+#[test]
 fn many_rows_of_any_length_run_as_a_loop_does_in_place_too() {
     for (len, dtype) in (1..18).chain([37, 128]).flat_map(|len| [(len, Float32), (len, Float64)]) {
         let x = noise(&[11, len], 2.0, dtype);
