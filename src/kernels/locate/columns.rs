@@ -204,14 +204,16 @@ impl<V: Vector> Locate<V> {
                 let mut leaders = Leaders { values: read(start), rows: [u8x16::ZERO; ABREAST] };
                 sum = sum + sum_of_four(leaders.values);
                 'rows: loop {
-                    // As in `fold_rows`, each row of a band has loads of its own.
-                    written_out!(for _row in ..if CAREFUL { 1 } else { BAND - 1 } => {
-                        if start == end {
-                            break 'rows;
-                        }
-                        start = start.wrapping_offset(band.stride);
-                        let next = read(start);
-                        (leaders, sum) = (leaders.taking::<CAREFUL, LEAST>(next, step), sum + sum_of_four(next));
+                    // As in `fold_rows`, each row of a band has loads of its own, even in a tall one.
+                    written_out!(for _half in ..if CAREFUL { 1 } else { 2 } => {
+                        written_out!(for _row in ..if CAREFUL { 1 } else { BAND - 1 } => {
+                            if start == end {
+                                break 'rows;
+                            }
+                            start = start.wrapping_offset(band.stride);
+                            let next = read(start);
+                            (leaders, sum) = (leaders.taking::<CAREFUL, LEAST>(next, step), sum + sum_of_four(next));
+                        });
                     });
                 }
                 leaders.rows = unrolled(|part| bottom - leaders.rows[part]);
