@@ -4,7 +4,7 @@ use std::array::from_fn;
 
 use super::BAND;
 use crate::kernels::kernel::Rows;
-use crate::simd::{Vector, last_bytes, written_out};
+use crate::simd::{Vector, last_bytes, unrolled, written_out};
 
 /// Cuts `rows` rows into bands, whose rows lie far apart, so that each goes on through memory in the next band.
 pub(crate) fn bands(values: Rows, rows: usize) -> impl Iterator<Item = (Rows, usize)> {
@@ -98,6 +98,17 @@ impl Quarters {
     pub(crate) fn advance(&mut self) -> bool {
         (self.rows.start, self.first) = (self.rows.start.wrapping_offset(self.stride), self.first + 1);
         self.first < self.steps
+    }
+
+    /// What [`write`](Self::write) has left in a `list`.
+    ///
+    /// # Safety
+    /// The list has a lane for each row of the tile.
+    #[inline(always)]
+    pub(crate) unsafe fn read<V: Vector>(&self, list: *const V::Lane) -> [V; 2] {
+        // SAFETY: the caller's.
+        let four: [V::Lane; 4] = unrolled(|row| unsafe { *list.add(self.first + row * self.apart) });
+        [V::load(&four), V::load(&four[4 - V::LANES..])]
     }
 
     /// Writes the results of [`fold_four`](crate::simd::fold_four) to the places of these rows in a `list`.

@@ -11,7 +11,9 @@ use bytemuck::{Zeroable, cast};
 use super::matrix::{read, write};
 use super::{Factor, Matrix};
 use crate::kernels::cursor::Cursor;
-use crate::simd::{self, Vector, fold_lanes, fold_square, last_bytes, update, written_out};
+use crate::kernels::fold::Quarters;
+use crate::kernels::kernel::Rows;
+use crate::simd::{self, Vector, fold_four, fold_lanes, fold_square, last_bytes, update, written_out};
 
 /// How many vectors wide a panel is, but for the last.
 pub(super) const PANEL_VECTORS: usize = 4;
@@ -176,8 +178,8 @@ pub(crate) fn tail<T: Factor>(values: &[T]) -> T::Vector {
     T::Vector::load(&values[values.len() - T::LANES..]) & last_bytes(size_of_val(values) % 16)
 }
 
-/// Rows are no shorter than a vector. They come from each quarter of the matrix, as memory serves a few long streams best:
-/// long ones together, and short ones by turns, four side by side so that their results fill a vector.
+/// Rows are no shorter than a vector. They go four at a time, one from each quarter of the matrix, as memory serves a few
+/// long streams best.
 fn rows<T: Factor, F: Fold<T>>(a: Matrix<'_, T>, x: &[T], results: &mut [T]) {
     assert!(a.columns == x.len() && a.column_stride == 1 && a.rows == results.len() && x.len() >= T::LANES);
     let (last, fresh, x_tail) = (x.len() - T::LANES, last_bytes::<T::Vector>(size_of_val(x) % 16), tail(x));
@@ -186,11 +188,10 @@ fn rows<T: Factor, F: Fold<T>>(a: Matrix<'_, T>, x: &[T], results: &mut [T]) {
     let (has_tail, whole) = (!x.len().is_multiple_of(T::LANES), x.len() - x.len() % T::LANES);
     let beside = if size_of_val(x) < SHORT_ROW_BYTES { a.rows - a.rows % 4 } else { 0 };
 
-    let (groups, x_head) = (results[..beside].as_chunks_mut::<4>().0, T::Vector::load(x));
-    let (part, mut group, mut lap) = (groups.len().div_ceil(4), 0, 0);
-    while lap < part {
-        let (results, start) = (&mut groups[group], a.at(4 * group, 0).cast_const());
-        let rows: [_; 4] = from_fn(|row| start.wrapping_offset(row as isize * a.row_stride));
+    let values = Rows::new(a.at(0, 0).cast(), a.row_stride.wrapping_mul(size_of::<T>() as isize));
+    let (mut quarters, x_head, mut has_more) = (Quarters::new(values, beside), T::Vector::load(x), beside > 0);
+    while has_more {
+        let rows: [*const T; 4] = from_fn(|row| quarters.rows.row(row).cast_const().cast());
         let step = |sums: [T::Vector; 4], at: usize| -> [T::Vector; 4] {
             simd::unrolled(|row| unsafe { F::step(sums[row], read(rows[row].add(at)), read(x.as_ptr().add(at))) })
         };
@@ -201,14 +202,9 @@ fn rows<T: Factor, F: Fold<T>>(a: Matrix<'_, T>, x: &[T], results: &mut [T]) {
         if has_tail {
             sums = simd::unrolled(|row| with_tail(sums[row], rows[row]));
         }
-        for (results, sums) in results.chunks_exact_mut(T::LANES).zip(sums.chunks_exact(T::LANES)) {
-            F::merge(T::Vector::load(results), fold_square(sums, F::merge)).store(results);
-        }
-        group += part;
-        if group >= groups.len() {
-            lap += 1;
-            group = lap;
-        }
+        let (earlier, four) = (unsafe { quarters.read(results.as_ptr()) }, fold_four(sums, F::merge));
+        unsafe { quarters.write(results.as_mut_ptr(), simd::unrolled(|half| F::merge(earlier[half], four[half]))) };
+        has_more = quarters.advance();
     }
 
     let (quarter, cursor) = ((a.rows - beside).div_ceil(4), Cursor::new());
