@@ -385,15 +385,15 @@ impl Rectangle {
         }
     }
 
-    /// For a source that walks backwards along rows of at least a vector.
+    /// For a source that walks backwards along rows of at least a vector. It is read forwards, which streams better.
     #[inline(never)]
     unsafe fn reverse_rows(self, size: usize) {
         let Self { mut target, mut source, rows, cols } = self;
         let table = shuffle_table(size, 16, [0, cols.source], (16 - size) as isize);
         let last = cols.len * size - 16;
         for _ in 0..rows.len {
-            let (first, mut at) = (source.sub(16 - size), 0);
-            let reverse = |at: usize| swizzle(u8x16::read(first.sub(at)), table).write(target.add(at));
+            let (first, mut at) = (source.sub(16 - size + last), 0);
+            let reverse = |at: usize| swizzle(u8x16::read(first.add(at)), table).write(target.add(last - at));
             while at < last {
                 reverse(at);
                 at += 16;
