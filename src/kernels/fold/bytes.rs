@@ -11,7 +11,7 @@ use crate::kernels::strided::copy_bytes;
 use crate::simd::{Vector, fold_lanes, last_bytes, u8x16, u16x8, u32x4, unrolled};
 
 /// The fewest values that repay the widening of their result.
-pub(crate) const LEAST_BYTES: usize = 64;
+pub(crate) const LEAST_BYTES: usize = 24;
 /// The most bytes whose sum a lane holds.
 const MOST_TERMS: usize = 256;
 /// Adjacent short rows are read as one of about this many bytes.

@@ -148,7 +148,7 @@ fn sums_and_counts_of_bytes_overflow_no_lane() {
 #[test]
 fn sums_of_wider_and_signed_integers_are_exact_over_their_whole_range() {
     let mut cases = Cases::new(28);
-    let shapes = [[65_539, 1], [7001, 3], [300, 67], [65, 2100], [1, 131_073]];
+    let shapes = [[65_539, 1], [7001, 3], [300, 67], [65, 2100], [1, 131_073], [24, 401], [25, 3], [23, 40]];
     for dtype in [DType::Int8, DType::Int16, DType::UInt16, DType::Int32, DType::UInt32] {
         let size = dtype.itemsize();
         // The low bytes and the high one of the least and the greatest values, with and without a sign.
