@@ -38,26 +38,42 @@ impl Slice {
         let list = list.strip_suffix(',').unwrap_or(list);
         ensure!(list.bytes().filter(|&byte| byte == b',').count() < 256, Index, "the slice has too many parts");
         let unreadable = || fault!(Argument, "cannot read the slice '{text}': expected the like of '1:-1, ::2, ...'");
-        // The search for a lone `char` would add to the download.
-        list.split([',']).map(|part| Self::parse_one(part.trim_ascii()).ok_or_else(unreadable)).collect()
+        // The searches and parsers of `str` would add to the download.
+        let mut slices = Vec::new();
+        for part in list.as_bytes().split(|&byte| byte == b',') {
+            slices.push(Self::parse_one(part.trim_ascii()).ok_or_else(unreadable)?);
+        }
+        Ok(slices)
     }
 
-    fn parse_one(text: &str) -> Option<Slice> {
-        let number = |text: &str| text.parse::<i64>().ok().map(|n| n.clamp(-i64::from(i32::MAX) - 1, i32::MAX.into()));
-        let mut bounds = text.split([':']).map(|bound| match bound.trim_ascii() {
-            "" | "None" => Some(None),
-            digits => number(digits).map(|bound| Some(bound as isize)),
-        });
+    fn parse_one(text: &[u8]) -> Option<Slice> {
+        let mut bounds = text.split(|&byte| byte == b':').map(parse_bound);
         match text {
-            "..." => Some(Slice::Ellipsis),
-            "None" | "newaxis" | "null" => Some(Slice::NewAxis),
-            _ if text.bytes().all(|byte| byte != b':') => bounds.next()??.map(Slice::Index),
+            b"..." => Some(Slice::Ellipsis),
+            b"None" | b"newaxis" | b"null" => Some(Slice::NewAxis),
+            _ if text.iter().all(|&byte| byte != b':') => bounds.next()??.map(Slice::Index),
             _ => {
                 let (start, stop, step) = (bounds.next()??, bounds.next()??, bounds.next().unwrap_or(Some(None))?);
                 bounds.next().is_none().then_some(Slice::Range { start, stop, step: step.unwrap_or(1) })
             }
         }
     }
+}
+
+/// Reads a number, which is clamped to 32 bits, or its absence.
+#[inline(never)]
+fn parse_bound(text: &[u8]) -> Option<Option<isize>> {
+    let (sign, digits) = match text.trim_ascii() {
+        b"" | b"None" => return Some(None),
+        [b'-', digits @ ..] => (-1, digits),
+        [b'+', digits @ ..] | digits => (1, digits),
+    };
+    let append = |number: i64, digit: &u8| {
+        digit
+            .is_ascii_digit()
+            .then(|| (10 * number + sign * i64::from(digit - b'0')).clamp(i32::MIN.into(), i32::MAX.into()))
+    };
+    digits.iter().try_fold(0, append).filter(|_| !digits.is_empty()).map(|number| Some(number as isize))
 }
 
 /// The first index and the number of indices of a range over `extent`.
@@ -105,5 +121,29 @@ impl Layout {
             }
         }
         self.derive(shape, strides, shift)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::error::ErrorKind;
+    use crate::testing::test;
+
+    #[test]
+    fn numbers_may_have_signs_and_spaces_and_are_clamped() {
+        let (least, most) = (i32::MIN as isize, i32::MAX as isize);
+        let range = |start, stop, step| Slice::Range { start, stop, step };
+        assert_eq!(Slice::parse(" +5 , -07,").unwrap(), [Slice::Index(5), Slice::Index(-7)]);
+        assert_eq!(Slice::parse("None: 12 :-3").unwrap(), [range(None, Some(12), -3)]);
+        assert_eq!(Slice::parse("-2147483648:2147483647").unwrap(), [range(Some(least), Some(most), 1)]);
+        assert_eq!(Slice::parse("-2147483649:99999999999999999999").unwrap(), [range(Some(least), Some(most), 1)]);
+    }
+
+    #[test]
+    fn other_text_is_refused() {
+        for text in ["-", "+:", "+-1", "1 2", "1.5", "1:x", "1:2:3:4", "1,,2", "٣", ""] {
+            assert_eq!(Slice::parse(text).unwrap_err().kind(), ErrorKind::Argument, "{text}");
+        }
     }
 }

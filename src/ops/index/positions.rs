@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use crate::array::NDArray;
-use crate::dtype::{DType, Scalar};
+use crate::dtype::{DType, Integer, Scalar};
 use crate::engine::Program;
 use crate::error::{Error, Result, ensure, fault};
 use crate::kernels::elementwise::{arithmetic, division};
@@ -109,7 +109,7 @@ pub(super) fn positions(indices: &NDArray, extent: usize, axis: Option<usize>, m
 
 #[cold]
 fn out_of_range(given: Scalar, saturated: i64, extent: usize, axis: Option<usize>) -> Error {
-    let index = if let Scalar::Int(exact) = given { exact } else { saturated.into() };
+    let index = Integer(if let Scalar::Int(exact) = given { exact } else { saturated.into() });
     match axis {
         Some(axis) => fault!(Index, "index {index} is out of range for axis {axis} of size {extent}"),
         None => fault!(Index, "index {index} is out of range for {extent} elements"),

@@ -11,8 +11,7 @@ use crate::dtype::DType;
 /// Enough 32-bit limbs for the ratio of any `f64` to a power of ten, with room to multiply.
 const LIMBS: usize = 36;
 
-/// A whole number, with its most significant limb first so that the derived order is the numeric one.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+/// A whole number, with its most significant limb first.
 struct Big([u32; LIMBS]);
 
 impl Big {
@@ -40,6 +39,15 @@ impl Big {
             carry >>= 32;
         }
         result
+    }
+
+    #[inline(never)]
+    fn compare(&self, other: &Self) -> Ordering {
+        self.0
+            .iter()
+            .zip(&other.0)
+            .find(|(own, other)| own != other)
+            .map_or(Ordering::Equal, |(own, other)| own.cmp(other))
     }
 
     fn times(&self, factor: i64) -> Self {
@@ -89,7 +97,7 @@ impl Decimal {
         let mut fractions =
             [4 * significand, 2 - u64::from(is_lopsided), 2].map(|n| Big::new(n, twos, -decimal.exponent));
         let unit = Big::new(4, -twos, decimal.exponent);
-        if fractions[0] < unit {
+        if fractions[0].compare(&unit).is_lt() {
             decimal.exponent -= 1;
             fractions = fractions.map(|fraction| fraction.times(10));
         }
@@ -100,13 +108,14 @@ impl Decimal {
         loop {
             let [left, below, above] = &mut fractions;
             let mut digit = 0;
-            while *left >= unit {
+            while left.compare(&unit).is_ge() {
                 (*left, digit) = (left.combine(1, &unit, -1), digit + 1);
             }
             decimal.digits.push(digit);
-            let (may_fall, may_rise) = (reaches((*left).cmp(below)), reaches(unit.cmp(&left.combine(1, above, 1))));
+            let (may_fall, may_rise) =
+                (reaches(left.compare(below)), reaches(unit.compare(&left.combine(1, above, 1))));
             if place >= places.most || (place >= places.least && (may_fall || may_rise)) {
-                let is_nearer_above = left.times(2).cmp(&unit).then((digit % 2).cmp(&0)).is_gt();
+                let is_nearer_above = left.times(2).compare(&unit).then((digit % 2).cmp(&0)).is_gt();
                 return decimal.rounded(if may_fall == may_rise { is_nearer_above } else { may_rise });
             }
             (fractions, place) = (fractions.map(|fraction| fraction.times(10)), place + 1);
