@@ -34,8 +34,8 @@ const WORK_TO_WAKE: u64 = 4 << 20;
 const WORK_BETWEEN_WAKES: u64 = 20 << 20;
 /// The fewest bytes of a row that a thread on another die should write.
 pub(crate) const LEAST_FAR_STRIP: usize = 2 * SCRATCH_GAP;
-/// Rows of more bytes in all are unlikely to be in cache.
-const MOST_CACHED: usize = 8 << 20;
+/// More bytes than this are unlikely to be in cache.
+pub(crate) const MOST_CACHED: usize = 8 << 20;
 /// How often an idle thread looks at the board before it sleeps: a few hundred microseconds.
 const PATIENCE: usize = if cfg!(target_arch = "wasm32") { 400_000 } else { 8_000 };
 

@@ -18,6 +18,7 @@ use crate::error::Result;
 use crate::kernels::fold::{BAND, Channels, Fold, MOST_RESULTS, MOST_STACKED};
 use crate::kernels::kernel::CHUNK;
 use crate::layout::{AxisSet, Order};
+use crate::parallel::MOST_CACHED;
 
 /// The most values in a tile that needs no staging, unless its fold wants more rows.
 const LARGEST_TILE: usize = 256 * 1024;
@@ -104,7 +105,10 @@ fn reduce_into(
         if along_rows || lists > 1 { None } else { take_in_channels(&mut plan, lead, operands[lead].itemsize(), fold) };
     drop(operands);
     let pieces = stacked.unwrap_or(Pieces { count: lists, apart: result.nbytes() as isize, are_lists: true });
-    let wide = Channels { inner: fold, count: pieces.count, result_size };
+    let values = shape.iter().product::<usize>();
+    // A search for places is so slow that memory keeps up with it.
+    let fetches = schedule.is_copy() && values > MOST_CACHED / fold.value_size() && !fold.counts_places();
+    let wide = Channels { inner: fold, count: pieces.count, result_size, fetches };
     let fold = if stacked.is_some() { &wide } else { fold };
     along_rows |= stacked.is_some();
 
@@ -114,7 +118,6 @@ fn reduce_into(
         true => 2 * CHUNK,
         false => LONG_ROW,
     };
-    let values = shape.iter().product::<usize>();
     let cols = result.size().min(MOST_RESULTS);
     let task = match fold.most_rows(cols) {
         _ if along_rows => 1,

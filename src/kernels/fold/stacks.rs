@@ -14,6 +14,8 @@ use crate::simd::{Vector, swizzle, u8x16, u32x4, unrolled, written_out};
 pub(crate) const MOST_STACKED: usize = 3072;
 /// The most rows that are summed one after another, which bounds rounding drift.
 pub(crate) const CHAIN: usize = 16;
+/// Smaller matrices stream as they are walked.
+const LEAST_FETCHED: usize = 1024;
 /// The room for matrices that have been folded into fewer rows.
 const ROOM_BYTES: usize = 16 * 1024;
 
@@ -26,6 +28,8 @@ pub(crate) struct Stack {
     pub(crate) rows: usize,
     row_stride: usize,
     row_bytes: usize,
+    /// How much of each is to be [`fetch`]ed before it is walked.
+    fetched_bytes: usize,
 }
 
 /// A vector of columns in each of four matrices. A row that fills no vector is read along with what follows it.
@@ -86,6 +90,16 @@ impl Columns {
     }
 }
 
+/// Reads a byte in each cache line of four matrices, in order. The processor fetches ahead of that, and not of a walk
+/// down one column after another.
+#[inline(never)]
+unsafe fn fetch(matrices: Rows, bytes: usize) {
+    for at in (0..bytes).step_by(64) {
+        // SAFETY: the caller's.
+        written_out!(for part in ..4 => { unsafe { matrices.row(part).add(at).read_volatile() }; });
+    }
+}
+
 impl Stack {
     /// Writes what `fold` makes of the columns, which have at most four lanes. Four matrices go together, one from
     /// each quarter. Where the results `ARE_PLACES`, each is the low 32 bits of its lane.
@@ -98,12 +112,16 @@ impl Stack {
         results: Rows,
         fold: impl Fn(Columns) -> [V; 4],
     ) {
-        let Self { matrices, count, row_stride, row_bytes, .. } = *self;
+        let Self { matrices, count, row_stride, row_bytes, fetched_bytes, .. } = *self;
         let last_vector = row_bytes.saturating_sub(16);
         let surplus = if V::LANES == 4 { 16_usize.saturating_sub(row_bytes) } else { 0 };
         let shift = black_box(u8x16::from_array(from_fn(|byte| byte as u8)) + u8x16::splat(surplus as u8));
         let [mut sources, mut targets] = [Quarters::new(matrices, count), Quarters::new(results, count)];
         loop {
+            if fetched_bytes >= LEAST_FETCHED {
+                // SAFETY: the caller's.
+                unsafe { fetch(sources.rows, fetched_bytes) };
+            }
             let mut col = 0;
             loop {
                 let tops = Rows { start: sources.rows.start.wrapping_add(col), ..sources.rows };
@@ -142,6 +160,8 @@ pub(crate) struct Channels<'a> {
     pub(crate) count: usize,
     /// The bytes in the result of one column.
     pub(crate) result_size: usize,
+    /// Whether to [`fetch`] each matrix first, which pays only beyond the cache.
+    pub(crate) fetches: bool,
 }
 
 // SAFETY, for every block below: that of `Fold`.
@@ -150,8 +170,9 @@ impl Channels<'_> {
     #[inline(never)]
     unsafe fn fold(&self, results: Rows, matrices: Rows, count: usize, rows: usize) {
         let row_bytes = self.count * self.value_size();
+        let fetched_bytes = if self.fetches { rows * row_bytes } else { 0 };
         let Some(again) = self.inner.again().filter(|_| rows > CHAIN) else {
-            let stack = Stack { matrices, count, rows, row_stride: row_bytes, row_bytes };
+            let stack = Stack { matrices, count, rows, row_stride: row_bytes, row_bytes, fetched_bytes };
             return unsafe { self.inner.down_stack(results, &stack) };
         };
         let mut room = MaybeUninit::<[u8x16; ROOM_BYTES / 16]>::uninit();
@@ -164,13 +185,14 @@ impl Channels<'_> {
             // The last long row may be partial, so the columns that it has are one row longer than the others.
             for (bytes, rows) in [(0..longer, rows + 1), (longer..row_stride, rows)] {
                 let matrices = Rows::new(matrices.row(first).wrapping_add(bytes.start), matrices.stride);
-                let stack = Stack { matrices, count, rows, row_stride, row_bytes: bytes.len() };
+                let fetched_bytes = if bytes.start == 0 { fetched_bytes } else { 0 };
+                let stack = Stack { matrices, count, rows, row_stride, row_bytes: bytes.len(), fetched_bytes };
                 if !bytes.is_empty() {
                     unsafe { self.inner.down_stack(Rows::new(folded.start.add(bytes.start), folded.stride), &stack) };
                 }
             }
             unsafe {
-                Channels { inner: again, ..*self }.fold(
+                Channels { inner: again, fetches: false, ..*self }.fold(
                     Rows::new(results.row(first), results.stride),
                     folded,
                     count,

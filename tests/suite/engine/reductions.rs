@@ -1,7 +1,7 @@
 use ndlane::{DType, NDArray, Order, Reduce, Reduction};
 
 use super::cases::{Cases, rounded, values};
-use super::loops::{REDUCTIONS, Reference, for_each_group, for_each_line, place_of_extreme};
+use super::loops::{REDUCTIONS, Reference, for_each_group, for_each_line, place_of_extreme, variance};
 use crate::support::sliced;
 use crate::testing::test;
 
@@ -438,4 +438,15 @@ fn short_rows_of_bytes_have_their_own_sums_and_extremes() {
         check(sliced(&table, ":, 1:").min(1), &|row| row[1..].iter().fold(255, |least, &byte| least.min(byte.into())));
         check(mask.all(1), &|row| usize::from(!row.contains(&0)));
     }
+}
+
+#[test]
+fn more_small_matrices_than_a_cache_holds_are_folded_whole() {
+    let shape = [1031, 25, 41];
+    let numbers: Vec<f64> = (0..shape.iter().product::<usize>()).map(|index| (index % 1009) as f64).collect();
+    let stack = NDArray::from_slice(&numbers, &shape).unwrap();
+    for_each_group(&stack, &[1], &stack.sum(1).unwrap(), |found, column| assert_eq!(found, column.iter().sum::<f64>()));
+    for_each_group(&stack, &[1], &stack.var(1).unwrap(), |found, column| {
+        assert!((found - variance(column)).abs() <= 1e-12 * found);
+    });
 }
