@@ -35,7 +35,7 @@ const WORK_BETWEEN_WAKES: u64 = 20 << 20;
 /// The fewest bytes of a row that a thread on another die should write.
 pub(crate) const LEAST_FAR_STRIP: usize = 2 * SCRATCH_GAP;
 /// More bytes than this are unlikely to be in cache.
-pub(crate) const MOST_CACHED: usize = 8 << 20;
+pub(crate) const BEYOND_CACHE: usize = 8 << 20;
 /// How often an idle thread looks at the board before it sleeps: a few hundred microseconds.
 const PATIENCE: usize = if cfg!(target_arch = "wasm32") { 400_000 } else { 8_000 };
 
@@ -128,7 +128,7 @@ fn threads_for_much(work: u64, lost_per_spin: usize) -> usize {
 /// Prefetches run over the edges of a strip, and between dies the lines that they take are slow to get back.
 /// Beyond the cache, memory streams only along long strips.
 pub(crate) fn threads_across(rows: usize, bytes: usize, threads: usize) -> usize {
-    if threads == 1 || bytes / threads >= LEAST_FAR_STRIP || rows * bytes <= MOST_CACHED && !latency::is_long() {
+    if threads == 1 || bytes / threads >= LEAST_FAR_STRIP || rows * bytes <= BEYOND_CACHE && !latency::is_long() {
         return threads;
     }
     latency::fade();

@@ -18,7 +18,7 @@ use crate::error::Result;
 use crate::kernels::fold::{BAND, Channels, Fold, MOST_RESULTS, MOST_STACKED};
 use crate::kernels::kernel::CHUNK;
 use crate::layout::{AxisSet, Order};
-use crate::parallel::MOST_CACHED;
+use crate::parallel::BEYOND_CACHE;
 
 /// The most values in a tile that needs no staging, unless its fold wants more rows.
 const LARGEST_TILE: usize = 256 * 1024;
@@ -107,7 +107,7 @@ fn reduce_into(
     let pieces = stacked.unwrap_or(Pieces { count: lists, apart: result.nbytes() as isize, are_lists: true });
     let values = shape.iter().product::<usize>();
     // A search for places is so slow that memory keeps up with it.
-    let fetches = schedule.is_copy() && values > MOST_CACHED / fold.value_size() && !fold.counts_places();
+    let fetches = schedule.is_copy() && values > BEYOND_CACHE / fold.value_size() && !fold.counts_places();
     let wide = Channels { inner: fold, count: pieces.count, result_size, fetches };
     let fold = if stacked.is_some() { &wide } else { fold };
     along_rows |= stacked.is_some();
