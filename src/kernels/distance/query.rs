@@ -8,7 +8,6 @@ use crate::error::Result;
 use crate::kernels::cursor::Cursor;
 use crate::kernels::fold::Quarters;
 use crate::kernels::gemm::{Matrix, tail};
-use crate::kernels::kernel::Rows;
 use crate::parallel;
 use crate::simd::{Vector, fold_four, last_bytes, unrolled};
 use crate::sweep::Sweep;
@@ -106,8 +105,8 @@ fn dots_and_squares<T: Real>(rows: Matrix<'_, T>, x: &[T], [dots, squares]: [&mu
     assert!((4..=TASK_ROWS).contains(&rows.rows) && rows.row(0).len() == x.len() && x.len() >= 2);
     let add = |[dot, squares]: [T::Vector; 2], row: T::Vector, x: T::Vector| [dot + row * x, squares + row * row];
     let (bytes, zeros) = (size_of_val(x), [T::Vector::zeroed(); 2]);
-    let values = Rows::new(rows.row(0).as_ptr().cast_mut().cast(), rows.row_stride * size_of::<T>() as isize);
-    let (mut quarters, origin, fresh) = (Quarters::new(values, rows.rows), Cursor::new(), last_bytes(bytes % 16));
+    let (mut quarters, origin, fresh) =
+        (Quarters::new(rows.rows_from(0), rows.rows), Cursor::new(), last_bytes(bytes % 16));
     loop {
         let four = quarters.rows;
         // SAFETY: each row has as many bytes as `x`, and each list has room for every row.

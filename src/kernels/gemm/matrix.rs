@@ -4,6 +4,7 @@ use std::marker::PhantomData;
 use std::ops::Range;
 
 use super::Factor;
+use crate::kernels::kernel::Rows;
 use crate::kernels::strided::{self, Extent};
 
 /// Elements at any two strides. Each of them can be read for as long as `'a`.
@@ -51,6 +52,12 @@ impl<'a, T: Factor> Matrix<'a, T> {
     pub(crate) fn transposed(self) -> Self {
         let Self { rows, columns, row_stride, column_stride, .. } = self;
         Self { rows: columns, columns: rows, row_stride: column_stride, column_stride: row_stride, ..self }
+    }
+
+    /// Where its rows start from `first` on, for the walks that count in bytes.
+    #[inline(always)]
+    pub(crate) fn rows_from(self, first: usize) -> Rows {
+        Rows::new(self.at(first, 0).cast(), self.row_stride.wrapping_mul(size_of::<T>() as isize))
     }
 
     /// Whether the two are the very same elements.

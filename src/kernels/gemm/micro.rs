@@ -12,7 +12,6 @@ use super::matrix::{read, write};
 use super::{Factor, Matrix};
 use crate::kernels::cursor::Cursor;
 use crate::kernels::fold::Quarters;
-use crate::kernels::kernel::Rows;
 use crate::simd::{self, Vector, fold_four, fold_lanes, fold_square, last_bytes, update, written_out};
 
 /// How many vectors wide a panel is, but for the last.
@@ -188,8 +187,7 @@ fn rows<T: Factor, F: Fold<T>>(a: Matrix<'_, T>, x: &[T], results: &mut [T]) {
     let (has_tail, whole) = (!x.len().is_multiple_of(T::LANES), x.len() - x.len() % T::LANES);
     let beside = if size_of_val(x) < SHORT_ROW_BYTES { a.rows - a.rows % 4 } else { 0 };
 
-    let values = Rows::new(a.at(0, 0).cast(), a.row_stride.wrapping_mul(size_of::<T>() as isize));
-    let (mut quarters, x_head, mut has_more) = (Quarters::new(values, beside), T::Vector::load(x), beside > 0);
+    let (mut quarters, x_head, mut has_more) = (Quarters::new(a.rows_from(0), beside), T::Vector::load(x), beside > 0);
     while has_more {
         let rows: [*const T; 4] = from_fn(|row| quarters.rows.row(row).cast_const().cast());
         let step = |sums: [T::Vector; 4], at: usize| -> [T::Vector; 4] {

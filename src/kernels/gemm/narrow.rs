@@ -37,7 +37,7 @@ pub(super) fn run<T: Factor>(batch: &Batch<'_, T>) {
         let Product { a, b, c, .. } = batch.get(task / blocks);
         // Blocks are near equal, so that none is shorter than a vector.
         let [start, end] = [0, 1].map(|next| parallel::part_start(task % blocks + next, n, blocks));
-        let lines = Rows::new(b.at(0, start).cast(), b.column_stride.wrapping_mul(size_of::<T>() as isize));
+        let lines = b.transposed().rows_from(start);
         let weights = std::array::from_fn(|column| a.get(0, column.min(depth - 1)));
         // SAFETY: each task has its own block of a `c`, and `Batch::new` lets us write those.
         unsafe { weigh(c.at(0, start), lines, end - start, &weights) };

@@ -186,10 +186,13 @@ impl<V: Real> Partials<V> {
     #[inline(never)]
     unsafe fn set_from_band(self, band: Rows, rows: usize, cols: usize) {
         let (count, half) = (V::of(rows as f64), V::of(0.5));
-        let mut strip = Group::new(Rows::new(band.start, Self::SIZE as isize), cols, STREAMS * V::LANES);
-        loop {
-            let band = Rows { start: strip.start, ..band };
-            unsafe {
+        for_each_strip::<V, STREAMS>(
+            band.start,
+            cols,
+            std::ptr::null_mut(),
+            #[inline(always)]
+            |start, col, _| unsafe {
+                let band = Rows { start, ..band };
                 let read = |row: usize, n: usize| V::read(band.row(row).add(16 * n));
                 let pivots: [V; STREAMS] = unrolled(|n| read(0, n) * half + read(rows - 1, n) * half);
                 let sums = sums_of_band::<V, STREAMS>(
@@ -198,13 +201,10 @@ impl<V: Real> Partials<V> {
                     |n, value| value - pivots[n],
                 );
                 written_out!(for n in ..STREAMS => {
-                    self.set::<false>(strip.first + n * V::LANES, moments(pivots[n], sums[n], count));
+                    self.set::<false>(col + n * V::LANES, moments(pivots[n], sums[n], count));
                 });
-            }
-            if !strip.advance() {
-                break;
-            }
-        }
+            },
+        );
     }
 
     /// Sets a result for each column, in strips of `N` vectors.
