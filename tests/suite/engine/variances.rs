@@ -3,6 +3,7 @@ use ndlane::{DType, NDArray, Order, Reduce, Reduction};
 use super::cases::{Cases, values};
 use super::loops::{extreme, for_each_group, for_each_line, variance};
 use super::reductions::TABLES;
+use crate::support::sliced;
 use crate::testing::test;
 
 #[test]
@@ -37,7 +38,7 @@ fn an_outlier_costs_the_variance_of_spaced_columns_no_digits() {
     for (rows, cols) in [(130, 5), (4000, 5), (1000, 37), (300, 130)] {
         let value = |index: usize| if index <= cols { 1e4 } else { cases.pick(&[0.1_f32, 1.3, 2.7]) };
         let wider = NDArray::from_slice(&(0..rows * (cols + 1)).map(value).collect::<Vec<_>>(), &[rows, cols + 1]);
-        let table = wider.unwrap().slice(&ndlane::Slice::parse(":, :-1").unwrap()).unwrap();
+        let table = sliced(&wider.unwrap(), ":, :-1");
         for_each_line(&table, Reduction::Var, |found, line| {
             assert!((found - variance(line)).abs() <= 2e-6 * variance(line), "{rows} × {cols}: {found}");
         });
@@ -189,7 +190,7 @@ fn every_value_of_a_short_line_counts_once_and_costs_few_digits() {
         let along = NDArray::from_slice(&numbers, &[lines, len]).unwrap().astype(dtype).unwrap();
         let down = NDArray::from_slice(&values(&along.t().unwrap()), &[len, lines]).unwrap().astype(dtype).unwrap();
         for (table, axis) in [(along, 1), (down, 0)] {
-            for table in [table.slice(&ndlane::Slice::parse("::-1").unwrap()).unwrap(), table] {
+            for table in [sliced(&table, "::-1"), table] {
                 for_each_group(&table, &[axis], &table.var(axis).unwrap(), |found, line| {
                     assert!((found - variance(line)).abs() <= 2e-6 * variance(line), "{len}, {axis}: {found}");
                 });

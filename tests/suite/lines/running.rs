@@ -10,6 +10,10 @@ fn running(line: &[f64], combine: impl Fn(f64, f64) -> f64) -> Vec<f64> {
     totals
 }
 
+fn rounded(value: f64, dtype: DType) -> f64 {
+    if dtype == Float32 { f64::from(value as f32) } else { value }
+}
+
 #[test]
 fn running_totals_round_at_each_step_as_a_plain_loop_does() {
     for shape in [[5, 9, 1], [2, 3, 23], [1, 700, 7], [1, 130, 150], [2, 1100, 2], [1, 700, 3]] {
@@ -27,8 +31,7 @@ fn columns_of_any_number_run_as_a_loop_does_in_place_too() {
     for (cols, dtype) in (14..38).chain([300]).flat_map(|cols| [Float32, Float64, Int64].map(|dtype| (cols, dtype))) {
         for rows in [1, 2, 21] {
             let x = noise(&[2, rows, cols], 9.0, dtype);
-            let round = |value: f64| if dtype == Float32 { f64::from(value as f32) } else { value };
-            let sums = of_lines(&x, 1, |line| running(line, |a, b| round(a + b)));
+            let sums = of_lines(&x, 1, |line| running(line, |a, b| rounded(a + b, dtype)));
             assert_eq!(by_line(&x.cumsum(Some(1), Output::NEW).unwrap(), 1), sums);
             assert_eq!(by_line(&x.cumsum(Some(1), Output::NEW.out(&x)).unwrap(), 1), sums);
         }
@@ -40,10 +43,9 @@ fn many_rows_of_any_length_run_as_a_loop_does_in_place_too() {
     for (len, dtype) in (1..18).chain([37, 128]).flat_map(|len| [(len, Float32), (len, Float64)]) {
         let x = noise(&[11, len], 2.0, dtype);
         x.set(&[2, 0], -0.0).unwrap();
-        let round = |value: f64| if dtype == Float32 { f64::from(value as f32) } else { value };
-        let products = of_lines(&x, 1, |line| running(line, |a, b| round(a * b)));
+        let products = of_lines(&x, 1, |line| running(line, |a, b| rounded(a * b, dtype)));
         assert_eq!(format!("{:?}", by_line(&x.cumprod(Some(1), Output::NEW).unwrap(), 1)), format!("{products:?}"));
-        let sums = of_lines(&x, 1, |line| running(line, |a, b| round(a + b)));
+        let sums = of_lines(&x, 1, |line| running(line, |a, b| rounded(a + b, dtype)));
         assert_eq!(format!("{:?}", by_line(&x.cumsum(Some(1), Output::NEW.out(&x)).unwrap(), 1)), format!("{sums:?}"));
     }
 }
