@@ -3,6 +3,7 @@
  * give values their registers anew, whichever locals they had.
  */
 
+import { mix, type Numbered, polish } from './polish.ts';
 import { append, instructionsOf, type Range, rangesOf } from './ranges.ts';
 
 /** How many instructions before and after a use make its context, and how much a match of so many counts. */
@@ -24,13 +25,14 @@ const CLEAR_VOTES = 3;
 
 /** A function's first line, the declarations of its locals, and the rest. */
 const FUNCTION = /^( \(func .*\n)((?: {2}\(local .*\n)*)((?: {2}.*\n)*)/gm;
-const DECLARATION = /\((?:param|local) (\S+) (\w+)\)/g;
+const DECLARATION = /\((param|local) (\S+) (\w+)\)/g;
 /** The name in a read or write of a local. */
 const ACCESSED = /(?<=\blocal\.\w+ )[^\s)]+/;
 
 interface Variable {
   name: string;
   type: string;
+  isParameter: boolean;
 }
 
 /** Votes for the number of a local. */
@@ -41,9 +43,8 @@ interface Wish {
 }
 
 const variablesIn = (text: string): Variable[] =>
-  [...text.matchAll(DECLARATION)].map(([, name, type]) => ({ name, type }));
+  [...text.matchAll(DECLARATION)].map(([, kind, name, type]) => ({ name, type, isParameter: kind === 'param' }));
 
-const mix = (hash: number, value: number): number => (Math.imul(hash ^ value, 0x9e3779b1) + (hash >>> 15)) | 0;
 const byVotes = (a: Wish, b: Wish): number => b.votes - a.votes;
 
 /** The numbers that locals have had, by their contexts. */
@@ -90,23 +91,23 @@ class History {
   }
 }
 
-/** Gives each range one of `variables`, of which the first are `parameters`. Adds one where none is free. */
-function numbered(ranges: Range[], variables: Variable[], parameters: number, history: History): Map<Range, number> {
+/** Whether `range` could have the local of this `number`, but for its rivals. */
+type Suits = (range: Range, number: number) => boolean;
+
+/** Gives each range a local that `suits` it, from `variables`. Adds one where none is free. */
+function numbered(ranges: Range[], variables: Variable[], suits: Suits, history: History): Map<Range, number> {
   const numbers = new Map<Range, number>();
-  const original = new Map(variables.map(({ name }, number) => [name, number]));
-  const typeOf = ({ name }: Range) => variables[original.get(name) ?? -1].type;
   const give = (range: Range, number: number) => {
     numbers.set(range, number);
     history.record(range, number);
   };
   const fits = (range: Range, number: number) =>
-    variables[number]?.type === typeOf(range) &&
-    !(range.isInitial && number < parameters) &&
-    [...range.rivals].every((rival) => numbers.get(rival) !== number);
+    suits(range, number) && [...range.rivals].every((rival) => numbers.get(rival) !== number);
 
-  for (const range of ranges) {
-    const number = original.get(range.name) ?? parameters;
-    if (range.isInitial && number < parameters) give(range, number);
+  // An argument stays where it arrives.
+  for (const range of ranges.filter(({ isInitial }) => isInitial)) {
+    const number = variables.findIndex(({ name, isParameter }) => isParameter && name === range.name);
+    if (number >= 0) give(range, number);
   }
   for (const { range, number, votes } of ranges.flatMap((range) => history.wishesOf(range)).sort(byVotes)) {
     if (votes >= CLEAR_VOTES && !numbers.has(range) && fits(range, number)) give(range, number);
@@ -114,30 +115,46 @@ function numbered(ranges: Range[], variables: Variable[], parameters: number, hi
   for (const range of ranges.filter((range) => !numbers.has(range)).sort((a, b) => b.uses.length - a.uses.length)) {
     const wished = history.wishesOf(range).sort(byVotes);
     const free = [...wished.map(({ number }) => number), ...variables.keys()].find((number) => fits(range, number));
-    give(range, free ?? variables.push({ name: `$added${variables.length}`, type: typeOf(range) }) - 1);
+    const type = variables.find(({ name }) => name === range.name)?.type ?? '';
+    give(range, free ?? variables.push({ name: `$added${variables.length}`, type, isParameter: false }) - 1);
   }
   return numbers;
+}
+
+/** Numbers the ranges of a function. `written` gives its text, with the numbers that they have by then. */
+function renumbered([, head, declarations, body]: string[], history: History): Numbered & { written(): string } {
+  const variables = variablesIn(head + declarations);
+  const original = new Map(variables.map((variable) => [variable.name, variable]));
+  const typeOf = (name: string) => original.get(name)?.type ?? '';
+  const suits: Suits = ({ name, isInitial }, number) =>
+    variables[number]?.type === typeOf(name) &&
+    (!isInitial ||
+      (original.get(name)?.isParameter ? variables[number].name === name : !variables[number].isParameter));
+  const lines = body.match(/.*\n/g) ?? ([] as string[]);
+  const instructions = instructionsOf(lines);
+  history.enter(instructions.map(({ text }) => text.replace(ACCESSED, typeOf).replace(/\$(block|label)\d*/g, '')));
+  const numbers = numbered(rangesOf(instructions), variables, suits, history);
+  const choicesOf = (range: Range) => [...variables.keys()].filter((number) => suits(range, number));
+  return {
+    instructions,
+    numbers,
+    choices: new Map([...numbers.keys()].map((range) => [range, choicesOf(range)])),
+    written() {
+      for (const [{ uses }, number] of numbers) {
+        for (const { line } of uses.map((use) => instructions[use])) {
+          lines[line] = lines[line].replace(ACCESSED, () => variables[number].name);
+        }
+      }
+      const locals = variables.filter(({ isParameter }) => !isParameter);
+      return head + locals.map(({ name, type }) => `  (local ${name} ${type})\n`).join('') + lines.join('');
+    },
+  };
 }
 
 /** Takes and gives the text that binaryen's `wasm-dis` writes. */
 export function withMatchingLocals(text: string): string {
   const history = new History();
-  return text.replace(FUNCTION, (_, head: string, declarations: string, body: string) => {
-    const [parameters, variables] = [variablesIn(head).length, variablesIn(head + declarations)];
-    const types = new Map(variables.map(({ name, type }) => [name, type]));
-    const lines = body.match(/.*\n/g) ?? ([] as string[]);
-    const instructions = instructionsOf(lines);
-    history.enter(
-      instructions.map(({ text }) =>
-        text.replace(ACCESSED, (name) => types.get(name) ?? '').replace(/\$(block|label)\d*/g, ''),
-      ),
-    );
-    for (const [{ uses }, number] of numbered(rangesOf(instructions), variables, parameters, history)) {
-      for (const { line } of uses.map((use) => instructions[use])) {
-        lines[line] = lines[line].replace(ACCESSED, () => variables[number].name);
-      }
-    }
-    const locals = variables.slice(parameters).map(({ name, type }) => `  (local ${name} ${type})\n`);
-    return head + locals.join('') + lines.join('');
-  });
+  const functions = [...text.matchAll(FUNCTION)].map((match) => renumbered(match, history));
+  polish(functions);
+  return text.replace(FUNCTION, () => functions.shift()?.written() ?? '');
 }

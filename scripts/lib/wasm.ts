@@ -155,7 +155,7 @@ export async function buildWasm(variant: Variant, { quick = false, names = false
   const compiled = await compile(variant, quick ? 'quick' : 'release');
   const folder = inRoot('build', variant);
   const stampFile = join(folder, 'stamp');
-  const steps = ['wasm', 'constants', 'fields', 'likeness', 'locals', 'order', 'ranges', 'uniform', 'unused', 'waits'];
+  const steps = 'wasm constants fields likeness locals order polish ranges uniform unused waits'.split(' ');
   const recipe = Buffer.concat(steps.map((step) => readFileSync(new URL(`${step}.ts`, import.meta.url))));
   const stamp = createHash('sha256').update(readFileSync(compiled)).update(recipe).update(`${names}`).digest('hex');
   if (existsSync(stampFile) && readFileSync(stampFile, 'utf8') === stamp) return;
