@@ -89,7 +89,9 @@ pub(super) fn bring_in_transposed_axes(axes: &mut Axes, operands: &[&NDArray], i
     let are_crowded = collide && operands[operand].nbytes() <= MOST_CACHED;
     let long_run = MOST_KERNEL_ROWS.min(TRANSPOSED_RUN / size);
     let (wanted, growth) = if is_copy {
-        (TRANSPOSED_RUN / size, GROWTH)
+        // Rows that collide are slow to start, so both sides of their tiles are twice as long.
+        let scale = if collide && !are_crowded { 2 } else { 1 };
+        (scale * TRANSPOSED_RUN / size, scale * scale * GROWTH)
     } else if are_crowded && operands.len() > 2 {
         (CROWDED_RUN / size, 2 * GROWTH)
     } else if axes[axis].len <= long_run || strided::collides(stride) {

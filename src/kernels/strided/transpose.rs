@@ -3,10 +3,14 @@
 use std::mem::MaybeUninit;
 
 use super::{Extent, Rectangle};
-use crate::simd::{Vector, covering_starts, transpose, u8x16, unrolled};
+use crate::simd::{Vector, covering_starts, transpose, u8x16, unrolled, written_out};
 
 pub(crate) const CACHE_WAYS: usize = 8;
-/// Small squares go two abreast, as memory serves eight streams best.
+/// Addresses that are so far apart fall in the same set of the first-level cache.
+const WAY_BYTES: usize = 4096;
+/// Squares of up to so many lanes go four abreast, which uses up a cache line at once. Larger ones gain nothing.
+const MOST_LANES_IN_FOURS: usize = 8;
+/// Where that cannot be, small ones go two abreast, as eight rows fit the ways of the cache.
 const MOST_PAIRED_LANES: usize = 4;
 /// The rows of the block that stands between sides that collide, and the most bytes in each.
 pub(crate) const BLOCK_ROWS: usize = 128;
@@ -21,7 +25,7 @@ pub(crate) fn collides(stride: isize) -> bool {
 /// Whether they all fall in one, or sixteen at a time do, as those of 1023 or 1025 `float32` values.
 #[inline(never)]
 pub(crate) fn shares_one_set(stride: isize) -> bool {
-    is_nearly_round(stride, 4096, 4)
+    is_nearly_round(stride, WAY_BYTES, 4)
 }
 
 /// Whether `stride` spans one or more of a `period`, give or take `drift`.
@@ -87,7 +91,7 @@ impl Rectangle {
 
     /// Transposes the first square and the like ones `along` an axis, in each of the `bands`. Neither is empty.
     ///
-    /// Each square has a partner if `beside` has two steps.
+    /// They go one, two or four abreast, by the steps of `beside`.
     #[inline(never)]
     unsafe fn sweep_squares<V: Vector, const LANES: usize>(&self, bands: Extent, along: Extent, beside: Extent) {
         let Self { target: mut first_target, source: mut first_source, rows, cols } = *self;
@@ -95,10 +99,12 @@ impl Rectangle {
         loop {
             let (mut target, mut source, mut left) = (first_target, first_source, along.len);
             loop {
-                square::<V, LANES>(target, source, strides);
-                if LANES <= MOST_PAIRED_LANES && beside.len > 1 {
-                    square::<V, LANES>(target.offset(beside.target), source.offset(beside.source), strides);
-                }
+                written_out!(for place in ..if LANES <= MOST_LANES_IN_FOURS { 4 } else { 1 } => {
+                    if place == 0 || place < beside.len {
+                        let offset = beside.in_steps(place, 1);
+                        square::<V, LANES>(target.offset(offset.target), source.offset(offset.source), strides);
+                    }
+                });
                 (target, source) = (target.wrapping_offset(along.target), source.wrapping_offset(along.source));
                 left -= 1;
                 if left == 0 {
@@ -118,10 +124,18 @@ impl Rectangle {
     #[inline(never)]
     unsafe fn transpose_squares<V: Vector, const LANES: usize>(self, along_source: bool) {
         let (outer, inner) = if along_source { (self.cols, self.rows) } else { (self.rows, self.cols) };
-        let (band, beside) = band_along::<LANES>(outer);
+        // The rows of four squares have to spread over the sets of the cache, unless they fit its ways.
+        let apart = if along_source { outer.source } else { outer.target };
+        let takes_fours = 4 * LANES <= CACHE_WAYS
+            || LANES <= MOST_LANES_IN_FOURS && !is_nearly_round(apart, 2 * WAY_BYTES / LANES, 16);
         let along = inner.in_steps(LANES, inner.len / LANES);
         let mut line = 0;
         while line < outer.len {
+            let (band, beside) = if takes_fours && line + 4 * LANES <= outer.len {
+                (4 * LANES, outer.in_steps(LANES, 4))
+            } else {
+                band_along::<LANES>(outer)
+            };
             // Squares that step back are done while their band is in cache.
             let count = if inner.len.is_multiple_of(LANES) { ((outer.len - line) / band).max(1) } else { 1 };
             line = line.min(outer.len - band);

@@ -134,9 +134,24 @@ fn cropped_rows_of_every_length_are_copied() {
 }
 
 #[test]
+fn a_transpose_has_any_rows_left_over_from_its_widest_bands() {
+    let mut cases = Cases::new(50);
+    for dtype in OF_EACH_WIDTH {
+        for (short, long) in (7..70).flat_map(|short| [(short, 72), (short, 149)]) {
+            for [rows, cols] in [[short, long], [long, short]] {
+                check_copy(
+                    &cases.buffer(rows * cols, dtype).as_strided(&[rows, cols], &[1, rows as isize], 0).unwrap(),
+                );
+            }
+        }
+    }
+}
+
+#[test]
 fn threads_share_a_transpose_in_bands_or_in_strips() {
     let mut cases = Cases::new(20);
-    for [count, rows, cols] in [[1, 419, 1046], [1, 37, 14_001], [1, 20, 30_001], [3, 150, 1203], [1, 2332, 263]] {
+    let shapes = [[1, 419, 1046], [1, 37, 14_001], [1, 20, 30_001], [3, 150, 1203], [1, 2332, 263], [1, 1280, 1280]];
+    for [count, rows, cols] in shapes {
         let whole = cases.buffer(count * rows * cols, DType::Float32);
         let flipped = whole.reshape(&[count, cols, rows].map(|len| len as isize)).unwrap().swapaxes(1, 2).unwrap();
         let (plain, expected) = (flipped.copy().unwrap(), values(&flipped));
