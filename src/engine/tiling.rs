@@ -11,7 +11,7 @@ use crate::parallel;
 const TRANSPOSED_RUN: usize = 1024;
 /// The same where a kernel follows, which gains more from long rows, unless that would split a short run, or the runs
 /// would collide in the cache. Even then it takes no more than so many elements.
-const SHORT_TRANSPOSED_RUN: usize = 128;
+const SHORT_TRANSPOSED_RUN: usize = 64;
 const MOST_KERNEL_ROWS: usize = 256;
 /// The same for runs in cache, where the rows of another input collide too. Those are slow to start, so tiles are wide.
 const CROWDED_RUN: usize = 256;

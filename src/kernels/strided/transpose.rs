@@ -61,8 +61,8 @@ impl Rectangle {
         let (Self { rows, cols, .. }, size) = (self, size_of::<V::Lane>());
         if rows.len >= LANES && cols.len >= LANES {
             match (collides(cols.source) && cols.len > CACHE_WAYS, collides(rows.target) && rows.len > CACHE_WAYS) {
-                // Eight rows of four bytes use enough of each line at once, and still fit the ways.
-                (true, true) if LANES != 4 || rows.len <= BLOCK_ROWS && shares_one_set(cols.source) => {
+                // Eight rows of wide elements use enough of each line at once, and still fit the ways.
+                (true, true) if LANES > MOST_PAIRED_LANES || rows.len <= BLOCK_ROWS && shares_one_set(cols.source) => {
                     self.transpose_by_way_of_block::<V, LANES>()
                 }
                 (true, false) => self.transpose_squares::<V, LANES>(true),
