@@ -17,7 +17,9 @@ const MOST_ROWS: usize = 255;
 const ABREAST: usize = 4;
 /// Short rows are read as one of up to this many values, whose leaders are then joined by halves.
 const WIDE_ROW: usize = 128;
-/// Or of more, if that leaves [`REPAYING_ROWS`]. At just under 2 KB they have tall bands.
+/// Or of a quarter as many, in a tile of up to this many values.
+const SMALL_TILE: usize = 6144;
+/// Or of more than either, if that leaves [`REPAYING_ROWS`]. At just under 2 KB they have tall bands.
 const WIDEST_BYTES: usize = 2000;
 const REPAYING_ROWS: usize = 64;
 /// A tile of no more bytes is one band: it is over before several streams would gain anything.
@@ -39,6 +41,8 @@ pub(super) fn rows_as_one(cols: usize, size: usize) -> usize {
 fn rows_together(rows: usize, cols: usize, size: usize) -> usize {
     match rows_as_one(cols, size) {
         most if rows >= REPAYING_ROWS * most => most,
+        // The joins, and the rows that are left over, would take longer than the few rows of a small tile.
+        _ if size == 4 && rows * cols <= SMALL_TILE => (WIDE_ROW / 4 / cols).max(rows.div_ceil(MOST_ROWS)),
         _ => (WIDE_ROW / cols).min(WIDE_ROW / 2).max(rows.div_ceil(MOST_ROWS)),
     }
 }

@@ -43,17 +43,17 @@ impl<V: Vector> Locate<V> {
                 results,
                 #[inline(always)]
                 |columns| {
-                    let (_, places, _) = columns.fold(
+                    // These count the rows since the last that led.
+                    let (_, since) = columns.fold(
                         rows,
-                        ([least; 4], [u32x4::ZERO; 4], u32x4::ZERO),
+                        ([least; 4], [!u32x4::ZERO; 4]),
                         #[inline(always)]
-                        |(best, places, row), next: [V; 4]| {
+                        |(best, since), next: [V; 4]| {
                             let greatest: [V; 4] = unrolled(|n| best[n].maximum(next[n] ^ flip));
-                            let places = unrolled(|n| places[n].greater_of(row & !are_same(best[n], greatest[n])));
-                            (greatest, places, row + one)
+                            (greatest, unrolled(|n| (since[n] + one) & are_same(best[n], greatest[n])))
                         },
                     );
-                    unrolled(|n| cast(places[n]))
+                    unrolled(|n| cast(u32x4::splat(rows as u32 - 1) - since[n]))
                 },
             )
         }
