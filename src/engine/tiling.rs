@@ -67,11 +67,15 @@ pub(super) fn bring_in_transposed_axes(axes: &mut Axes, operands: &[&NDArray], i
     let fastest_of = |axes: &[Axis], operand: usize| {
         axes.iter().map(|axis| plan::slowness(axis.strides[operand])).enumerate().min_by_key(|pair| pair.1)
     };
-    let (inner, outer) = axes.split_last()?;
+    // A copy moves a few adjacent channels as one element.
+    let (last, width) = (axes.last()?, operands[0].itemsize());
+    let has_pixels = is_copy && last.strides.iter().all(|&stride| stride == width as isize) && last.len * width <= 16;
+    let channels = if has_pixels { last.len } else { 1 };
+    let (inner, outer) = axes[..axes.len() - usize::from(has_pixels)].split_last()?;
     let (operand, mut axis) = operands.iter().enumerate().find_map(|(operand, array)| {
         let (stride, (axis, fastest)) = (inner.strides[operand].unsigned_abs(), fastest_of(outer, operand)?);
-        let is_transposed = stride > array.itemsize() && fastest < plan::slowness(stride as isize);
-        is_transposed.then_some((operand, axis))
+        let is_transposed = stride > channels * array.itemsize() && fastest < plan::slowness(stride as isize);
+        (is_transposed && (!has_pixels || fastest < 16)).then_some((operand, axis))
     })?;
     // Small matrices fit a tile whole, many at a time.
     if plan::count(&axes[axis..]) <= LONG_ROW {
@@ -84,7 +88,7 @@ pub(super) fn bring_in_transposed_axes(axes: &mut Axes, operands: &[&NDArray], i
     let is_enough = |&split: &usize| is_roomy || plan::count(&axes[split..]) >= LEAST_TILE;
     let split = (axis + 1..axes.len()).rfind(is_enough).unwrap_or(axis + 1);
     let (mut end, mut rows, along_cols) = (split, 1, fastest_of(&axes[split..], operand)?.1);
-    let (size, stride) = (operands[operand].itemsize(), inner.strides[operand]);
+    let (size, stride) = (channels * operands[operand].itemsize(), inner.strides[operand]);
     let collide = strided::collides(stride) && strided::collides(*axes[axis].strides.last()?);
     let are_crowded = collide && operands[operand].nbytes() <= MOST_CACHED;
     let long_run = MOST_KERNEL_ROWS.min(TRANSPOSED_RUN / size);
@@ -100,9 +104,9 @@ pub(super) fn bring_in_transposed_axes(axes: &mut Axes, operands: &[&NDArray], i
         (SHORT_TRANSPOSED_RUN / size, GROWTH)
     };
     // So few rows go by way of a block. That is faster from cache, and slower from memory.
-    let has_block = is_copy && are_crowded && strided::shares_one_set(stride);
+    let has_block = is_copy && !has_pixels && are_crowded && strided::shares_one_set(stride);
     let most_rows = if has_block { strided::BLOCK_ROWS } else { usize::MAX };
-    let (wanted, lanes) = (wanted.min(most_rows), 16 / size);
+    let (wanted, lanes) = (wanted.min(most_rows), if has_pixels { 4 } else { 16 / size });
     loop {
         rows *= axes[axis].len;
         (axis..end - 1).for_each(|index| axes.swap(index, index + 1));

@@ -142,18 +142,41 @@ impl Rectangle {
     /// That drops, reverses or repeats channels, and mirrors an image.
     #[inline(never)]
     pub(super) unsafe fn shuffle_pixels(self, size: usize) -> Self {
-        let Self { rows, cols, .. } = self;
+        let Some((start, span, table)) = self.shuffle_of_pixels(size) else { return self };
+        self.from(shuffle_rows(self.target, self.source.offset(start), self.rows, span, table), 0)
+    }
+
+    /// Does the same to whole matrices along a `stack`, all but the last, if it can. Returns how many are done.
+    ///
+    /// Their last vectors reach into their neighbours, so that no pixels are left over.
+    #[inline(never)]
+    pub(super) unsafe fn shuffle_pixels_of_stack(self, size: usize, stack: Extent) -> usize {
+        let (rows, step) = (self.rows, self.rows.source.unsigned_abs());
+        let has_room = stack.len > 2 && stack.source.unsigned_abs() >= step + 32;
+        let Some((start, span, table)) = self.shuffle_of_pixels(size).filter(|_| has_room) else { return 0 };
+        let (together, kept_back) = rows_in_shuffle(rows, span);
+        let whole = Extent { len: rows.len + kept_back + 2 * together - 1, ..rows };
+        self.copy_as(size);
+        for matrix in (1..stack.len - 1).map(|index| self.moved(stack, index)) {
+            shuffle_rows(matrix.target, matrix.source.offset(start), whole, span, table);
+        }
+        stack.len - 1
+    }
+
+    /// Where the first load of that starts, the bytes that a pixel spans in the source, and the shuffle.
+    #[inline(never)]
+    fn shuffle_of_pixels(&self, size: usize) -> Option<(isize, usize, u8x16)> {
+        let Self { rows, cols, .. } = *self;
         let (pixel, step) = (cols.len * size, rows.source.unsigned_abs());
         let reach = cols.source * (cols.len as isize - 1);
         let span = reach.unsigned_abs() + size;
         let is_lone_run = cols.source == size as isize && step + span > 16;
         if pixel > 16 || span > 16 || step == 0 || rows.len < LEAST_PIXELS || is_lone_run || !self.target_is_dense() {
-            return self;
+            return None;
         }
         // A load starts or ends with the first pixel, so that it reaches only towards later ones.
         let start = if rows.source > 0 { reach.min(0) } else { reach.max(0) + size as isize - 16 };
-        let table = shuffle_table(size, pixel, [rows.source, cols.source], -start);
-        self.from(shuffle_rows(self.target, self.source.offset(start), rows, span, table), 0)
+        Some((start, span, shuffle_table(size, pixel, [rows.source, cols.source], -start)))
     }
 }
 
@@ -186,6 +209,13 @@ pub(crate) unsafe fn join_planes(
     done
 }
 
+/// How many `rows` of `span` bytes lie in a vector on both sides, and how many have to follow one that is shuffled.
+#[inline(always)]
+fn rows_in_shuffle(rows: Extent, span: usize) -> (usize, usize) {
+    let (pixel, step) = (rows.target as usize, rows.source.unsigned_abs());
+    ((16 / pixel).min((16 - span) / step + 1), 16_usize.div_ceil(step.min(pixel)))
+}
+
 /// Shuffles as many `rows` at once as lie in a vector on both sides. Returns how many are done.
 ///
 /// # Safety
@@ -199,9 +229,8 @@ pub(crate) unsafe fn shuffle_rows(
     span: usize,
     table: u8x16,
 ) -> usize {
-    let (pixel, step) = (rows.target as usize, rows.source.unsigned_abs());
-    let together = (16 / pixel).min((16 - span) / step + 1);
-    let pairs = (rows.len - 16_usize.div_ceil(step.min(pixel))) / (2 * together);
+    let (together, kept_back) = rows_in_shuffle(rows, span);
+    let (pixel, pairs) = (rows.target as usize, (rows.len - kept_back) / (2 * together));
     // V8 would multiply these anew in each round.
     let (apart, end) = (black_box(rows.in_steps(together, 0)), target.wrapping_add(2 * pairs * together * pixel));
     while target != end {

@@ -2,6 +2,8 @@
 
 mod channels;
 mod order;
+mod pixels;
+mod repeats;
 mod stacks;
 mod strips;
 mod tables;
@@ -15,6 +17,7 @@ use std::array::from_fn;
 
 use self::channels::shuffle_table;
 use self::order::arrange;
+use self::repeats::copy_and_repeat;
 use self::tables::Tables;
 use crate::buffer::is_host_slow;
 use crate::dtype::with_width;
@@ -132,8 +135,11 @@ pub(crate) unsafe fn copy_bytes(target: *mut u8, source: *const u8, len: usize) 
 /// The source's elements, and all bytes between them, are readable. The target's are writable, and distinct
 /// from the source's and from each other. Both are aligned to `size`.
 pub(crate) unsafe fn copy(size: usize, target: *mut u8, source: *const u8, extents: &mut [Extent]) {
+    if extents.len() > 2 && unsafe { copy_and_repeat(size, target, source, extents) } {
+        return;
+    }
     let extents = if extents.len() > 2 { arrange(size, extents) } else { extents };
-    // SAFETY, for both: the caller's.
+    // SAFETY, for all: the caller's.
     if extents.len() > 2 && unsafe { Tables::transpose(size, target, source, extents) } {
         return;
     }

@@ -1,6 +1,7 @@
 //! Chooses the order of the loops in a copy of many axes.
 
 use super::Extent;
+use super::pixels::LEAST_SIDE;
 use super::stacks::SMALL_MATRIX;
 
 /// A loop of fewer steps costs more to set up than to run.
@@ -25,10 +26,14 @@ pub(super) fn arrange(size: usize, extents: &mut [Extent]) -> &mut [Extent] {
         if cols.source.unsigned_abs() > size {
             put_last(outer, |extent| extent.source.unsigned_abs().wrapping_sub(1));
         }
-        if let [batches @ .., rows] = outer
-            && rows.len * cols.len <= SMALL_MATRIX
-        {
-            put_last(batches, |extent| SHORT_LOOP.saturating_sub(extent.len));
+        let is_pixel = cols.source == size as isize && cols.len * size <= 16;
+        if let [batches @ .., rows] = outer {
+            if rows.len * cols.len <= SMALL_MATRIX && !(is_pixel && rows.len >= LEAST_SIDE) {
+                put_last(batches, |extent| SHORT_LOOP.saturating_sub(extent.len));
+            } else if is_pixel {
+                // An axis along which pixels are adjacent in the source makes a turned image.
+                put_last(batches, |extent| usize::from(extent.source.unsigned_abs() > 16));
+            }
         }
     }
     extents

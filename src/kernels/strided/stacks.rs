@@ -12,6 +12,8 @@ const FEW_SQUARES: usize = 16;
 /// Small matrices are copied a piece of each at a time, in batches of this many bytes, which stay in cache.
 const BATCH_BYTES: usize = 16 * 1024;
 const MOST_IN_BATCH: usize = 128;
+/// Transposed rows of fewer bytes go on through all matrices, where the target has those side by side.
+const SHORT_ROW: usize = 256;
 /// The fewest matrices that repay the tables of [`Rectangle::shuffle_matrices`].
 const LEAST_SHUFFLED: usize = 32;
 
@@ -20,10 +22,17 @@ const LEAST_SHUFFLED: usize = 32;
 impl Rectangle {
     #[inline(never)]
     pub(super) unsafe fn copy_stack(mut self, size: usize, mut stack: Extent) {
+        if self.is_turned_image(size, stack) {
+            return self.turn_image(stack);
+        }
         let done = self.copy_with_spills(size, stack);
         (self, stack.len) = (self.moved(stack, done), stack.len - done);
+        let row_bytes = self.cols.len * size;
         if self.is_small_transpose(size) {
             by_size!(size, self.copy_small_matrices(stack));
+        } else if self.has_squares(size) && stack.target == row_bytes as isize && row_bytes < SHORT_ROW && stack.len > 0
+        {
+            by_size!(size, self.transpose_squares(false, stack));
         } else if self.repeats_one_row(size) {
             self.replicate_first_row(size, stack);
         } else if self.rows.len < stack.len && self.has_few_short_rows(size) {
@@ -50,8 +59,12 @@ impl Rectangle {
     unsafe fn copy_with_spills(self, size: usize, stack: Extent) -> usize {
         let (Self { rows, cols, .. }, step) = (self, size as isize);
         let is_dense = cols.target == step && self.target_is_dense() && stack.target == rows.len as isize * rows.target;
-        if !is_dense || stack.source <= 0 || rows.len.min(cols.len) < 2 {
+        if !is_dense || rows.len.min(cols.len) < 2 {
             return 0;
+        }
+        let done = self.shuffle_pixels_of_stack(size, stack);
+        if done > 0 || stack.source <= 0 {
+            return done;
         }
         let span = (rows.len - 1) * rows.source.unsigned_abs() + (cols.len - 1) * cols.source.unsigned_abs() + size;
         let lies_in_vector = span <= 16 && rows.source.min(cols.source) >= 0 && rows.target <= 16;

@@ -7,7 +7,7 @@ use crate::simd::{Vector, covering_starts, transpose, u8x16, unrolled, written_o
 
 pub(crate) const CACHE_WAYS: usize = 8;
 /// Addresses that are so far apart fall in the same set of the first-level cache.
-const WAY_BYTES: usize = 4096;
+pub(super) const WAY_BYTES: usize = 4096;
 /// Squares of up to so many lanes go four abreast, which uses up a cache line at once. Larger ones gain nothing.
 const MOST_LANES_IN_FOURS: usize = 8;
 /// Where that cannot be, small ones go two abreast, as eight rows fit the ways of the cache.
@@ -60,14 +60,16 @@ impl Rectangle {
     pub(super) unsafe fn transpose<V: Vector, const LANES: usize>(self) -> Self {
         let (Self { rows, cols, .. }, size) = (self, size_of::<V::Lane>());
         if rows.len >= LANES && cols.len >= LANES {
-            match (collides(cols.source) && cols.len > CACHE_WAYS, collides(rows.target) && rows.len > CACHE_WAYS) {
-                // Eight rows of wide elements use enough of each line at once, and still fit the ways.
-                (true, true) if LANES > MOST_PAIRED_LANES || rows.len <= BLOCK_ROWS && shares_one_set(cols.source) => {
-                    self.transpose_by_way_of_block::<V, LANES>()
-                }
-                (true, false) => self.transpose_squares::<V, LANES>(true),
-                // A sweep has to be long to repay its start.
-                _ => self.transpose_squares::<V, LANES>(rows.len > 2 * cols.len),
+            let source_collides = collides(cols.source) && cols.len > CACHE_WAYS;
+            let target_collides = collides(rows.target) && rows.len > CACHE_WAYS;
+            // Eight rows of wide elements use enough of each line at once, and still fit the ways.
+            let wants_block = LANES > MOST_PAIRED_LANES || rows.len <= BLOCK_ROWS && shares_one_set(cols.source);
+            if source_collides && target_collides && wants_block {
+                self.transpose_by_way_of_block::<V, LANES>();
+            } else {
+                // A sweep goes along rows that collide, not across them. Otherwise it has to be long to repay its start.
+                let along_source = !target_collides && (source_collides || rows.len > 2 * cols.len);
+                self.transpose_squares::<V, LANES>(along_source, Extent::UNIT);
             }
             self.from(rows.len, 0)
         } else if rows.len < LANES && cols.source >= (rows.len * size) as isize {
@@ -121,8 +123,10 @@ impl Rectangle {
     }
 
     /// Finishes the source's cache lines first if it goes `along_source`, and otherwise the target's.
+    ///
+    /// Each band of squares goes on through the like matrices along `stack`, which is not empty.
     #[inline(never)]
-    unsafe fn transpose_squares<V: Vector, const LANES: usize>(self, along_source: bool) {
+    pub(super) unsafe fn transpose_squares<V: Vector, const LANES: usize>(self, along_source: bool, stack: Extent) {
         let (outer, inner) = if along_source { (self.cols, self.rows) } else { (self.rows, self.cols) };
         // The rows of four squares have to spread over the sets of the cache, unless they fit its ways.
         let apart = if along_source { outer.source } else { outer.target };
@@ -137,12 +141,17 @@ impl Rectangle {
                 band_along::<LANES>(outer)
             };
             // Squares that step back are done while their band is in cache.
-            let count = if inner.len.is_multiple_of(LANES) { ((outer.len - line) / band).max(1) } else { 1 };
+            let count =
+                if inner.len.is_multiple_of(LANES) && stack.len == 1 { ((outer.len - line) / band).max(1) } else { 1 };
             line = line.min(outer.len - band);
             let from = |start: usize| if along_source { self.from(start, line) } else { self.from(line, start) };
-            from(0).sweep_squares::<V, LANES>(outer.in_steps(band, count), along, beside);
+            from(0).sweep_squares::<V, LANES>(
+                if count > 1 { outer.in_steps(band, count) } else { stack },
+                along,
+                beside,
+            );
             if !inner.len.is_multiple_of(LANES) {
-                from(inner.len - LANES).sweep_squares::<V, LANES>(Extent::UNIT, Extent::UNIT, beside);
+                from(inner.len - LANES).sweep_squares::<V, LANES>(Extent::UNIT, stack, beside);
             }
             line += count * band;
         }
@@ -161,7 +170,8 @@ impl Rectangle {
                 let (target, source) = self.at(row, col);
                 let (rows, cols) = (Extent { len: block_rows, ..self.rows }, Extent { len: block_cols, ..self.cols });
                 let into_block = Extent { target: STRIDE as isize, ..rows };
-                Self { target: block, source, rows: into_block, cols }.transpose_squares::<V, LANES>(true);
+                Self { target: block, source, rows: into_block, cols }
+                    .transpose_squares::<V, LANES>(true, Extent::UNIT);
                 Self { target, source: block, rows: Extent { source: STRIDE as isize, ..rows }, cols }
                     .copy_rows(block_cols * size);
             }

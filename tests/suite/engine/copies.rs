@@ -88,6 +88,42 @@ fn pixels_of_every_size_are_transposed_and_turned_within_their_target() {
 }
 
 #[test]
+fn the_axes_before_the_channels_are_turned_and_mirrored_in_any_way() {
+    let mut cases = Cases::new(51);
+    for round in 0..500 {
+        let dtype = cases.pick(&OF_EACH_WIDTH);
+        let side = |cases: &mut Cases| if round % 50 == 0 { 150 + cases.below(99) } else { 6 + cases.below(36) };
+        let shape = [1 + cases.below(4), side(&mut cases), side(&mut cases), 2 + cases.below(16 / dtype.itemsize())];
+        let images = cases.buffer(shape.iter().product(), dtype).reshape(&shape.map(|len| len as isize)).unwrap();
+        let steps = [(); 3].map(|()| cases.pick(&[":", ":", ":", "::-1", "::-1", "1:", "::2"]));
+        let order = cases.pick(&[[0, 1, 2, 3], [0, 2, 1, 3], [2, 1, 0, 3], [2, 0, 1, 3]]);
+        check_copy(&sliced(&images, &format!(":, {}", steps.join(", "))).transpose(&order).unwrap());
+    }
+}
+
+#[test]
+fn three_or_four_axes_are_reversed_whether_or_not_they_collide_in_cache() {
+    let mut cases = Cases::new(52);
+    let shapes: [&[isize]; 7] =
+        [&[19, 7, 37], &[32, 32, 41], &[37, 128, 8], &[43, 512, 2], &[32, 32, 7, 5], &[22, 9, 6, 17], &[64, 64, 4, 4]];
+    for (shape, dtype) in shapes.into_iter().flat_map(|shape| OF_EACH_WIDTH.map(|dtype| (shape, dtype))) {
+        let whole = cases.buffer(shape.iter().product::<isize>() as usize, dtype).reshape(shape).unwrap();
+        check_copy(&whole.transpose(&(0..shape.len() as isize).rev().collect::<Vec<_>>()).unwrap());
+    }
+}
+
+#[test]
+fn a_block_of_short_axes_is_repeated_along_outer_ones() {
+    let mut cases = Cases::new(53);
+    for _ in 0..400 {
+        let shape: Vec<_> = (0..3 + cases.below(3)).map(|_| cases.pick(&[2, 2, 3, 5, 17])).collect();
+        let distinct: Vec<_> = shape.iter().map(|&len| if cases.one_in(2) { 1 } else { len }).collect();
+        let dtype = cases.pick(&OF_EACH_WIDTH);
+        check_copy(&cases.array(&distinct, dtype).broadcast_to(&shape).unwrap());
+    }
+}
+
+#[test]
 fn two_arrays_of_short_rows_are_joined() {
     let mut cases = Cases::new(14);
     for round in 0..600 {
