@@ -67,9 +67,10 @@ pub(super) fn bring_in_transposed_axes(axes: &mut Axes, operands: &[&NDArray], i
     let fastest_of = |axes: &[Axis], operand: usize| {
         axes.iter().map(|axis| plan::slowness(axis.strides[operand])).enumerate().min_by_key(|pair| pair.1)
     };
-    // A copy moves a few adjacent channels as one element.
-    let (last, width) = (axes.last()?, operands[0].itemsize());
-    let has_pixels = is_copy && last.strides.iter().all(|&stride| stride == width as isize) && last.len * width <= 16;
+    // A few adjacent channels move as one element.
+    let last = axes.last()?;
+    let fits = |(array, &stride): (&&NDArray, &isize)| stride == array.itemsize() as isize || stride == 0;
+    let has_pixels = last.len * operands[0].itemsize() <= 16 && operands.iter().zip(&last.strides).all(fits);
     let channels = if has_pixels { last.len } else { 1 };
     let (inner, outer) = axes[..axes.len() - usize::from(has_pixels)].split_last()?;
     let (operand, mut axis) = operands.iter().enumerate().find_map(|(operand, array)| {
@@ -84,11 +85,11 @@ pub(super) fn bring_in_transposed_axes(axes: &mut Axes, operands: &[&NDArray], i
     // Further axes make the other operands need staging too, so a kernel's tile takes them only if it would be small,
     // or would have scattered rows that fill no chunk.
     let has_runs = inner.len >= CHUNK || axis + 2 == axes.len();
-    let is_roomy = !is_copy && has_runs && inner.len * axes[axis].len >= LEAST_TILE;
+    let is_roomy = !is_copy && !has_pixels && has_runs && inner.len * axes[axis].len >= LEAST_TILE;
     let is_enough = |&split: &usize| is_roomy || plan::count(&axes[split..]) >= LEAST_TILE;
     let split = (axis + 1..axes.len()).rfind(is_enough).unwrap_or(axis + 1);
     let (mut end, mut rows, along_cols) = (split, 1, fastest_of(&axes[split..], operand)?.1);
-    let (size, stride) = (channels * operands[operand].itemsize(), inner.strides[operand]);
+    let (size, stride) = ((channels * operands[operand].itemsize()).min(16), inner.strides[operand]);
     let collide = strided::collides(stride) && strided::collides(*axes[axis].strides.last()?);
     let are_crowded = collide && operands[operand].nbytes() <= MOST_CACHED;
     let long_run = MOST_KERNEL_ROWS.min(TRANSPOSED_RUN / size);

@@ -97,7 +97,13 @@ fn the_axes_before_the_channels_are_turned_and_mirrored_in_any_way() {
         let images = cases.buffer(shape.iter().product(), dtype).reshape(&shape.map(|len| len as isize)).unwrap();
         let steps = [(); 3].map(|()| cases.pick(&[":", ":", ":", "::-1", "::-1", "1:", "::2"]));
         let order = cases.pick(&[[0, 1, 2, 3], [0, 2, 1, 3], [2, 1, 0, 3], [2, 0, 1, 3]]);
-        check_copy(&sliced(&images, &format!(":, {}", steps.join(", "))).transpose(&order).unwrap());
+        let view = sliced(&images, &format!(":, {}", steps.join(", "))).transpose(&order).unwrap();
+        check_copy(&view);
+        let last_axes = &view.shape()[cases.below(4)..];
+        let (expected, other) = (values(&view), cases.array(last_axes, dtype));
+        assert!(values(&view.astype(DType::Float64).unwrap()) == expected, "{view:?}");
+        let greater = |view: &NDArray| values(&view.maximum(&other).unwrap());
+        assert!(greater(&view) == greater(&view.copy().unwrap()), "{view:?} and {other:?}");
     }
 }
 
