@@ -6,6 +6,7 @@ use super::walks::{Group, masked};
 use super::{Combine, Fold, sum};
 use crate::dtype::DType;
 use crate::kernels::kernel::Rows;
+use crate::kernels::strided::shuffle_table;
 use crate::simd::{Vector, fold_four, inlined, last_bytes, swizzle, u8x16, u16x8, u32x4, unrolled};
 
 /// A row of fewer bytes is short. Their sum fits 16 bits.
@@ -34,6 +35,18 @@ unsafe fn abreast(
         return 0;
     }
     let mut group = Group::new(values, done, 4);
+    if cols <= 4 && values.stride <= 4 {
+        // One vector has four such pixels, and a shuffle gives each a lane.
+        let table = shuffle_table(1, 4, [values.stride, 1], 0);
+        let fresh = cast(u32x4::splat(u32::MAX >> (32 - 8 * cols)));
+        loop {
+            // SAFETY: as below.
+            finish(group.first, terms(masked(swizzle(unsafe { u8x16::read(group.start) }, table), fresh, identity)));
+            if !group.advance() {
+                return done;
+            }
+        }
+    }
     loop {
         let four = Rows { start: group.start, ..values };
         // SAFETY: the caller's. Past a row that is shorter than a vector lie later ones.

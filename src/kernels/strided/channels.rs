@@ -254,7 +254,7 @@ fn lane_table(size: usize, pixel: usize, width: usize, splits: bool) -> u8x16 {
 ///
 /// It takes the first from byte `first`, and the others by the strides between rows and between elements.
 #[inline(never)]
-pub(super) fn shuffle_table(size: usize, row_bytes: usize, [down, across]: [isize; 2], first: isize) -> u8x16 {
+pub(crate) fn shuffle_table(size: usize, row_bytes: usize, [down, across]: [isize; 2], first: isize) -> u8x16 {
     let all = |number: isize| u16x8::splat(number as u16);
     // This product is the exact quotient of a number below 16.
     let reciprocal = all(256_usize.div_ceil(row_bytes) as isize);

@@ -9,13 +9,12 @@ mod strips;
 mod tables;
 mod transpose;
 
-pub(crate) use channels::{join_planes, shuffle_rows};
+pub(crate) use channels::{join_planes, shuffle_rows, shuffle_table};
 pub(crate) use strips::{Strip, join_strips};
 pub(crate) use transpose::{BLOCK_ROWS, CACHE_WAYS, collides, is_nearly_round, shares_one_set};
 
 use std::array::from_fn;
 
-use self::channels::shuffle_table;
 use self::order::arrange;
 use self::repeats::copy_and_repeat;
 use self::tables::Tables;
