@@ -14,7 +14,8 @@ pub(crate) use byte_rows::{SHORT_BYTE_ROW, sum_of_short_rows};
 pub(crate) use bytes::{LEAST_BYTES, sum_of_bytes};
 pub(super) use narrow::{MOST_NARROW, across, for_length, narrow_columns};
 pub(crate) use plain::{
-    Combine, Product, Sum, greatest_number, least_number, maximum, minimum, product, sum, sum_of_squares,
+    Combine, Product, Sum, greatest_number, least_number, maximum, minimum, product, sum, sum_of_numbers,
+    sum_of_squares,
 };
 pub(crate) use stacks::{CHAIN, Channels, MOST_STACKED, Stack};
 pub(super) use walks::{Group, Quarters, bands, bands_apart, fold_rows, fold_terms, sum_of_four};

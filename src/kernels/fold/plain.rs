@@ -83,9 +83,10 @@ folds! {
     minimum, Minimum, with_number: T::GREATEST, |a, b| a.minimum(b), a.lesser_of(b);
 }
 
-struct SumOfSquares;
+/// The sum of the `SQUARES` of the values, or else of those that are not NaN.
+struct SumOfTerms<const SQUARES: bool>;
 
-impl Combine for SumOfSquares {
+impl<const SQUARES: bool> Combine for SumOfTerms<SQUARES> {
     type Again = Sum;
 
     #[inline(always)]
@@ -100,12 +101,16 @@ impl Combine for SumOfSquares {
 
     #[inline(always)]
     fn terms<V: Vector>(values: V) -> V {
-        values * values
+        if SQUARES { values * values } else { values & values.equal(values) }
     }
 }
 
 pub(crate) fn sum_of_squares(dtype: DType) -> &'static dyn Fold {
-    with_float!(dtype, T => &Plain::<<T as Number>::Vector, SumOfSquares>(PhantomData))
+    with_float!(dtype, T => &Plain::<<T as Number>::Vector, SumOfTerms<true>>(PhantomData))
+}
+
+pub(crate) fn sum_of_numbers(dtype: DType) -> &'static dyn Fold {
+    with_float!(dtype, T => &Plain::<<T as Number>::Vector, SumOfTerms<false>>(PhantomData))
 }
 
 /// The extreme `E` of the values that are not NaN, and its identity if there are none.

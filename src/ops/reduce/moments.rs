@@ -39,8 +39,10 @@ impl Reducer<'_> {
 
     /// The sum of `x`, but for `nans`, over `divisor`.
     fn average(&mut self, x: Value, nans: Option<Value>, divisor: Value) -> Result<Value> {
-        let numbers = if nans.is_some() { self.nans_to_zero(x) } else { x };
-        let total = self.total(numbers, divisor.dtype)?;
+        let total = match nans {
+            Some(_) => self.fold(fold::sum_of_numbers, x, divisor.dtype, 0)?,
+            None => self.total(x, divisor.dtype)?,
+        };
         Ok(self.program.apply(float::divide, &[total, divisor], divisor.dtype))
     }
 

@@ -106,11 +106,15 @@ impl<'a> Reducer<'a> {
     }
 
     pub(super) fn sum_of_numbers(&mut self, x: Value) -> Result<Value> {
+        if x.dtype.is_float() && self.options.dtype.is_none() {
+            let total = self.fold(fold::sum_of_numbers, x, x.dtype.computed_as(), 0)?;
+            return Ok(self.program.cast(total, x.dtype));
+        }
         let x = if x.dtype.is_float() { self.nans_to_zero(x) } else { x };
         self.sum(x)
     }
 
-    pub(super) fn nans_to_zero(&mut self, x: Value) -> Value {
+    fn nans_to_zero(&mut self, x: Value) -> Value {
         let (zero, computed) = (self.program.constant(0, x.dtype), self.program.cast(x, x.dtype.computed_as()));
         self.program.apply(arithmetic::if_nan, &[computed, zero, computed], x.dtype)
     }

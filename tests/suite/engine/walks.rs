@@ -190,6 +190,23 @@ fn a_nan_in_a_small_matrix_reaches_its_own_column_alone() {
 }
 
 #[test]
+fn every_walk_of_a_sum_passes_over_nan() {
+    let mut cases = Cases::new(54);
+    for shape in [[1, 1, 3], [9, 40, 2], [50, 7, 5], [3, 300, 37], [2, 11, 700], [1, 3, 5000]] {
+        let numbers: Vec<f64> =
+            (0..shape.iter().product()).map(|_| cases.pick(&[f64::NAN, -f64::NAN, -3.0, 1.0, 2.0])).collect();
+        for (dtype, axis) in
+            [DType::Float32, DType::Float64].into_iter().flat_map(|dtype| [0, 1, 2].map(|n| (dtype, n)))
+        {
+            let array = NDArray::from_slice(&numbers, &shape).unwrap().astype(dtype).unwrap();
+            for_each_group(&array, &[axis], &array.nansum(axis as isize).unwrap(), |found, line| {
+                assert_eq!(found, line.iter().filter(|value| !value.is_nan()).sum::<f64>(), "{array:?} along {axis}");
+            });
+        }
+    }
+}
+
+#[test]
 fn the_first_extreme_or_nan_down_a_small_matrix_is_located() {
     let mut cases = Cases::new(46);
     // NaNs differ in their bits, and so do the zeros, which are equal.
