@@ -199,7 +199,7 @@ fn every_walk_of_a_sum_passes_over_nan() {
             [DType::Float32, DType::Float64].into_iter().flat_map(|dtype| [0, 1, 2].map(|n| (dtype, n)))
         {
             let array = NDArray::from_slice(&numbers, &shape).unwrap().astype(dtype).unwrap();
-            for_each_group(&array, &[axis], &array.nansum(axis as isize).unwrap(), |found, line| {
+            for_each_group(&array, &[axis], &array.nansum(axis).unwrap(), |found, line| {
                 assert_eq!(found, line.iter().filter(|value| !value.is_nan()).sum::<f64>(), "{array:?} along {axis}");
             });
         }
