@@ -76,7 +76,8 @@ pub(super) fn bring_in_transposed_axes(axes: &mut Axes, operands: &[&NDArray], i
     let (operand, mut axis) = operands.iter().enumerate().find_map(|(operand, array)| {
         let (stride, (axis, fastest)) = (inner.strides[operand].unsigned_abs(), fastest_of(outer, operand)?);
         let is_transposed = stride > channels * array.itemsize() && fastest < plan::slowness(stride as isize);
-        (is_transposed && (!has_pixels || fastest < 16)).then_some((operand, axis))
+        let is_image = fastest < 16 && inner.len.min(outer[axis].len) >= strided::LEAST_SIDE;
+        (is_transposed && (!has_pixels || is_image)).then_some((operand, axis))
     })?;
     // Small matrices fit a tile whole, many at a time.
     if plan::count(&axes[axis..]) <= LONG_ROW {

@@ -10,6 +10,7 @@ mod tables;
 mod transpose;
 
 pub(crate) use channels::{join_planes, shuffle_rows, shuffle_table};
+pub(crate) use pixels::LEAST_SIDE;
 pub(crate) use strips::{Strip, join_strips};
 pub(crate) use transpose::{BLOCK_ROWS, CACHE_WAYS, collides, is_nearly_round, shares_one_set};
 

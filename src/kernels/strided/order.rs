@@ -26,17 +26,21 @@ pub(super) fn arrange(size: usize, extents: &mut [Extent]) -> &mut [Extent] {
         if cols.source.unsigned_abs() > size {
             put_last(outer, |extent| extent.source.unsigned_abs().wrapping_sub(1));
         }
-        let is_pixel = cols.source == size as isize && cols.len * size <= 16;
         if let [batches @ .., rows] = outer {
-            if rows.len * cols.len <= SMALL_MATRIX && !(is_pixel && rows.len >= LEAST_SIDE) {
+            // An axis along which pixels are adjacent in the source makes a turned image.
+            let has_pixels = cols.source == size as isize && cols.len * size <= 16 && rows.source.unsigned_abs() > 16;
+            if has_pixels && rows.len >= LEAST_SIDE && batches.iter().any(is_line_of_pixels) {
+                put_last(batches, |extent| usize::from(!is_line_of_pixels(extent)));
+            } else if rows.len * cols.len <= SMALL_MATRIX {
                 put_last(batches, |extent| SHORT_LOOP.saturating_sub(extent.len));
-            } else if is_pixel {
-                // An axis along which pixels are adjacent in the source makes a turned image.
-                put_last(batches, |extent| usize::from(extent.source.unsigned_abs() > 16));
             }
         }
     }
     extents
+}
+
+fn is_line_of_pixels(extent: &Extent) -> bool {
+    (1..=16).contains(&extent.source.unsigned_abs()) && extent.len >= LEAST_SIDE
 }
 
 /// Moves to the end the last of the extents that have the least `key`.

@@ -7,7 +7,7 @@ use super::{Extent, Rectangle};
 use crate::simd::{Vector, swizzle, transpose, u8x16, u32x4, unrolled, written_out};
 
 /// The fewest pixels each way that have a square, whatever its vectors reach.
-pub(super) const LEAST_SIDE: usize = 8;
+pub(crate) const LEAST_SIDE: usize = 8;
 
 // A rectangle here is the first row of the target, and the others lie along `lines`.
 #[allow(unsafe_op_in_unsafe_fn)]
@@ -17,7 +17,7 @@ impl Rectangle {
     pub(super) fn is_turned_image(&self, size: usize, lines: Extent) -> bool {
         let (Self { rows: pixels, cols: channels, .. }, bytes) = (*self, (self.cols.len * size) as isize);
         let are_runs = channels.target == size as isize && channels.source == size as isize;
-        let are_adjacent = pixels.target == bytes && lines.source.abs() == bytes;
+        let are_adjacent = pixels.target == bytes && lines.source.abs() == bytes && pixels.source != 0;
         are_runs && are_adjacent && (3..=16).contains(&bytes) && pixels.len.min(lines.len) >= LEAST_SIDE
     }
 

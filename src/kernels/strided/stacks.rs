@@ -3,7 +3,7 @@
 use std::hint::black_box;
 
 use super::channels::{shuffle_rows, shuffle_table};
-use super::{Extent, Rectangle, by_size};
+use super::{Extent, Rectangle, by_size, collides};
 use crate::simd::{Vector, swizzle, u8x16, u16x8, u32x4, u64x2};
 
 /// The most elements in a matrix that is not worth a transpose of its own, and the most squares of vectors.
@@ -12,7 +12,7 @@ const FEW_SQUARES: usize = 16;
 /// Small matrices are copied a piece of each at a time, in batches of this many bytes, which stay in cache.
 const BATCH_BYTES: usize = 16 * 1024;
 const MOST_IN_BATCH: usize = 128;
-/// Transposed rows of fewer bytes go on through all matrices, where the target has those side by side.
+/// Transposed rows of fewer bytes may go on through all matrices, where the target has those side by side.
 const SHORT_ROW: usize = 256;
 /// The fewest matrices that repay the tables of [`Rectangle::shuffle_matrices`].
 const LEAST_SHUFFLED: usize = 32;
@@ -27,11 +27,9 @@ impl Rectangle {
         }
         let done = self.copy_with_spills(size, stack);
         (self, stack.len) = (self.moved(stack, done), stack.len - done);
-        let row_bytes = self.cols.len * size;
         if self.is_small_transpose(size) {
             by_size!(size, self.copy_small_matrices(stack));
-        } else if self.has_squares(size) && stack.target == row_bytes as isize && row_bytes < SHORT_ROW && stack.len > 0
-        {
+        } else if self.goes_on_through(size, stack) {
             by_size!(size, self.transpose_squares(false, stack));
         } else if self.repeats_one_row(size) {
             self.replicate_first_row(size, stack);
@@ -126,6 +124,16 @@ impl Rectangle {
     fn has_squares(&self, size: usize) -> bool {
         let Self { rows, cols, .. } = *self;
         size > 1 && rows.len.min(cols.len) * size >= 16 && [rows.source, cols.target] == [size as isize; 2]
+    }
+
+    /// Whether it is a transpose whose rows collide in the target, and are short but go on in the next matrix.
+    ///
+    /// 16-bit rows that collide on both sides are better off with a block.
+    #[inline(always)]
+    fn goes_on_through(&self, size: usize, stack: Extent) -> bool {
+        let row_bytes = self.cols.len * size;
+        let goes_on = stack.target == row_bytes as isize && row_bytes < SHORT_ROW && stack.len > 0;
+        goes_on && self.has_squares(size) && collides(self.rows.target) && (size > 2 || !collides(self.cols.source))
     }
 
     fn is_small_transpose(&self, size: usize) -> bool {

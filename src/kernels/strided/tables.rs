@@ -78,7 +78,7 @@ impl Tables {
         }
         let is_better = tables.rows.len.min(tables.cols.len) >= (shorter + 1).max(16 / size);
         if is_better {
-            if size == 4 && tables.cols.crowd() > 3 * CACHE_WAYS / 2 {
+            if size == 4 && tables.cols.crowd() >= 2 * CACHE_WAYS {
                 tables.abreast = if tables.rows.crowd() >= CACHE_WAYS { 2 } else { 4 };
             }
             tables.repeat(size, target, source, extents, &spans);
