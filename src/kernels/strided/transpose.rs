@@ -3,7 +3,7 @@
 use std::mem::MaybeUninit;
 
 use super::{Extent, Rectangle};
-use crate::simd::{Vector, covering_starts, transpose, u8x16, unrolled, written_out};
+use crate::simd::{Vector, covering_starts, transpose, u8x16, unrolled};
 
 pub(crate) const CACHE_WAYS: usize = 8;
 /// Addresses that are so far apart fall in the same set of the first-level cache.
@@ -47,11 +47,13 @@ unsafe fn square<V: Vector, const LANES: usize>(target: *mut u8, source: *const 
     );
 }
 
-/// How much of `axis` one sweep of squares takes, and the steps from a square to its partner.
+/// Where the two squares start that cover `axis` from `start` on, and the step between them. The last steps back, and
+/// may be alone.
 #[inline(always)]
-fn band_along<const LANES: usize>(axis: Extent) -> (usize, Extent) {
-    let band = if LANES <= MOST_PAIRED_LANES { axis.len.min(2 * LANES) } else { LANES };
-    (band, axis.in_steps(band - LANES, band.div_ceil(LANES)))
+fn pair_at(axis: Extent, start: usize, lanes: usize) -> (usize, Extent) {
+    let second = (start + lanes).min(axis.len - lanes);
+    let first = start.min(second);
+    (first, axis.in_steps(second - first, 1 + usize::from(first < second)))
 }
 
 #[allow(unsafe_op_in_unsafe_fn)]
@@ -83,33 +85,42 @@ impl Rectangle {
 
     /// Transposes this matrix, which has a whole square, and the like ones along `batch`.
     pub(super) unsafe fn transpose_batch<V: Vector, const LANES: usize>(self, batch: Extent) {
-        let (band, beside) = band_along::<LANES>(self.cols);
-        for row in covering_starts(self.rows.len, LANES) {
-            for col in covering_starts(self.cols.len, band) {
-                self.from(row, col).sweep_squares::<V, LANES>(Extent::UNIT, batch, beside);
+        for row in (0..self.rows.len).step_by(2 * LANES) {
+            for col in (0..self.cols.len).step_by(2 * LANES) {
+                let ((row, down), (col, across)) = (pair_at(self.rows, row, LANES), pair_at(self.cols, col, LANES));
+                let partners = if across.len > 1 { [across, down] } else { [down, across] };
+                self.from(row, col).sweep_squares::<V, LANES>(Extent::UNIT, batch, partners);
             }
         }
     }
 
     /// Transposes the first square and the like ones `along` an axis, in each of the `bands`. Neither is empty.
     ///
-    /// They go one, two or four abreast, by the steps of `beside`.
+    /// Each goes with a partner if `near` has two places, and that pair with another if `far` has two as well.
     #[inline(never)]
-    unsafe fn sweep_squares<V: Vector, const LANES: usize>(&self, bands: Extent, along: Extent, beside: Extent) {
+    unsafe fn sweep_squares<V: Vector, const LANES: usize>(
+        &self,
+        bands: Extent,
+        along: Extent,
+        [near, far]: [Extent; 2],
+    ) {
         let Self { target: mut first_target, source: mut first_source, rows, cols } = *self;
         let (strides, mut bands_left) = ([rows.target, cols.source], bands.len);
         loop {
-            let (mut target, mut source, mut left) = (first_target, first_source, along.len);
+            let (mut target, mut source) = (first_target, first_source);
+            let end = target.wrapping_offset(along.in_steps(along.len, 1).target);
             loop {
-                written_out!(for place in ..if LANES <= MOST_LANES_IN_FOURS { 4 } else { 1 } => {
-                    if place == 0 || place < beside.len {
-                        let offset = beside.in_steps(place, 1);
-                        square::<V, LANES>(target.offset(offset.target), source.offset(offset.source), strides);
+                square::<V, LANES>(target, source, strides);
+                if LANES <= MOST_LANES_IN_FOURS && near.len > 1 {
+                    square::<V, LANES>(target.offset(near.target), source.offset(near.source), strides);
+                    if far.len > 1 {
+                        let (target, source) = (target.offset(far.target), source.offset(far.source));
+                        square::<V, LANES>(target, source, strides);
+                        square::<V, LANES>(target.offset(near.target), source.offset(near.source), strides);
                     }
-                });
+                }
                 (target, source) = (target.wrapping_offset(along.target), source.wrapping_offset(along.source));
-                left -= 1;
-                if left == 0 {
+                if target == end {
                     break;
                 }
             }
@@ -135,10 +146,11 @@ impl Rectangle {
         let along = inner.in_steps(LANES, inner.len / LANES);
         let mut line = 0;
         while line < outer.len {
-            let (band, beside) = if takes_fours && line + 4 * LANES <= outer.len {
-                (4 * LANES, outer.in_steps(LANES, 4))
+            let (band, partners) = if takes_fours && line + 4 * LANES <= outer.len {
+                (4 * LANES, [outer.in_steps(LANES, 2), outer.in_steps(2 * LANES, 2)])
             } else {
-                band_along::<LANES>(outer)
+                let band = if LANES <= MOST_PAIRED_LANES { outer.len.min(2 * LANES) } else { LANES };
+                (band, [outer.in_steps(band - LANES, band.div_ceil(LANES)), Extent::UNIT])
             };
             // Squares that step back are done while their band is in cache.
             let count =
@@ -148,10 +160,10 @@ impl Rectangle {
             from(0).sweep_squares::<V, LANES>(
                 if count > 1 { outer.in_steps(band, count) } else { stack },
                 along,
-                beside,
+                partners,
             );
             if !inner.len.is_multiple_of(LANES) {
-                from(inner.len - LANES).sweep_squares::<V, LANES>(Extent::UNIT, stack, beside);
+                from(inner.len - LANES).sweep_squares::<V, LANES>(Extent::UNIT, stack, partners);
             }
             line += count * band;
         }
