@@ -37,13 +37,11 @@ impl Reducer<'_> {
         Ok(self.program.cast(left, dtype))
     }
 
-    /// The sum of `x`, but for `nans`, over `divisor`.
-    fn average(&mut self, x: Value, nans: Option<Value>, divisor: Value) -> Result<Value> {
-        let total = match nans {
-            Some(_) => self.fold(fold::sum_of_numbers, x, divisor.dtype, 0)?,
-            None => self.total(x, divisor.dtype)?,
-        };
-        Ok(self.program.apply(float::divide, &[total, divisor], divisor.dtype))
+    /// The mean of `x`, but for its `nans`, as `dtype`.
+    fn average(&mut self, x: Value, nans: Option<Value>, dtype: DType) -> Result<Value> {
+        let count = self.divisor(nans, 0.0, dtype)?;
+        let total = if nans.is_some() { self.fold(fold::sum_of_numbers, x, dtype, 0)? } else { self.total(x, dtype)? };
+        Ok(self.program.apply(float::divide, &[total, count], dtype))
     }
 
     /// Computes `x`, which has one value for each result, so that later folds do not compute it again.
@@ -55,8 +53,7 @@ impl Reducer<'_> {
     pub(super) fn mean(&mut self, x: Value, skips_nans: bool) -> Result<Value> {
         let (dtype, x) = self.in_floats(x)?;
         let nans = self.nans(x, skips_nans);
-        let count = self.divisor(nans, 0.0, dtype.computed_as())?;
-        let mean = self.average(x, nans, count)?;
+        let mean = self.average(x, nans, dtype.computed_as())?;
         Ok(self.program.cast(mean, dtype))
     }
 
@@ -66,8 +63,7 @@ impl Reducer<'_> {
         let (computed, nans) = (dtype.computed_as(), self.nans(x, skips_nans));
         if let Some(mask) = nans {
             // A value at the mean adds nothing to the squares.
-            let count = self.divisor(nans, 0.0, computed)?;
-            let mean = self.average(x, nans, count)?;
+            let mean = self.average(x, nans, computed)?;
             let (mean, numbers) = (self.settled(mean)?, self.program.cast(x, computed));
             x = self.program.select(mask, mean, numbers);
         }
