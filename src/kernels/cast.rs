@@ -134,7 +134,7 @@ fn plain<From: Pod + AsPrimitive<To>, To: Pod>() -> Kernel {
 fn widening<From: Number>(to: DType) -> Kernel {
     #[inline(always)]
     fn to_words<From: Number>(values: [From; CHUNK]) -> [i32; CHUNK] {
-        let signed = From::LEAST < From::zeroed();
+        let signed = From::is_signed();
         let shorts: [i16x8; 2] = if size_of::<From>() == 1 {
             let bytes: i8x16 = cast(values);
             cast(if signed { i8x16::ZERO.interleave(bytes) } else { bytes.interleave(i8x16::ZERO) })

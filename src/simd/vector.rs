@@ -14,6 +14,11 @@ pub(crate) trait Number: Pod + PartialOrd + Send + Sync {
 
     /// A count below 128, which every type holds.
     fn from_small(count: usize) -> Self;
+
+    #[inline(always)]
+    fn is_signed() -> bool {
+        Self::LEAST < Self::zeroed()
+    }
 }
 
 /// A vector. Integer arithmetic wraps. A mask is a vector whose lanes have all bits set, or none.

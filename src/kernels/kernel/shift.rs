@@ -71,13 +71,13 @@ fn bytes_by_one<V: Vector, const LEFT: bool>(x: V, count: u32, kept: u8x16) -> V
     let pairs: u16x8 = cast(x);
     let moved = cast::<_, u8x16>(if LEFT { pairs << count } else { pairs >> count }) & kept;
     let sign = kept ^ (kept >> 1_u32);
-    cast(if V::Lane::LEAST < V::Lane::from_small(0) { (moved ^ sign) - sign } else { moved })
+    cast(if V::Lane::is_signed() { (moved ^ sign) - sign } else { moved })
 }
 
 /// Two lanes of `T` are quicker one at a time than by the six bits of their counts.
 #[inline(always)]
 fn singly<T: Number, const LEFT: bool>(x: u64, count: u64) -> u64 {
-    if !LEFT && T::LEAST < T::from_small(0) {
+    if !LEFT && T::is_signed() {
         return (x.cast_signed() >> count.min(63)).cast_unsigned();
     }
     (if LEFT { x << (count % 64) } else { x >> (count % 64) }) & u64::from(count < 64).wrapping_neg()
