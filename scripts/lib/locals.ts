@@ -21,7 +21,7 @@ const CONTEXTS = [
 const WINDOW = 16_000;
 const MOST_MATCHES = 16;
 /** With fewer votes from earlier functions, a range waits for those of its own. */
-const CLEAR_VOTES = 3;
+const CLEAR_VOTES = 2;
 
 /** A function's first line, the declarations of its locals, and the rest. */
 const FUNCTION = /^( \(func .*\n)((?: {2}\(local .*\n)*)((?: {2}.*\n)*)/gm;

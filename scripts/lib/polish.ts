@@ -7,7 +7,10 @@ const LONGEST = 4;
 /** Phrases count up to so many instructions before a function and after it, which is a little under gzip's window. */
 const REACH = 14_000;
 const ROUNDS = 3;
-const HASH_BITS = 21;
+const LEAST_GAIN = 1e-9;
+/** The order of two floats decides which NaN comes out, and that of two vectors may cost a loop a register. */
+const COMMUTATIVE = /^i(32|64)\.(add|mul|and|or|xor|eq|ne)$/;
+const HASH_BITS = 24;
 /** An instruction's code has the number of its local in these bits, and its kind above them. */
 const LOCAL_BITS = 16;
 
@@ -46,19 +49,21 @@ class Phrases {
     let cost = 0;
     for (const start of starts) {
       const end = Math.min(start + LONGEST, codes.length);
-      for (let at = start + 1, hash = mix(0, codes[start]); at < end; at++) {
+      for (let at = start, hash = 1; at < end; at++) {
         hash = mix(hash, codes[at]);
         const slot = hash >>> (32 - HASH_BITS);
-        cost += 1 / (change > 0 ? ++this.#counts[slot] : this.#counts[slot]--);
+        cost += 1 / (1 + (change > 0 ? ++this.#counts[slot] : this.#counts[slot]--));
       }
     }
     return cost;
   }
 }
 
+/** The starts of the phrases that have the instruction `at`. */
+const reaching = (at: number) => Array.from({ length: Math.min(LONGEST, at + 1) }, (_, back) => at - back);
+
 /** Tries each range in each other local. The rivals that are in its way take the one that it leaves. */
 function polishOne({ numbers, choices }: Numbered, codes: Int32Array, phrases: Phrases): void {
-  const reaching = (use: number) => Array.from({ length: Math.min(LONGEST, use + 1) }, (_, back) => use - back);
   const starts = new Map([...numbers.keys()].map((range) => [range, [...new Set(range.uses.flatMap(reaching))]]));
   /** Returns what the move adds to the cost. */
   const move = (range: Range, from: number, to: number) => {
@@ -76,8 +81,26 @@ function polishOne({ numbers, choices }: Numbered, codes: Int32Array, phrases: P
       if (from === to || !inWay.every(canLeave)) continue;
       const trade = (a: number, b: number) =>
         inWay.reduce((cost, rival) => cost + move(rival, b, a), move(range, a, b));
-      if (trade(from, to) > -1e-9) trade(to, from);
+      if (trade(from, to) > -LEAST_GAIN) trade(to, from);
     }
+  }
+}
+
+/** Tries the other order for each two locals that an operation takes either way round. */
+function orderOperands({ instructions, numbers }: Numbered, codes: Int32Array, phrases: Phrases): void {
+  const owners = new Map([...numbers.keys()].flatMap((range) => range.uses.map((use) => [use, range.uses])));
+  const isRead = (at: number) => instructions[at].text.startsWith('local.get');
+  for (let at = 1; at + 1 < instructions.length; at++) {
+    if (!(COMMUTATIVE.test(instructions[at + 1].text) && isRead(at - 1) && isRead(at))) continue;
+    const starts = [at, ...reaching(at - 1)];
+    const swap = () => {
+      const saved = phrases.count(codes, starts, -1);
+      codes.subarray(at - 1, at + 1).reverse();
+      return phrases.count(codes, starts, 1) - saved;
+    };
+    const [early, late] = [owners.get(at - 1) ?? [], owners.get(at) ?? []];
+    if (swap() > -LEAST_GAIN) swap();
+    else [early[early.indexOf(at - 1)], late[late.indexOf(at)]] = [at, at - 1];
   }
 }
 
@@ -96,6 +119,7 @@ export function polish(functions: Numbered[]): void {
       }
       for (; offsets[index] - offsets[first] > REACH; first++) phrases.count(codes[first], codes[first].keys(), -1);
       polishOne(numbered, codes[index], phrases);
+      orderOperands(numbered, codes[index], phrases);
     });
   }
 }

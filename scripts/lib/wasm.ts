@@ -131,7 +131,13 @@ async function shrink(file: string, keepsNames: boolean): Promise<void> {
     ...tidying,
     ...branches,
     ...branches,
+    // Once each value has a local of its own, the stores that set a new one to zero can go, and some copies.
+    '--ssa-nomerge',
+    '--rse',
     '--simplify-locals-nostructure',
+    '--coalesce-locals',
+    '--simplify-locals-nostructure',
+    '--reorder-locals',
     '--vacuum',
     '--duplicate-function-elimination',
     '--remove-unused-module-elements',
