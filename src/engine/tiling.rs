@@ -21,6 +21,8 @@ const GROWTH: usize = 4;
 const MOST_CACHED: u64 = 5 << 20;
 /// A transposed tile spans further axes until it has this many elements.
 const LEAST_TILE: usize = 512;
+/// That of a copy takes on further rows until it has this many, as choosing its loops costs as much as a small one does.
+const LEAST_COPIED: usize = 16 * 1024;
 
 /// An input to follow instead of the output, by which `axes` are ordered, if that leaves fewer bytes to be transposed.
 ///
@@ -49,6 +51,8 @@ pub(super) struct Transposed {
     /// How many rows a tile should have, and how many it may.
     rows: usize,
     most_rows: usize,
+    /// The fewest elements that it should have.
+    least: usize,
     /// How many of that operand's elements fill a vector.
     lanes: usize,
     /// How many times larger than another a tile is.
@@ -109,13 +113,14 @@ pub(super) fn bring_in_transposed_axes(axes: &mut Axes, operands: &[&NDArray], i
     let has_block = is_copy && !has_pixels && are_crowded && strided::shares_one_set(stride);
     let most_rows = if has_block { strided::BLOCK_ROWS } else { usize::MAX };
     let (wanted, lanes) = (wanted.min(most_rows), if has_pixels { 4 } else { 16 / size });
+    let least = if is_copy { LEAST_COPIED } else { LEAST_TILE };
     loop {
         rows *= axes[axis].len;
         (axis..end - 1).for_each(|index| axes.swap(index, index + 1));
         end -= 1;
         match fastest_of(&axes[..end], operand) {
             Some((next, slowness)) if !is_roomy && rows < wanted && slowness < along_cols => axis = next,
-            _ => return Some(Transposed { split, rows: rows.min(wanted), most_rows, lanes, growth }),
+            _ => return Some(Transposed { split, rows: rows.min(wanted), most_rows, least, lanes, growth }),
         }
     }
 }
@@ -129,7 +134,7 @@ pub(super) fn cut(plan: &mut Plan, limit: usize, long_row: usize, least_rows: us
     let (rows, cols) = plan.axes.split_at_mut(split);
     let tile_cols = plan::cut(cols, limit / wanted.min(limit.isqrt()), usize::MAX);
     let most_rows = transposed.map_or(usize::MAX, |tile| tile.most_rows).min(least_rows.max(limit / tile_cols));
-    plan::cut(rows, most_rows, transposed.map_or(0, |_| wanted.max(LEAST_TILE / tile_cols)));
+    plan::cut(rows, most_rows, transposed.map_or(0, |tile| wanted.max(tile.least / tile_cols)));
 }
 
 /// Evens out the tiles for `threads`, and says whether each is to have a band of the plan's rows, not of its columns.

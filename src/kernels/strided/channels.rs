@@ -14,42 +14,56 @@ const LEAST_PIXELS: usize = 32;
 
 #[allow(unsafe_op_in_unsafe_fn)]
 impl Rectangle {
-    /// For a source whose columns are pixels, of adjacent channels: gives each channel a row.
-    pub(super) unsafe fn split_channels(self, size: usize) -> Self {
-        let done = self.pixels_in_squares(size);
-        self.transpose_pixels::<true>(size, done, Extent::UNIT, &[]);
-        self.from(0, done)
+    /// For a source whose rows are adjacent, in this matrix and the like ones along a `stack`.
+    ///
+    /// If they are a few channels, each gets a row. If the rows of a dense target are, it takes each from a column.
+    #[inline(never)]
+    pub(super) unsafe fn transpose_channels(self, size: usize, stack: Extent) -> Self {
+        if self.splits_channels(size) {
+            let done = self.pixels_in_squares(size, self.cols.source);
+            self.transpose_pixels::<true>(size, done, stack, &[]);
+            self.from(0, done)
+        } else if (2..16 / size).contains(&self.cols.len) && self.target_is_dense() {
+            let done = self.swapped().pixels_in_squares(size, self.rows.target);
+            self.swapped().transpose_pixels::<false>(size, done, stack, &[]);
+            self.from(done, 0)
+        } else {
+            self
+        }
     }
 
-    /// For a dense target whose rows are pixels: takes each channel from a column of adjacent elements.
-    pub(super) unsafe fn join_channels(self, size: usize) -> Self {
-        let done = self.swapped().pixels_in_squares(size);
-        self.swapped().transpose_pixels::<false>(size, done, Extent::UNIT, &[]);
-        self.from(done, 0)
-    }
-
-    /// Does either to whole matrices along a `stack`, which has a dense target. Returns how many are done.
     #[inline(always)]
-    pub(super) unsafe fn transpose_narrow_matrices(self, size: usize, stack: Extent) -> usize {
+    fn splits_channels(&self, size: usize) -> bool {
+        self.rows.len * size < 16 && self.cols.source >= (self.rows.len * size) as isize
+    }
+
+    /// Does either to whole matrices along a `stack` that goes up the source. Returns how many are done.
+    ///
+    /// Their vectors reach into later matrices: in the target too, if that `is_dense`.
+    #[inline(always)]
+    pub(super) unsafe fn transpose_narrow_matrices(self, size: usize, stack: Extent, is_dense: bool) -> usize {
         let (Self { rows, cols, .. }, lanes) = (self, 16 / size);
         let followed = |pixels: usize, pixel: isize| {
             let reach = lanes.saturating_sub(pixels).saturating_mul(pixel as usize).saturating_add(16);
             Extent { len: stack.followed_by(reach), ..stack }
         };
-        if rows.len < lanes.min(cols.len + 1) && cols.source >= (rows.len * size) as isize {
+        if self.splits_channels(size) && cols.len >= if is_dense { rows.len } else { lanes } {
             self.transpose_pixels::<true>(size, cols.len, followed(cols.len, cols.source), &[])
-        } else if cols.len < lanes {
+        } else if is_dense && cols.len < lanes {
             self.swapped().transpose_pixels::<false>(size, rows.len, followed(rows.len, rows.target), &[])
         } else {
             0
         }
     }
 
-    /// How many of the columns, which are pixels, make whole squares that reach no further than the last.
-    #[inline(always)]
-    fn pixels_in_squares(&self, size: usize) -> usize {
-        let lanes = 16 / size;
-        self.cols.len.saturating_sub((lanes - 1) / self.rows.len) & !(lanes - 1)
+    /// How many of the columns, which are pixels so many bytes `apart`, lie in squares that reach no further than the last.
+    #[inline(never)]
+    fn pixels_in_squares(&self, size: usize, apart: isize) -> usize {
+        let (lanes, pixel) = (16 / size, apart.unsigned_abs());
+        let together = lanes / side_of_square(size, pixel);
+        let reach = 16 - (together - 1) * pixel - self.rows.len * size;
+        let pixels = self.cols.len.saturating_sub(reach.div_ceil(pixel));
+        if pixels < lanes { 0 } else { pixels }
     }
 
     /// Rows are channels and columns are pixels. Does so many `pixels` in each matrix of a `stack`, and returns its length.
@@ -67,7 +81,7 @@ impl Rectangle {
         planes: &[isize],
     ) -> usize {
         let (lanes, pixel) = (16 / size, (if SPLITS { self.cols.source } else { self.cols.target }) as usize);
-        let side = (pixel.min(16) / size).next_power_of_two();
+        let side = side_of_square(size, pixel);
         if pixels == 0 || stack.len == 0 {
             return 0;
         }
@@ -201,12 +215,18 @@ pub(crate) unsafe fn join_planes(
                 *offset = plane(first + channel).addr().wrapping_sub(source.addr()) as isize;
             }
             let group = Rectangle { target: target.wrapping_add(first * size), source, rows, cols: pixels };
-            done = group.pixels_in_squares(size);
+            done = group.pixels_in_squares(size, pixels.target);
             // SAFETY: the caller's.
             unsafe { group.transpose_pixels::<false>(size, done, Extent::UNIT, &planes) };
         }
     }
     done
+}
+
+/// The vectors in a square of pixels of so many bytes.
+#[inline(always)]
+fn side_of_square(size: usize, pixel: usize) -> usize {
+    (pixel.min(16) / size).next_power_of_two()
 }
 
 /// How many `rows` of `span` bytes lie in a vector on both sides, and how many have to follow one that is shuffled.

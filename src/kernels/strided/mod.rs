@@ -1,9 +1,11 @@
 //! Copies a rectangle of elements between any two pairs of strides.
 
 mod channels;
+mod listed;
 mod order;
 mod pixels;
 mod repeats;
+mod run;
 mod stacks;
 mod strips;
 mod tables;
@@ -16,7 +18,8 @@ pub(crate) use transpose::{BLOCK_ROWS, CACHE_WAYS, collides, is_nearly_round, sh
 
 use std::array::from_fn;
 
-use self::order::arrange;
+use self::listed::copy_listed;
+use self::order::{arrange, widen};
 use self::repeats::copy_and_repeat;
 use self::tables::Tables;
 use crate::buffer::is_host_slow;
@@ -135,12 +138,15 @@ pub(crate) unsafe fn copy_bytes(target: *mut u8, source: *const u8, len: usize) 
 /// The source's elements, and all bytes between them, are readable. The target's are writable, and distinct
 /// from the source's and from each other. Both are aligned to `size`.
 pub(crate) unsafe fn copy(size: usize, target: *mut u8, source: *const u8, extents: &mut [Extent]) {
+    let (size, extents) = widen(size, target.addr() | source.addr(), extents);
     if extents.len() > 2 && unsafe { copy_and_repeat(size, target, source, extents) } {
         return;
     }
     let extents = if extents.len() > 2 { arrange(size, extents) } else { extents };
     // SAFETY, for all: the caller's.
-    if extents.len() > 2 && unsafe { Tables::transpose(size, target, source, extents) } {
+    if extents.len() > 2
+        && unsafe { Tables::transpose(size, target, source, extents) || copy_listed(size, target, source, extents) }
+    {
         return;
     }
     unsafe { copy_in_order(size, target, source, extents) }

@@ -1,4 +1,4 @@
-//! Chooses the order of the loops in a copy of many axes.
+//! Chooses the loops in a copy of many axes, and their order.
 
 use super::Extent;
 use super::pixels::LEAST_SIDE;
@@ -6,6 +6,18 @@ use super::stacks::SMALL_MATRIX;
 
 /// A loop of fewer steps costs more to set up than to run.
 const SHORT_LOOP: usize = 16;
+
+/// Takes a short last axis as one wider element, if it is a run on both sides that is aligned as that would be.
+///
+/// The `addresses` are those of both sides, or-ed together.
+#[inline(always)]
+pub(super) fn widen(size: usize, addresses: usize, extents: &mut [Extent]) -> (usize, &mut [Extent]) {
+    let [outer @ .., run] = &*extents else { return (size, extents) };
+    let (wide, kept) = (run.len * size, outer.len());
+    let offsets = outer.iter().fold(addresses | wide, |bits, extent| bits | (extent.target | extent.source) as usize);
+    let is_element = wide <= 8 && offsets & wide.wrapping_sub(1) == 0 && [run.target, run.source] == [size as isize; 2];
+    if is_element { (wide, &mut extents[..kept]) } else { (size, extents) }
+}
 
 /// Joins the extents that both sides walk with one stride, and puts last the two that make the best rectangle.
 pub(super) fn arrange(size: usize, extents: &mut [Extent]) -> &mut [Extent] {
@@ -29,9 +41,10 @@ pub(super) fn arrange(size: usize, extents: &mut [Extent]) -> &mut [Extent] {
         if let [batches @ .., rows] = outer {
             // An axis along which pixels are adjacent in the source makes a turned image.
             let has_pixels = cols.source == size as isize && cols.len * size <= 16 && rows.source.unsigned_abs() > 16;
+            let is_narrow = rows.len.min(cols.len) * size < 16;
             if has_pixels && rows.len >= LEAST_SIDE && batches.iter().any(is_line_of_pixels) {
                 put_last(batches, |extent| usize::from(!is_line_of_pixels(extent)));
-            } else if rows.len * cols.len <= SMALL_MATRIX {
+            } else if rows.len * cols.len <= SMALL_MATRIX || rows.source == size as isize && is_narrow {
                 put_last(batches, |extent| SHORT_LOOP.saturating_sub(extent.len));
             }
         }

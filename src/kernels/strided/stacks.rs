@@ -27,6 +27,12 @@ impl Rectangle {
         }
         let done = self.copy_with_spills(size, stack);
         (self, stack.len) = (self.moved(stack, done), stack.len - done);
+        if [self.rows.source, self.cols.target] == [size as isize; 2] && self.rows.len > 1 {
+            self = self.transpose_channels(size, stack);
+        }
+        if self.rows.len * self.cols.len == 0 {
+            return;
+        }
         if self.is_small_transpose(size) {
             by_size!(size, self.copy_small_matrices(stack));
         } else if self.goes_on_through(size, stack) {
@@ -52,26 +58,26 @@ impl Rectangle {
         Self { target, source, ..self }
     }
 
-    /// Where the target is dense, vectors may reach into later matrices on both sides. Returns how many are done.
+    /// Vectors may reach into later matrices: in the source, and in a target that is dense. Returns how many are done.
     #[inline(always)]
     unsafe fn copy_with_spills(self, size: usize, stack: Extent) -> usize {
         let (Self { rows, cols, .. }, step) = (self, size as isize);
-        let is_dense = cols.target == step && self.target_is_dense() && stack.target == rows.len as isize * rows.target;
-        if !is_dense || rows.len.min(cols.len) < 2 {
+        if cols.target != step || rows.len.min(cols.len) < 2 || stack.target <= 0 {
             return 0;
         }
-        let done = self.shuffle_pixels_of_stack(size, stack);
+        let is_dense = self.target_is_dense() && stack.target == rows.len as isize * rows.target;
+        let done = if is_dense { self.shuffle_pixels_of_stack(size, stack) } else { 0 };
         if done > 0 || stack.source <= 0 {
             return done;
         }
         let span = (rows.len - 1) * rows.source.unsigned_abs() + (cols.len - 1) * cols.source.unsigned_abs() + size;
-        let lies_in_vector = span <= 16 && rows.source.min(cols.source) >= 0 && rows.target <= 16;
+        let lies_in_vector = is_dense && span <= 16 && rows.source.min(cols.source) >= 0 && rows.target <= 16;
         if lies_in_vector && stack.target <= 16 && stack.len >= LEAST_SHUFFLED {
             self.shuffle_matrices(size, stack, span)
         } else if lies_in_vector && rows.source == 0 {
             self.fill_with_rows(size, stack)
         } else if rows.source == step {
-            self.transpose_narrow_matrices(size, stack)
+            self.transpose_narrow_matrices(size, stack, is_dense)
         } else {
             0
         }

@@ -1,30 +1,16 @@
 //! Transposes where a side is adjacent along several short axes, which tables of offsets make into one long one.
 
+use super::run::{Blocks, Run};
 use super::transpose::WAY_BYTES;
 use super::{CACHE_WAYS, Extent, by_size, shares_one_set};
-use crate::layout::MAX_RANK;
-use crate::simd::{Vector, covering_starts, transpose, u8x16, u16x8, u32x4, u64x2, unrolled, written_out};
+use crate::simd::{Vector, transpose, u8x16, u16x8, u32x4, u64x2, unrolled, written_out};
 
 /// The most elements in a run.
 const MOST: usize = 64;
 /// Runs of this many elements transpose well as they are.
 const LONG_ENOUGH: usize = 16;
 
-/// Elements that are adjacent on one side of a copy, and their offsets on the other.
-struct Run {
-    len: usize,
-    offsets: [isize; MOST],
-}
-
-impl Run {
-    /// Repeats the run `count` times, `stride` bytes apart.
-    fn extend(&mut self, count: usize, stride: isize) {
-        for index in self.len..self.len * count {
-            self.offsets[index] = self.offsets[index - self.len] + stride;
-        }
-        self.len *= count;
-    }
-
+impl Run<'_> {
     /// How many of its first elements fall in the same set of the cache as the very first.
     fn crowd(&self) -> usize {
         let is_wide = self.offsets[self.len - 1].unsigned_abs() >= CACHE_WAYS * WAY_BYTES;
@@ -34,16 +20,16 @@ impl Run {
 }
 
 /// A block of a copy: `rows` are adjacent in the source, and `cols` in the target.
-pub(super) struct Tables {
-    rows: Run,
-    cols: Run,
+pub(super) struct Tables<'a> {
+    rows: Run<'a>,
+    cols: Run<'a>,
     /// How many squares of 32-bit elements go together. Where the source's lines crowd the cache, they have to be
     /// used at once.
     abreast: usize,
 }
 
 #[allow(unsafe_op_in_unsafe_fn)]
-impl Tables {
+impl Tables<'_> {
     /// Does the copy, if joining axes makes a better rectangle than the last two `extents` do.
     ///
     /// # Safety
@@ -55,54 +41,28 @@ impl Tables {
         if [rows.source, cols.target] != [size as isize; 2] || shorter >= LONG_ENOUGH.max(16 / size) {
             return false;
         }
-        let single = || Run { len: 1, offsets: [0; MOST] };
-        let (mut tables, mut spans) = (Self { rows: single(), cols: single(), abreast: 1 }, [1; MAX_RANK]);
-        let mut grow = |run: &mut Run, strides: fn(&Extent) -> [isize; 2]| {
-            let follows = |&axis: &usize| spans[axis] == 1 && strides(&extents[axis])[0] == (run.len * size) as isize;
-            let Some(axis) = (0..extents.len()).find(follows) else { return false };
-            let len = extents[axis].len;
-            spans[axis] = len.div_ceil(len.div_ceil(MOST / run.len));
-            run.extend(spans[axis], strides(&extents[axis])[1]);
-            spans[axis] > 1
-        };
-        let mut grow_side = |tables: &mut Self, is_rows: bool| match is_rows {
-            true => grow(&mut tables.rows, |extent| [extent.source, extent.target]),
-            false => grow(&mut tables.cols, |extent| [extent.target, extent.source]),
-        };
+        let (mut blocks, [down, across]) = (Blocks::new(size, extents), &mut [[0; MOST]; 2]);
+        let (mut rows, mut cols) = (Run { len: 1, offsets: down }, Run { len: 1, offsets: across });
         // Where both runs could take an axis, the shorter has it.
         loop {
-            let rows_first = tables.rows.len < tables.cols.len;
-            if !(grow_side(&mut tables, rows_first) || grow_side(&mut tables, !rows_first)) {
+            let rows_first = rows.len < cols.len;
+            let mut grow = |is_rows: bool| blocks.grow(if is_rows { &mut rows } else { &mut cols }, is_rows);
+            if !(grow(rows_first) || grow(!rows_first)) {
                 break;
             }
         }
-        let is_better = tables.rows.len.min(tables.cols.len) >= (shorter + 1).max(16 / size);
-        if is_better {
-            if size == 4 && tables.cols.crowd() >= 2 * CACHE_WAYS {
-                tables.abreast = if tables.rows.crowd() >= CACHE_WAYS { 2 } else { 4 };
-            }
-            tables.repeat(size, target, source, extents, &spans);
+        if rows.len.min(cols.len) < (shorter + 1).max(16 / size) {
+            return false;
         }
-        is_better
-    }
-
-    /// Transposes each block along `extents`, of which a block has `spans`.
-    unsafe fn repeat(&self, size: usize, target: *mut u8, source: *const u8, extents: &[Extent], spans: &[usize]) {
-        let [outer, inner @ ..] = extents else {
-            return match self.abreast {
-                1 => by_size!(size, self.singly(target, source)),
-                _ => self.block::<u32x4, 4, 4>(target, source),
-            };
-        };
-        for start in covering_starts(outer.len, spans[0]).map(|start| start as isize) {
-            self.repeat(
-                size,
-                target.offset(start * outer.target),
-                source.offset(start * outer.source),
-                inner,
-                &spans[1..],
-            );
+        let mut tables = Tables { rows, cols, abreast: 1 };
+        if size == 4 && tables.cols.crowd() >= 2 * CACHE_WAYS {
+            tables.abreast = if tables.rows.crowd() >= CACHE_WAYS { 2 } else { 4 };
         }
+        blocks.visit(0, target, source, &|target, source| match tables.abreast {
+            1 => by_size!(size, tables.singly(target, source)),
+            _ => tables.block::<u32x4, 4, 4>(target, source),
+        });
+        true
     }
 
     #[inline(always)]

@@ -74,12 +74,8 @@ impl Rectangle {
                 self.transpose_squares::<V, LANES>(along_source, Extent::UNIT);
             }
             self.from(rows.len, 0)
-        } else if rows.len < LANES && cols.source >= (rows.len * size) as isize {
-            self.split_channels(size)
-        } else if (2..LANES).contains(&cols.len) && self.target_is_dense() {
-            self.join_channels(size)
         } else {
-            self
+            self.transpose_channels(size, Extent::UNIT)
         }
     }
 

@@ -31,6 +31,44 @@ fn many_small_matrices_are_copied_in_any_order_of_their_axes() {
 }
 
 #[test]
+fn many_short_axes_are_permuted_and_mirrored_at_any_alignment() {
+    let mut cases = Cases::new(73);
+    for _ in 0..400 {
+        let (mut shape, most) = (vec![], cases.pick(&[600, 5000, 5000, 70_000]));
+        while shape.len() < 7 && shape.iter().product::<usize>() * 4 < most {
+            let room = most / shape.iter().product::<usize>();
+            shape.push(cases.pick(&[2, 2, 2, 3, 3, 4, 4, 5, 8, 14, 16, 18, 37]).min(room));
+        }
+        let (len, offset, dtype) = (shape.iter().product::<usize>(), cases.below(3), cases.pick(&OF_EACH_WIDTH));
+        let extents: Vec<isize> = shape.iter().map(|&extent| extent as isize).collect();
+        let array = sliced(&cases.buffer(len + offset, dtype), &format!("{offset}:")).reshape(&extents).unwrap();
+        let mirrors: Vec<_> = shape.iter().map(|_| if cases.one_in(10) { "::-1" } else { ":" }).collect();
+        // Half keep their last axis, which may then move as one wider element.
+        let moved = shape.len() - cases.below(2);
+        let order = cases.permutation(moved).into_iter().chain(moved..shape.len());
+        let order: Vec<isize> = order.map(|axis| axis as isize).collect();
+        check_copy(&sliced(&array, &mirrors.join(",")).transpose(&order).unwrap());
+    }
+}
+
+#[test]
+fn channels_are_split_and_joined_in_rows_that_have_gaps_between_them() {
+    let mut cases = Cases::new(74);
+    for round in 0..600 {
+        let (channels, pixels, dtype) = (2 + cases.below(8), 2 + cases.below(40), cases.pick(&OF_EACH_WIDTH));
+        let (count, splits) = (cases.pick(&[2, 3, 17]), round % 2 == 0);
+        let [rows, cols] = if splits { [channels, pixels] } else { [pixels, channels] };
+        let view = cases.array(&[count, cols, rows], dtype).copy().unwrap().transpose(&[0, 2, 1]).unwrap();
+        let frame = NDArray::full(&[count, rows + 1, cols + usize::from(splits)], 99, dtype, Order::C).unwrap();
+        let target = sliced(&frame, &format!(":, :{rows}, :{cols}"));
+        target.assign(&view).unwrap();
+        assert!(values(&target) == values(&view), "{view:?}");
+        let untouched = values(&frame).iter().filter(|&&value| value == 99.0).count();
+        assert_eq!(untouched, frame.size() - view.size(), "{view:?}");
+    }
+}
+
+#[test]
 fn a_stack_of_narrow_matrices_is_transposed_within_its_target() {
     let mut cases = Cases::new(11);
     for round in 0..1200 {
