@@ -77,6 +77,7 @@ impl Program {
                     }
                 }
             }
+            [x, y] if x == y && is(arithmetic::multiply) => return self.apply(arithmetic::square, &[x], dtype),
             [x] if is(arithmetic::square) => {
                 if let Some(terms) = self.operands_of(x, arithmetic::subtract) {
                     return self.step(arithmetic::squared_difference(dtype), &terms, dtype);

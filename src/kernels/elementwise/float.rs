@@ -10,7 +10,7 @@ use crate::simd::{Number, f32x4, f64x2};
 const POLYNOMIAL_COST: u16 = 60;
 
 kernels! { with_float, arithmetic;
-    divide(a, b) = a / b;
+    divide(a, b) = a / b => Divide;
 }
 
 kernels! { with_float, vectors;

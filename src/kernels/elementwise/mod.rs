@@ -12,13 +12,16 @@ use crate::dtype::DType;
 pub(crate) type Kernels = fn(DType) -> Kernel;
 
 /// Defines functions from a dtype to a kernel, one for each row. `$with` picks the type, as `with_number` does.
+///
+/// A row may end with the operations by which a chain computes it.
 macro_rules! kernels {
-    ($with:ident, $form:ident; $($(#[$doc:meta])* $name:ident($($operand:ident),+) = $body:expr;)+) => {$(
+    ($with:ident, $form:ident; $($(#[$doc:meta])* $name:ident($($operand:ident),+) = $body:expr $(=> $($step:ident),+)?;)+) => {$(
         $(#[$doc])*
         pub(crate) fn $name(dtype: DType) -> Kernel {
             $with!(dtype, T => {
                 type V = <T as Number>::Vector;
                 Kernel::$form::<V, _>(#[inline(always)] |[$($operand),+]| $body)
+                    $(.with_formula::<V>(&[$($crate::kernels::kernel::Operation::$step),+]))?
             })
         }
     )+};

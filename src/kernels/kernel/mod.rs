@@ -2,6 +2,7 @@
 //!
 //! The driver deals with rows, repeated values and the last few elements, so a kernel is a single loop.
 
+mod chain;
 mod crossed;
 mod further;
 mod paired;
@@ -17,6 +18,8 @@ use std::ops::Range;
 use std::ptr::{NonNull, fn_addr_eq};
 
 use bytemuck::Pod;
+use chain::Formula;
+pub(crate) use chain::{CHAIN_GRAIN, Chain, MOST_LINKS, Operation};
 pub(crate) use crossed::Squares;
 use further::Loops;
 pub(crate) use relay::Relay;
@@ -114,6 +117,7 @@ pub(crate) struct Kernel {
     input_sizes: [u8; MAX_ARITY],
     output_size: u8,
     cost: u16,
+    formula: Formula,
 }
 
 impl Kernel {
@@ -133,6 +137,7 @@ impl Kernel {
             input_sizes: from_fn(|operand| input_sizes.get(operand).map_or(0, |&size| size as u8)),
             output_size: size_of::<Out>() as u8,
             cost: (input_sizes.iter().sum::<usize>() + size_of::<Out>()) as u16,
+            formula: [None; 2],
         }
     }
 
@@ -340,32 +345,6 @@ impl Kernel {
                 // SAFETY: the cursors and the output have `cols` elements.
                 unsafe { self.run_tail(cursors, output.row(row), cols) };
             }
-        }
-    }
-
-    /// Computes one row of `cols`, of which the inputs that are `periodic` are read only up to `period`, again and again.
-    ///
-    /// # Safety
-    /// As for [`run`](Self::run).
-    pub(crate) unsafe fn run_in_periods(
-        &self,
-        inputs: &[Rows],
-        periodic: [bool; MAX_ARITY],
-        output: Rows,
-        cols: usize,
-        period: usize,
-    ) {
-        let (mut whole, mut rest, periods) = ([Rows::NONE; MAX_ARITY], [Rows::NONE; MAX_ARITY], cols / period);
-        for (index, input) in inputs.iter().enumerate() {
-            let step = if periodic[index] || input.repeated { 0 } else { usize::from(self.input_sizes[index]) };
-            whole[index] = Rows { stride: (period * step) as isize, ..*input };
-            rest[index] = Rows { start: whole[index].row(periods), ..*input };
-        }
-        let output = Rows::new(output.start, (period * usize::from(self.output_size)) as isize);
-        // SAFETY: the caller's, as the two parts make up the row.
-        unsafe {
-            self.run(&whole[..inputs.len()], output, periods, period);
-            self.run(&rest[..inputs.len()], Rows::new(output.row(periods), 0), 1, cols % period);
         }
     }
 

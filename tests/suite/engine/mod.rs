@@ -3,6 +3,7 @@
 mod arithmetic;
 mod cases;
 mod casts;
+mod chains;
 mod copies;
 mod determinism;
 mod elementwise;

@@ -1,16 +1,20 @@
 //! Computes a program one tile at a time, through staging blocks that stay in cache.
 
+mod chains;
+mod steps;
+
 use std::mem::MaybeUninit;
 
 use smallvec::SmallVec;
 
+use self::steps::Steps;
 use super::crossed::run_crossed;
 use super::plan::{Access, Axis, Plan, Side, Tile};
 use super::program::{Node, Program, Value};
 use crate::array::NDArray;
 use crate::buffer::Buffer;
 use crate::error::Result;
-use crate::kernels::kernel::{CHUNK, Kernel, MAX_ARITY, Relay, Rows, SHORT_ROWS};
+use crate::kernels::kernel::{CHAIN_GRAIN, CHUNK, Kernel, MAX_ARITY, Rows, SHORT_ROWS};
 use crate::kernels::strided::{self, Extent};
 use crate::layout::MAX_RANK;
 use crate::parallel::SCRATCH_GAP;
@@ -62,6 +66,10 @@ struct Slot {
     is_periodic: bool,
     /// Whether it is staged from columns of adjacent elements, for a kernel.
     is_turned: bool,
+    /// In a chain, which of its operands is the value so far.
+    chained_from: u8,
+    /// Whether it hands its values to the next step in registers, as the steps of a chain do.
+    feeds: bool,
 }
 
 /// The nodes that a value depends on, with the value last.
@@ -109,6 +117,8 @@ impl Schedule {
                 block: 0,
                 is_periodic: false,
                 is_turned: false,
+                chained_from: 0,
+                feeds: false,
             });
         }
         (Self { slots, staging: 0, period: 0 }, inputs)
@@ -138,7 +148,7 @@ impl Schedule {
     /// The work of one element, in the units of [`crate::parallel::threads_for`].
     pub(super) fn cost(&self) -> usize {
         let cost = |slot: &Slot| match slot.action {
-            Action::Run(kernel, ..) => kernel.cost(),
+            Action::Run(kernel, ..) => kernel.cost() - if slot.feeds { 2 * slot.itemsize } else { 0 },
             Action::Fetch(_, Access::Staged) if !slot.is_periodic => 2 * slot.itemsize,
             _ => 0,
         };
@@ -199,8 +209,6 @@ impl Schedule {
         let mut free: SmallVec<[(usize, usize); 4]> = SmallVec::new();
         let last = self.slots.len() - 1;
         let repeating = plan.repeating_axis();
-        self.period = repeating.map_or(0, |(_, len)| (CHUNK * len) >> len.trailing_zeros().min(CHUNK.ilog2()));
-        self.period *= LEAST_PERIOD.div_ceil(self.period.max(1));
         self.staging = 0;
         for index in 0..=last {
             let Slot { itemsize, action, .. } = self.slots[index];
@@ -240,6 +248,9 @@ impl Schedule {
             self.staging += if reusable.is_none() { itemsize } else { 0 };
         }
         let periodic: usize = self.slots.iter().filter(|slot| slot.is_periodic).map(|slot| slot.itemsize).sum();
+        let grain = if chains::link(&mut self.slots) { CHAIN_GRAIN } else { CHUNK };
+        self.period = repeating.map_or(0, |(_, len)| (grain * len) >> len.trailing_zeros().min(grain.ilog2()));
+        self.period *= LEAST_PERIOD.div_ceil(self.period.max(1));
         let is_short = stored && self.period <= 4 * LEAST_PERIOD;
         let is_gathered = |slot: &Slot| matches!(slot.action, Action::Fetch(_, Access::Staged));
         let is_relayed = stored && plan.axes.len() == 1 && !self.slots.iter().any(is_gathered);
@@ -315,7 +326,7 @@ impl Schedule {
     pub(super) unsafe fn evaluate(&self, plan: &Plan, workspace: &mut Workspace, output: Option<Rows>) -> Rows {
         let (tile, held) = (&workspace.tile, workspace.held.as_mut_slice());
         let (rows, cols) = (tile.len(plan.row_axes()), tile.len(plan.col_axes()));
-        let mut relay = Relay::new(cols / CHUNK);
+        let mut steps = Steps::new(self, rows, cols, output.is_some());
         for (index, slot) in self.slots.iter().enumerate() {
             let block = Rows::new(held[index].block, (cols * slot.itemsize) as isize);
             held[index].rows = match &slot.action {
@@ -343,26 +354,15 @@ impl Schedule {
                     Rows::new(block.start, block.stride + padding)
                 }
                 Action::Run(kernel, operands, arity) => {
-                    let inputs = operands.map(|operand| held[operand].rows);
-                    let periodic = operands.map(|operand| self.slots[operand].is_periodic);
                     let target = output.filter(|_| index + 1 == self.slots.len()).unwrap_or(block);
                     // SAFETY: `Program::step` checked the widths, and the step's block is an operand's only at its width.
-                    unsafe {
-                        if periodic[..*arity].contains(&true) {
-                            relay.finish();
-                            kernel.run_in_periods(&inputs[..*arity], periodic, target, cols, self.period);
-                        } else if output.is_some() && rows == 1 && cols.is_multiple_of(CHUNK) {
-                            relay.push(kernel, &inputs[..*arity], target);
-                        } else {
-                            kernel.run(&inputs[..*arity], target, rows, cols);
-                        }
-                    }
+                    unsafe { steps.run(kernel, &operands[..*arity], held, slot, target) };
                     target
                 }
                 action => action.in_place(plan, tile).unwrap(),
             };
         }
-        relay.finish();
+        steps.finish();
         held[held.len() - 1].rows
     }
 }
