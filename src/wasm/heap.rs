@@ -68,14 +68,35 @@ fn size_class(layout: Layout) -> (Option<usize>, Layout) {
     }
 }
 
+/// A block of `layout` from the system, or null. That layout is kept just before it, as its label.
+#[inline(never)]
+fn labelled(layout: Layout) -> *mut u8 {
+    let Some(whole) = with_label(layout) else { return null_mut() };
+    // SAFETY: the whole is not empty, and its alignment is room for the label.
+    unsafe {
+        let start = System.alloc(whole);
+        if start.is_null() {
+            return start;
+        }
+        let block = start.add(whole.align());
+        block.cast::<Layout>().sub(1).write(layout);
+        block
+    }
+}
+
+#[inline(always)]
+fn with_label(layout: Layout) -> Option<Layout> {
+    let room = layout.align().max(size_of::<Layout>());
+    Layout::from_size_align(layout.size() + room, room).ok()
+}
+
 /// The system's allocator, behind spare small blocks and before a reserve.
 struct Heap;
 
 #[global_allocator]
 static HEAP: Heap = Heap;
 
-// SAFETY: every block is a slot or comes from the system, with the layout that `size_class` gives, and is in one place
-// at a time.
+// SAFETY: every block is a slot or is labelled with the layout that `size_class` gives, and is in one place at a time.
 unsafe impl GlobalAlloc for Heap {
     #[inline(never)]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
@@ -89,32 +110,37 @@ unsafe impl GlobalAlloc for Heap {
                 // SAFETY: a spare block holds the address of the next.
                 first.replace(unsafe { *first.get().cast() })
             }
-            // SAFETY: the caller's, and the reserve came from the system.
+            // SAFETY: the reserve came from the system.
             _ => unsafe {
-                let block = System.alloc(layout);
+                let block = labelled(layout);
                 if !block.is_null() || MAY_FAIL.get() || RESERVE_BLOCK.get().is_null() {
                     return block;
                 }
                 System.dealloc(RESERVE_BLOCK.replace(null_mut()), RESERVE);
-                System.alloc(layout)
+                labelled(layout)
             },
         })
     }
 
+    /// This goes by the label, so that no drop has code to work the layout out, which shrinks the download.
     #[inline(never)]
-    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+    unsafe fn dealloc(&self, block: *mut u8, _: Layout) {
         if apart::give_back(block) {
             return;
         }
-        let (class, layout) = size_class(layout);
+        // SAFETY: it is no slot.
+        let (class, layout) = size_class(unsafe { *block.cast::<Layout>().sub(1) });
         SPARES.with(|spares| match class.map(|class| &spares[class]) {
             Some(Spares { first, count }) if count.get() < MOST_SPARES => {
                 count.set(count.get() + 1);
                 // SAFETY: the block is free, and large and aligned enough for an address.
                 unsafe { *block.cast() = first.replace(block) }
             }
-            // SAFETY: the block came from the system, with this layout.
-            _ => unsafe { System.dealloc(block, layout) },
+            // SAFETY: the block and its label came from the system, with this layout.
+            _ => unsafe {
+                let whole = with_label(layout).unwrap_unchecked();
+                System.dealloc(block.sub(whole.align()), whole);
+            },
         });
     }
 }
