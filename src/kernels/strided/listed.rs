@@ -2,6 +2,7 @@
 
 use super::Extent;
 use super::run::{Blocks, Run};
+use super::stacks::SMALL_MATRIX;
 use crate::dtype::with_width;
 use crate::simd::{covering_starts, written_out};
 
@@ -15,6 +16,8 @@ const ROUND: usize = 8;
 const SMALL_STACK: usize = 256;
 /// Rows of this many elements are worth a loop.
 const LONG_ROW: usize = 16;
+/// So are this many small matrices.
+const LONG_STACK: usize = 48;
 
 /// Whether the last three `extents` have a loop that is quicker than a list.
 #[inline(always)]
@@ -26,7 +29,8 @@ fn have_own_loop(size: usize, extents: &[Extent]) -> bool {
     let has_vectors = is_transposed && (row_bytes >= 16 || is_dense && fills_vectors);
     let are_runs = cols.source.unsigned_abs() <= size;
     let is_small = extents.len() > 3 && stack.len * rows.len * cols.len < SMALL_STACK;
-    cols.len >= LONG_ROW || (are_runs || has_vectors) && !is_small
+    let has_batches = rows.len * cols.len <= SMALL_MATRIX && stack.len >= LONG_STACK;
+    cols.len >= LONG_ROW || has_batches || (are_runs || has_vectors) && !is_small
 }
 
 /// Does the copy, if that is the quickest way.

@@ -20,16 +20,19 @@ impl Run<'_> {
 }
 
 /// A block of a copy: `rows` are adjacent in the source, and `cols` in the target.
-pub(super) struct Tables<'a> {
-    rows: Run<'a>,
-    cols: Run<'a>,
+pub(super) struct Tables {
+    rows: usize,
+    cols: usize,
+    /// The offsets of the rows in the target, and of the columns in the source.
+    down: [isize; MOST],
+    across: [isize; MOST],
     /// How many squares of 32-bit elements go together. Where the source's lines crowd the cache, they have to be
     /// used at once.
     abreast: usize,
 }
 
 #[allow(unsafe_op_in_unsafe_fn)]
-impl Tables<'_> {
+impl Tables {
     /// Does the copy, if joining axes makes a better rectangle than the last two `extents` do.
     ///
     /// # Safety
@@ -41,8 +44,9 @@ impl Tables<'_> {
         if [rows.source, cols.target] != [size as isize; 2] || shorter >= LONG_ENOUGH.max(16 / size) {
             return false;
         }
-        let (mut blocks, [down, across]) = (Blocks::new(size, extents), &mut [[0; MOST]; 2]);
-        let (mut rows, mut cols) = (Run { len: 1, offsets: down }, Run { len: 1, offsets: across });
+        let mut tables = Self { rows: 1, cols: 1, down: [0; MOST], across: [0; MOST], abreast: 1 };
+        let [mut rows, mut cols] = [&mut tables.down, &mut tables.across].map(|offsets| Run { len: 1, offsets });
+        let mut blocks = Blocks::new(size, extents);
         // Where both runs could take an axis, the shorter has it.
         loop {
             let rows_first = rows.len < cols.len;
@@ -54,9 +58,9 @@ impl Tables<'_> {
         if rows.len.min(cols.len) < (shorter + 1).max(16 / size) {
             return false;
         }
-        let mut tables = Tables { rows, cols, abreast: 1 };
-        if size == 4 && tables.cols.crowd() >= 2 * CACHE_WAYS {
-            tables.abreast = if tables.rows.crowd() >= CACHE_WAYS { 2 } else { 4 };
+        (tables.rows, tables.cols) = (rows.len, cols.len);
+        if size == 4 && cols.crowd() >= 2 * CACHE_WAYS {
+            tables.abreast = if rows.crowd() >= CACHE_WAYS { 2 } else { 4 };
         }
         blocks.visit(0, target, source, &|target, source| match tables.abreast {
             1 => by_size!(size, tables.singly(target, source)),
@@ -73,17 +77,17 @@ impl Tables<'_> {
     /// Transposes one block, with at most `ABREAST` squares together.
     #[inline(never)]
     unsafe fn block<V: Vector, const LANES: usize, const ABREAST: usize>(&self, target: *mut u8, source: *const u8) {
-        let (size, last_row, last_col) = (size_of::<V::Lane>(), self.rows.len - LANES, self.cols.len - LANES);
+        let (size, last_row, last_col) = (size_of::<V::Lane>(), self.rows - LANES, self.cols - LANES);
         let band = self.abreast.clamp(1, ABREAST) * LANES;
-        for first in (0..self.rows.len).step_by(band) {
-            let (mut col, height) = (0, band.min(self.rows.len - first));
+        for first in (0..self.rows).step_by(band) {
+            let (mut col, height) = (0, band.min(self.rows - first));
             loop {
-                let (target, across) = (target.add(col * size), self.cols.offsets.as_ptr().add(col));
+                let (target, across) = (target.add(col * size), self.across.as_ptr().add(col));
                 let sources: [isize; LANES] = unrolled(|n| *across.add(n));
                 written_out!(for place in ..ABREAST => {
                     if place == 0 || place * LANES < height {
                         let row = last_row.min(first + place * LANES);
-                        let (source, down) = (source.add(row * size), self.rows.offsets.as_ptr().add(row));
+                        let (source, down) = (source.add(row * size), self.down.as_ptr().add(row));
                         let vectors = transpose::<V, LANES>(unrolled(
                             #[inline(always)]
                             |n| V::read(source.offset(sources[n])),
