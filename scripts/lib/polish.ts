@@ -1,4 +1,4 @@
-/** Moves values from local to local, for as long as that makes the short phrases of the code around them more common. */
+/** Moves values from local to local and swaps operands, where that makes the code's short phrases more common. */
 
 import type { Instruction, Range } from './ranges.ts';
 

@@ -39,6 +39,21 @@ test('a long chain over long runs has the bits of the separate calls, also in pl
   }
 });
 
+test('quick steps on floats keep their bits in registers, whether an operand is whole, a row or repeated', () => {
+  const chain = (x, y) => {
+    const centred = y.subtract(x.subtract(y).multiply(y).add(y).divide(y).add(y));
+    return centred.maximum(y).multiply(y).add(y).minimum(y).subtract(x).abs().square().subtract(y).relu();
+  };
+  for (const dtype of ['float32', 'float64']) {
+    for (const shape of [[150, 301], [301], [150, 1], []]) {
+      nd.scope(() => {
+        const inputs = [waves([150, 301], dtype).subtract(25), waves(shape, dtype).multiply(-1.7).add(40.1)];
+        alike(nd.fuse(chain)(...inputs), chain(...inputs));
+      });
+    }
+  }
+});
+
 test('a product and a sum in one pass are each rounded, also where the product is used again', () => {
   for (const chain of [(a, b) => b.add(a.multiply(b)), (a, b) => ((p) => p.add(p).subtract(p))(a.multiply(b))]) {
     const inputs = [waves([1001, 3], 'float32'), waves([3], 'float32').add(0.3)];

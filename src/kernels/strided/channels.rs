@@ -60,6 +60,9 @@ impl Rectangle {
     #[inline(never)]
     fn pixels_in_squares(&self, size: usize, apart: isize) -> usize {
         let (lanes, pixel) = (16 / size, apart.unsigned_abs());
+        if self.cols.len < lanes {
+            return 0;
+        }
         let together = lanes / side_of_square(size, pixel);
         let reach = 16 - (together - 1) * pixel - self.rows.len * size;
         let pixels = self.cols.len.saturating_sub(reach.div_ceil(pixel));

@@ -45,7 +45,7 @@ impl<'a> Blocks<'a> {
     /// Calls `block` with the target and the source of each, along the extents from `axis` on. Some may overlap.
     #[inline(never)]
     pub(super) fn visit(&self, axis: usize, target: *mut u8, source: *const u8, block: &dyn Fn(*mut u8, *const u8)) {
-        let is_cut = |&axis: &usize| self.spans[axis] < self.extents[axis].len;
+        let is_cut = |&axis: &usize| self.spans[axis] != self.extents[axis].len;
         let Some(axis) = (axis..self.extents.len()).find(is_cut) else { return block(target, source) };
         let (outer, is_last) = (self.extents[axis], !(axis + 1..self.extents.len()).any(|inner| is_cut(&inner)));
         for start in covering_starts(outer.len, self.spans[axis]) {
