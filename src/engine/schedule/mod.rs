@@ -77,6 +77,7 @@ pub(super) struct Schedule {
     slots: SmallVec<[Slot; 4]>,
     /// The staging bytes for each element of a tile.
     staging: usize,
+    /// The values after which the periodic slots repeat, or 0 if there are none.
     period: usize,
 }
 
@@ -249,6 +250,7 @@ impl Schedule {
         }
         let periodic: usize = self.slots.iter().filter(|slot| slot.is_periodic).map(|slot| slot.itemsize).sum();
         let grain = if chains::link(&mut self.slots) { CHAIN_GRAIN } else { CHUNK };
+        let repeating = repeating.filter(|_| periodic > 0);
         self.period = repeating.map_or(0, |(_, len)| (grain * len) >> len.trailing_zeros().min(grain.ilog2()));
         self.period *= LEAST_PERIOD.div_ceil(self.period.max(1));
         let is_short = stored && self.period <= 4 * LEAST_PERIOD;

@@ -33,7 +33,7 @@ impl<'a> Steps<'a> {
         let (&Self { schedule, rows, cols, chained_cols, .. }, arity) = (&*self, operands.len());
         let (slots, is_chained) = (&schedule.slots[..], chained_cols > 0 && (slot.feeds || !self.chain.is_empty()));
         let is_in_periods = match is_chained {
-            true => slots.iter().any(|slot| slot.is_periodic),
+            true => schedule.period > 0,
             false => operands.iter().any(|&operand| slots[operand].is_periodic),
         };
         // Where a short operand is read again and again, the tile's one row is cut into a row for each period.

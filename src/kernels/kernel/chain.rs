@@ -28,7 +28,7 @@ macro_rules! operations {
         pairs { $($pair:ident($early:ident, $late:ident) = $of_three:expr;)+ }
         alone { $($unary:ident$(($constant:expr))? = $of_one:expr;)+ }
     ) => {
-        #[derive(Clone, Copy, PartialEq, Eq)]
+        #[derive(Clone, Copy)]
         pub(crate) enum Operation {
             $($binary, $repeated,)+
             $($pair,)+
