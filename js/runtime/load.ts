@@ -1,7 +1,7 @@
 /** From a URL or bytes to a running instance. */
 
-import * as threaded from '#threaded';
-import * as unshared from '#unshared';
+import { glue as threaded } from '#threaded';
+import { glue as unshared } from '#unshared';
 import { NdError } from '../errors.js';
 import { defaultWasm } from './assets.js';
 import { builtin, isServer, messageOf } from './host.js';
@@ -101,7 +101,8 @@ export class Loader {
         this.#source instanceof URL ? builtin('node:fs')?.readFileSync(this.#source) : this.#source;
       const module = source instanceof WebAssembly.Module ? source : new WebAssembly.Module(source as BufferSource);
       const { glue, heap } = this.#match(module);
-      return { ...heap, module, exports: glue.initSync({ module, memory: heap.memory }) as Core['exports'] };
+      const instance = new WebAssembly.Instance(module, glue.imports(heap.memory));
+      return { ...heap, module, exports: glue.start(instance, module) };
     } catch (cause) {
       throw this.#failure(cause);
     }
@@ -112,15 +113,15 @@ export class Loader {
       const source = this.#source instanceof URL ? await download(this.#source) : this.#source;
       const module = source instanceof WebAssembly.Module ? source : await WebAssembly.compile(source as BufferSource);
       const { glue, heap } = this.#match(module);
-      const exports = (await glue.default({ module_or_path: module, memory: heap.memory })) as Core['exports'];
-      return { ...heap, module, exports };
+      const instance = await WebAssembly.instantiate(module, glue.imports(heap.memory));
+      return { ...heap, module, exports: glue.start(instance, module) };
     } catch (cause) {
       throw this.#failure(cause);
     }
   }
 
   /** The glue and the memory that suit `module`, which may be either build. */
-  #match(module: WebAssembly.Module): { glue: typeof threaded | typeof unshared; heap: Heap } {
+  #match(module: WebAssembly.Module): { glue: typeof threaded; heap: Heap } {
     const names = WebAssembly.Module.exports(module).map(({ name }) => name);
     if (!names.includes('pool_threads')) throw new Error("it is not ndlane's module");
     const shared = names.includes('initThreadPool');

@@ -1,13 +1,13 @@
 /** The program of a pool thread: it instantiates the module on the shared memory, and stays in rayon's loop. */
 
-import { initSync } from '#threaded';
+import { glue, type InitOutput } from '#threaded';
 import { builtin, messageOf } from './host.js';
 import type { Answer, Invitation } from './spawn.js';
 
 function serve({ module, memory, stackBytes, receiver, arrivals }: Invitation, answer: (answer: Answer) => void): void {
-  let exports: ReturnType<typeof initSync>;
+  let exports: InitOutput;
   try {
-    exports = initSync({ module, memory, thread_stack_size: stackBytes });
+    exports = glue.start(new WebAssembly.Instance(module, glue.imports(memory)), module, stackBytes);
   } catch (error) {
     answer(messageOf(error));
     return;

@@ -1,12 +1,13 @@
 /** Compiles the crate into `build/<variant>/`: a wasm module, and wasm-bindgen's glue for it. */
 
 import { createHash } from 'node:crypto';
-import { appendFileSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { withConstantsAsGlobals } from './constants.ts';
+import { exportSteps, renameImports, withoutHashes } from './glue.ts';
 import { withMatchingLocals } from './locals.ts';
 import { withRankedNames } from './order.ts';
-import { inRoot, run, runPackage, ScriptError } from './shell.ts';
+import { inRoot, run, runPackage } from './shell.ts';
 import { bindgenPath, rustPath, targetFolder, WASM_TARGET } from './toolchain.ts';
 import { uniform } from './uniform.ts';
 import { withoutUnusedParts } from './unused.ts';
@@ -99,14 +100,6 @@ async function compile(variant: Variant, profile: string): Promise<string> {
   return join(target, WASM_TARGET, profile, 'ndlane.wasm');
 }
 
-/** Has the glue tell the least size of the module's memory, which no JS API reveals. */
-function exportInitialPages(folder: string): void {
-  const pages = /new WebAssembly\.Memory\(\{\s*initial:\s*(\d+)/.exec(readFileSync(join(folder, 'ndlane.js'), 'utf8'));
-  if (!pages) throw new ScriptError("wasm-bindgen's glue does not give the size of the memory");
-  appendFileSync(join(folder, 'ndlane.js'), `\nexport const initialPages = ${pages[1]};\n`);
-  appendFileSync(join(folder, 'ndlane.d.ts'), '\nexport const initialPages: number;\n');
-}
-
 /** wasm-opt's -O levels make the gzipped file larger. */
 async function shrink(file: string, keepsNames: boolean): Promise<void> {
   const features = WASM_FEATURES.map((name) => `--enable-${name}`);
@@ -143,7 +136,8 @@ async function shrink(file: string, keepsNames: boolean): Promise<void> {
     '--remove-unused-module-elements',
     '--debuginfo',
   );
-  await rewrite((text) => withWaitsApart(withConstantsAsGlobals(uniform(withoutUnusedParts(text)))), '--debuginfo');
+  const changes = [withoutHashes, withoutUnusedParts, uniform, withConstantsAsGlobals, withWaitsApart];
+  await rewrite((text) => changes.reduce((changed, change) => change(changed), text), '--debuginfo');
   await wasmOpt(
     ...tidying,
     '--dce',
@@ -161,7 +155,7 @@ export async function buildWasm(variant: Variant, { quick = false, names = false
   const compiled = await compile(variant, quick ? 'quick' : 'release');
   const folder = inRoot('build', variant);
   const stampFile = join(folder, 'stamp');
-  const steps = 'wasm constants fields likeness locals order polish ranges uniform unused waits'.split(' ');
+  const steps = 'wasm constants fields glue likeness locals order polish ranges uniform unused waits'.split(' ');
   const recipe = Buffer.concat(steps.map((step) => readFileSync(new URL(`${step}.ts`, import.meta.url))));
   const stamp = createHash('sha256').update(readFileSync(compiled)).update(recipe).update(`${names}`).digest('hex');
   if (existsSync(stampFile) && readFileSync(stampFile, 'utf8') === stamp) return;
@@ -169,7 +163,10 @@ export async function buildWasm(variant: Variant, { quick = false, names = false
   rmSync(folder, { recursive: true, force: true });
   const bindgen = ['--target=web', '--omit-default-module-path', '--remove-producers-section', `--out-dir=${folder}`];
   await run('wasm-bindgen', [compiled, ...bindgen], { env: { PATH: await bindgenPath() } });
-  exportInitialPages(folder);
-  if (!quick) await shrink(builtWasm(variant), names);
+  exportSteps(folder);
+  if (!quick) {
+    await shrink(builtWasm(variant), names);
+    renameImports(folder);
+  }
   writeFileSync(stampFile, stamp);
 }
