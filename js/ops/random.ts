@@ -99,6 +99,15 @@ function wordsOf(part: unknown): number[] {
   });
 }
 
+/** A seed from the host. To fetch it from Rust would add to the download. */
+function entropy(): Uint32Array {
+  try {
+    return crypto.getRandomValues(new Uint32Array(4));
+  } catch {
+    throw fault('argument', 'this host has no entropy: give a seed');
+  }
+}
+
 function generatorOf(seeded: State): Generator {
   let state = seeded;
 
@@ -150,8 +159,7 @@ export const random: {
   readonly defaultRng: (seed?: Seed | null) => Generator;
 } = Object.freeze({
   defaultRng: operation<(seed?: Seed | null) => Generator>('defaultRng', (seed) => {
-    if (isAbsent(seed)) return generatorOf(remoteDefaultRng.call());
-    const words = Array.from(Array.isArray(seed) ? seed : [seed], wordsOf).flat();
+    const words = isAbsent(seed) ? entropy() : Array.from(Array.isArray(seed) ? seed : [seed], wordsOf).flat();
     return generatorOf(remoteDefaultRng.call(operand(Uint32Array.from(words))));
   }),
 });

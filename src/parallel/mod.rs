@@ -279,10 +279,21 @@ pub(crate) fn for_each_store(tasks: usize, threads: usize, work: impl Fn(usize) 
     for_each_in_slot(tasks, threads, Theft::Wasteful, &move |_, task| work(task));
 }
 
-/// Runs `work(slot, task)` for each of `0..tasks`. It is not generic, so that the loop exists once.
+/// A function of a slot and a task. Each `dyn Fn` would add two more ways to call it to the download.
+trait Work: Sync {
+    fn run(&self, slot: usize, task: usize);
+}
+
+impl<F: Fn(usize, usize) + Sync> Work for F {
+    fn run(&self, slot: usize, task: usize) {
+        self(slot, task);
+    }
+}
+
+/// Runs `work` for each of `0..tasks`. It is not generic, so that the loop exists once.
 #[inline(never)]
-fn for_each_in_slot(tasks: usize, threads: usize, theft: Theft, work: &(dyn Fn(usize, usize) + Sync)) {
-    share(tasks, threads, theft, &move |slot, claims| claims.for_each(|task| work(slot, task)));
+fn for_each_in_slot(tasks: usize, threads: usize, theft: Theft, work: &dyn Work) {
+    share(tasks, threads, theft, &move |slot, claims| claims.for_each(|task| work.run(slot, task)));
 }
 
 /// Runs `work(scratch, task)` for each of `0..tasks`, on one thread for each element of `scratch`.
@@ -302,7 +313,7 @@ pub(crate) fn for_each_minding<S: Send>(
     let threads = scratch.len();
     let scratch = Disjoint::new(scratch);
     // SAFETY: no two threads have the same slot.
-    for_each_in_slot(tasks, threads, theft, &move |slot, task| {
+    for_each_in_slot(tasks, threads, theft, &move |slot: usize, task| {
         work(unsafe { &mut scratch.part(slot..slot + 1)[0] }, task)
     });
 }

@@ -36,10 +36,7 @@ fn draw(mut generator: Generator, body: impl FnOnce(&mut Generator) -> Result<ND
 }
 
 calls! {
-    "defaultRng" => |seed: Option<NDArray>| {
-        let generator = seed.map_or_else(Generator::from_entropy, |words| Ok(Generator::from_words(words.elements())));
-        generator.map(|generator| state_of(&generator))
-    };
+    "defaultRng" => |seed: NDArray| Ok(state_of(&Generator::from_words(seed.elements())));
     "random" => |generator: Generator, shape: Shape, dtype: Option<DType>| {
         draw(generator, |generator| generator.random(&shape, dtype.unwrap_or(DType::Float64)))
     };
