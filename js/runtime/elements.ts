@@ -25,10 +25,11 @@ export function locate(array: Descriptor, count: number, most: number, i: unknow
   const columns = next.extent;
   const down = plain(i, rows);
   const across = plain(count === 1 ? 0 : j, columns);
-  // What an inner loop changes comes last.
+  const last = ((-(array.rank ^ count) | (most - count) | (rows - 1 - down)) >> 31) | (columns - 1);
+  // What an inner loop changes comes last. The sum overflows just where `last - across` is negative, and is quicker.
   return (
     ((array.cell.block << array.view.shift) + array.offset + imul(down, axis.stride) + imul(across, next.stride)) |
-    (((((-(array.rank ^ count) | (most - count) | (rows - 1 - down)) >> 31) | (columns - 1)) - across) >> 31)
+    (((last ^ 0x7fffffff) + across) >> 31)
   );
 }
 
