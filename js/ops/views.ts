@@ -5,6 +5,7 @@ import { install, method, operation } from '../core/operation.js';
 import { readAxisOptions, readOptions } from '../core/options.js';
 import type { DType } from '../dtypes.js';
 import type { NDArray } from '../ndarray.js';
+import { sliceByText } from '../runtime/known-slices.js';
 import { plainReshape, plainSlice, plainTranspose } from '../runtime/plain-views.js';
 import { Remote } from '../runtime/remote.js';
 import type { Derives, Method } from '../signatures.js';
@@ -29,6 +30,7 @@ const remoteSlice = new Remote('slice');
 
 const anySlice: (a: unknown, specs: unknown[]) => unknown = operation('slice', (a, given) => {
   const specs = given as unknown[];
+  if (specs.length === 1 && typeof specs[0] === 'string') return sliceByText(operand(a), specs[0], remoteSlice);
   // An `undefined` is more likely a slip than a wish for a new axis.
   return remoteSlice.call(
     operand(a),

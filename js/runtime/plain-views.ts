@@ -12,7 +12,7 @@ const { imul } = Math;
 const MOST_AXES = 8;
 
 /** The view of `base` with a layout that lies within its own. `Layout::new` has the rules for the flags. */
-function viewOf(base: Descriptor, axes: Axis, offset: number): NDArray | undefined {
+export function viewOf(base: Descriptor, axes: Axis, offset: number): NDArray | undefined {
   // This comes last, as a getter among the arguments may have disposed the array.
   if (base.cell.address === 0) return undefined;
   let rank = 0;

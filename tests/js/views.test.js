@@ -65,6 +65,38 @@ test('slices, transposes and reshapes by plain numbers are those that Rust makes
   assert.ok(views > 1500, `${views} views`);
 });
 
+// Several strings always go to Rust.
+test('a slice whose text has been seen before is the one that Rust makes', () => {
+  const generator = nd.random.defaultRng(11);
+  const pick = (choices) => choices[Number(generator.integers(0, choices.length))];
+  const parts = [':', '::-1', '1:', ':-1:2', '2:1', '0', '-1', '3', 'None'];
+  const count = (dtype) => nd.arange(72, { dtype });
+  for (let round = 0; round < 300; round++) {
+    nd.scope(() => {
+      const specs = Array.from({ length: pick([1, 2, 2, 3]) }, () => pick(parts));
+      specs.splice(pick([0, specs.length]), 0, '...');
+      const shape = Array.from({ length: pick([0, 1, 2, 2, 3]) }, () => pick([1, 2, 3]));
+      const size = shape.reduce((a, b) => a * b, 1);
+      const from = (start, dtype) =>
+        count(dtype)
+          .slice([start, start + size])
+          .reshape(shape);
+      const [a, later] = [from(0, 'float32'), from(30, 'int16')];
+      const gone = from(1, 'float32');
+      gone.dispose();
+      const inF = a.copy({ order: 'F' });
+      const alike = [a, a, later, a.broadcastTo(shape), gone, inF, inF, inF.asStrided({ strides: a.strides })];
+      for (const array of [...alike, a.flip(), later.flip(), a, a.expandDims(-1), a, a.T, a.ravel()]) {
+        assert.deepEqual(
+          outcome(() => array.slice(specs.join())),
+          outcome(() => array.slice(...specs)),
+          JSON.stringify([specs, array.shape, array.strides]),
+        );
+      }
+    });
+  }
+});
+
 test('ews and contiguity follow from the places of the elements', () => {
   const generator = nd.random.defaultRng(8);
   const pick = (choices) => choices[Number(generator.integers(0, choices.length))];
