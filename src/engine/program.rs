@@ -7,12 +7,18 @@ use smallvec::SmallVec;
 use crate::array::NDArray;
 use crate::dtype::{DType, Scalar};
 use crate::kernels::cast::{self, Cast};
-use crate::kernels::elementwise::{Kernels, arithmetic, logic};
+use crate::kernels::elementwise::{Kernels, arithmetic, float, logic};
 use crate::kernels::kernel::{Kernel, MAX_ARITY};
 
 /// Functions that change only the sign, and how each does that to the bits of a half.
 const SIGN_CHANGES: [(Kernels, Kernels, u64); 2] =
     [(arithmetic::absolute, logic::bitwise_and, 0x7fff), (arithmetic::negative, logic::bitwise_xor, 0x8000)];
+
+/// Whether to multiply by the reciprocal, which takes less than half as long, gives the bits that dividing does.
+fn has_exact_reciprocal(divisor: f64) -> bool {
+    let is_power_of_two = divisor.to_bits() << 12 == 0;
+    is_power_of_two && (1e-37..1e37).contains(&divisor.abs())
+}
 
 /// A node of a program, read as `dtype`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,6 +82,14 @@ impl Program {
                         return self.step(arithmetic::multiply_add(dtype), &[a, b, term], dtype);
                     }
                 }
+            }
+            [x, y]
+                if is(float::divide)
+                    && let Some(Scalar::Float(divisor)) = self.as_constant(y)
+                    && has_exact_reciprocal(divisor) =>
+            {
+                let reciprocal = self.constant(1.0 / divisor, dtype);
+                return self.apply(arithmetic::multiply, &[x, reciprocal], dtype);
             }
             [x, y] if x == y && is(arithmetic::multiply) => return self.apply(arithmetic::square, &[x], dtype),
             [x] if is(arithmetic::square) => {
