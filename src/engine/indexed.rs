@@ -18,8 +18,9 @@ const LEAST_SCATTERED_RUN: usize = 16 * 1024;
 /// With fewer positions, the short rows that two threads write lie so close that they take each other's cache lines.
 const MANY_POSITIONS: usize = 4096;
 const TASKS_PER_THREAD: usize = 8;
-/// The most elements in a row that cost less than starting it does.
+/// The most elements in a row that cost less than starting it does, to read and to write.
 const SHORT_ROW: usize = 4;
+const SHORT_WRITTEN_ROW: usize = 5;
 /// Fewer rows than this cost less than starting a rectangle does, if they are short runs.
 const FEW_ROWS: usize = 24;
 const BLOCK_ROWS: usize = 256;
@@ -70,6 +71,16 @@ pub(crate) unsafe fn transfer(how: Transfer, indexed: &Indexed<'_>, values: &NDA
     assert!(indexed.starts.dtype() == values.dtype() && indexed.positions.dtype() == DType::Int32);
     let mut axes = plan::axes_of(values.shape(), 0..values.ndim(), &operands);
     plan::merge(&mut axes);
+    let (mut kernel, mut itemsize) = (indexed::kernel(how, values.dtype()), values.itemsize());
+    let stride = indexed.stride.wrapping_mul(itemsize as isize);
+    // A run that has one position, as a pixel has, may load as one wider element.
+    if let (Transfer::Load, Some(run)) = (how, axes.last())
+        && run.strides[..] == [itemsize as isize, 0, itemsize as isize]
+        && let Some(wider) = indexed::loader(run.len * itemsize)
+    {
+        (kernel, itemsize) = (wider, run.len * itemsize);
+        axes.pop();
+    }
     let rank = axes.len().max(2);
     let mut walk =
         Walk { first: Cursor(operands.map(NDArray::origin)), steps: [Step { len: 1, ..Step::default() }; _] };
@@ -77,9 +88,9 @@ pub(crate) unsafe fn transfer(how: Transfer, indexed: &Indexed<'_>, values: &NDA
         *step = Step { len: axis.len, strides: std::array::from_fn(|side| axis.strides[side]) };
     }
 
-    let (itemsize, cols) = (values.itemsize(), walk.steps[rank - 1]);
+    let cols = walk.steps[rank - 1];
     let moves_rows = cols.strides[1] == 0;
-    let lookups = if moves_rows { values.size() / cols.len } else { values.size() };
+    let lookups = plan::count(&axes) / if moves_rows { cols.len } else { 1 };
     let threads = parallel::threads_for(2 * values.nbytes() + lookups as u64 * LOOKUP_WORK);
     // Writes to one element have to stay on one thread, so they are cut only along an axis that moves in the array.
     let can_share_rows = how != Transfer::Load && moves_rows && indexed.extent >= TASKS_PER_THREAD * threads;
@@ -97,8 +108,7 @@ pub(crate) unsafe fn transfer(how: Transfer, indexed: &Indexed<'_>, values: &NDA
     let shares = if parts == 1 && moves_rows && is_wide { threads } else { 1 };
     let busy = if shares > 1 { indexed.busy_positions() } else { 0..0 };
 
-    let kernel = indexed::kernel(how, values.dtype());
-    let (walk, extent, stride) = (&walk, indexed.extent, indexed.stride.wrapping_mul(itemsize as isize));
+    let (walk, extent) = (&walk, indexed.extent);
     parallel::for_each(parts * shares, threads, |task| {
         let part_start = |part: usize| parallel::part_start(part, walk.steps[axis].len, parts);
         let share_start = |share: usize| match share {
@@ -115,8 +125,12 @@ pub(crate) unsafe fn transfer(how: Transfer, indexed: &Indexed<'_>, values: &NDA
         let (rows, cols) = (steps[rank - 2], steps[rank - 1]);
         // SAFETY: the caller's, and tasks write different elements.
         let run = |first, rows, cols| unsafe { kernel(&Rectangle { first, rows, cols, stride, owned: owned.clone() }) };
+        let by_columns = |first, rows| in_blocks(first, rows, &|first, block| run(first, cols, block));
         if how != Transfer::Load {
-            return visit(first, &steps[..rank - 2], &|first| run(first, rows, cols));
+            // Columns that never meet in the array may go one after another.
+            let are_few = cols.len <= SHORT_WRITTEN_ROW && cols.strides[0] != 0 && rows.len >= FEW_ROWS && shares == 1;
+            let write = |first| if are_few { by_columns(first, rows) } else { run(first, rows, cols) };
+            return visit(first, &steps[..rank - 2], &write);
         }
         // Reads have no order, so a short loop changes places with the one around it.
         let load = |first: Cursor, rows: Step| {
@@ -129,7 +143,7 @@ pub(crate) unsafe fn transfer(how: Transfer, indexed: &Indexed<'_>, values: &NDA
             {
                 return run(first, rows, cols);
             }
-            in_blocks(first, rows, &|first, block| run(first, cols, block));
+            by_columns(first, rows);
         };
         match &steps[..rank - 2] {
             [outer @ .., batch] if rows.len < FEW_ROWS.min(batch.len) && cols.len * itemsize < SHORT_RUN => {

@@ -71,9 +71,22 @@ pub(crate) struct Rectangle {
     pub(crate) owned: Option<Range<u32>>,
 }
 
+/// What loads elements of so many `bytes`. Beside those of the dtypes, it has the usual pixels and points.
+pub(crate) fn loader(bytes: usize) -> Option<unsafe fn(&Rectangle)> {
+    macro_rules! of_sizes {
+        ($($size:literal)+) => {
+            match bytes {
+                $($size => Some(Rectangle::load::<[u8; $size]>),)+
+                _ => None,
+            }
+        };
+    }
+    of_sizes!(1 2 3 4 6 8 12 16 24)
+}
+
 pub(crate) fn kernel(how: Transfer, dtype: DType) -> unsafe fn(&Rectangle) {
     match (how, dtype) {
-        (Transfer::Load, _) => with_width!(dtype.itemsize(), T => Rectangle::load::<T>),
+        (Transfer::Load, _) => loader(dtype.itemsize()).unwrap(),
         (Transfer::Store, _) => with_width!(dtype.itemsize(), T => Rectangle::store::<T>),
         (_, DType::Bool) => Rectangle::add_each::<Truth>,
         (_, DType::Float16) => Rectangle::add_each::<f16>,
@@ -184,13 +197,6 @@ impl Rectangle {
 
     #[inline(never)]
     unsafe fn load_short_runs(&self, bytes: usize) {
-        let (Cursor([lane, places, values]), len) = (self.first, self.rows.len);
-        let are_elements = matches!(bytes, 2 | 4 | 8) && (lane.addr() | values.addr()) & (bytes - 1) == 0;
-        if are_elements && (self.rows.strides, self.stride) == ([0, 4, bytes as isize], bytes as isize) {
-            // Such a run, as a pixel is, moves as one wider element.
-            let places = slice::from_raw_parts(places.cast(), len);
-            return with_width!(bytes, T => gather::<T>(lane.cast(), places, slice::from_raw_parts_mut(values.cast(), len)));
-        }
         match 1 << bytes.ilog2() {
             32 => self.load_in_two::<[u8x16; 2]>(bytes),
             16 => self.load_in_two::<u8x16>(bytes),

@@ -115,7 +115,7 @@ fn a_target_may_be_its_own_indices_and_values() -> Result<()> {
 fn large_writes_apply_in_order_however_threads_share_them() -> Result<()> {
     // Short rows, long rows, and rows under an outer axis are each shared out in their own way.
     for [outer, count, extent, inner] in
-        [[1, 3000, 7, 20], [1, 60, 7, 1030], [1, 200, 67, 1030], [1, 30, 19, 17_000], [9, 3000, 7, 1]]
+        [[1, 3000, 7, 20], [1, 60, 7, 1030], [1, 200, 67, 1030], [1, 30, 19, 17_000], [9, 3000, 7, 1], [2, 700, 7, 3]]
     {
         let picks: Vec<i32> = (0..count).map(|index| (index * index % extent) as i32).collect();
         let values: Vec<f32> = (0..outer * count * inner).map(|index| 1.0 / (1 + index % 97) as f32).collect();
@@ -240,6 +240,47 @@ fn the_same_few_rows_are_taken_from_many_small_matrices() -> Result<()> {
             assert_elements(&stack.take(vector(&picked), Some(2))?, &[2, count, 4, cols], |place| {
                 at(&stack, &[place[0], place[1], picked[place[2] as usize] as isize, place[3]])
             });
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn pixels_and_points_are_taken_whole_from_rows_of_any_length() -> Result<()> {
+    for (lanes, extent, count) in [(70, 4, 4), (70, 3, 2), (26, 7, 6), (2, 40, 43)] {
+        let picked: Vec<i32> = (0..count).map(|index| (index * index + 2) % extent).collect();
+        for (channels, dtype) in [2, 3, 4, 6].into_iter().flat_map(|channels| WIDTHS.map(|dtype| (channels, dtype))) {
+            let [wide, ..] = varied(&[lanes, extent as usize, channels + 1], dtype)?;
+            let cropped = sliced(&wide, ":, :, 1:");
+            for a in [cropped.copy()?, sliced(&cropped.copy()?, "::-1, ::-1"), cropped] {
+                assert_elements(&a.take(vector(&picked), Some(1))?, &[lanes, picked.len(), channels], |place| {
+                    at(&a, &[place[0], picked[place[1] as usize] as isize, place[2]])
+                });
+            }
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn the_last_write_wins_in_many_short_rows() -> Result<()> {
+    let (rows, pick) = (300, |row: isize, col: isize| (row * row + col) % 7);
+    for cols in 2..=6 {
+        let values = NDArray::arange(0, rows as i32 * cols as i32, 1, DType::Int32)?.reshape(&[-1, cols as isize])?;
+        for width in [1, cols] {
+            let picks: Vec<_> = coordinates(&[rows, width]).map(|place| pick(place[0], place[1]) as i32).collect();
+            let indices = NDArray::from_slice(&picks, &[rows, width])?;
+            // With one column in the target, all the values of a row go to it.
+            for lanes in [cols, 1].into_iter().filter(|&lanes| lanes == cols || width == cols) {
+                let target = NDArray::zeros(&[7, lanes], DType::Int32, Order::C)?;
+                target.put_along_axis(&indices, &values, Some(0))?;
+                let mut expected = vec![0; 7 * lanes];
+                for index in 0..rows * cols {
+                    expected[picks[index / cols * width + index % width] as usize * lanes + index % lanes] =
+                        index as i32;
+                }
+                assert_eq!(target.to_vec::<i32>()?, expected, "{cols} columns, {width} of indices, {lanes} lanes");
+            }
         }
     }
     Ok(())
