@@ -14,12 +14,6 @@ use crate::kernels::kernel::{Kernel, MAX_ARITY};
 const SIGN_CHANGES: [(Kernels, Kernels, u64); 2] =
     [(arithmetic::absolute, logic::bitwise_and, 0x7fff), (arithmetic::negative, logic::bitwise_xor, 0x8000)];
 
-/// Whether to multiply by the reciprocal, which takes less than half as long, gives the bits that dividing does.
-fn has_exact_reciprocal(divisor: f64) -> bool {
-    let is_power_of_two = divisor.to_bits() << 12 == 0;
-    is_power_of_two && (1e-37..1e37).contains(&divisor.abs())
-}
-
 /// A node of a program, read as `dtype`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Value {
@@ -85,10 +79,9 @@ impl Program {
             }
             [x, y]
                 if is(float::divide)
-                    && let Some(Scalar::Float(divisor)) = self.as_constant(y)
-                    && has_exact_reciprocal(divisor) =>
+                    && let Some(reciprocal) = self.as_constant(y).and_then(float::exact_reciprocal) =>
             {
-                let reciprocal = self.constant(1.0 / divisor, dtype);
+                let reciprocal = self.constant(reciprocal, dtype);
                 return self.apply(arithmetic::multiply, &[x, reciprocal], dtype);
             }
             [x, y] if x == y && is(arithmetic::multiply) => return self.apply(arithmetic::square, &[x], dtype),

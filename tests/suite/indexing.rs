@@ -267,6 +267,8 @@ fn the_last_write_wins_in_many_short_rows() -> Result<()> {
     let (rows, pick) = (300, |row: isize, col: isize| (row * row + col) % 7);
     for cols in 2..=6 {
         let values = NDArray::arange(0, rows as i32 * cols as i32, 1, DType::Int32)?.reshape(&[-1, cols as isize])?;
+        // In C order, rows that all go to one column would count as one long row.
+        let [_, values, _] = layouts(&values);
         for width in [1, cols] {
             let picks: Vec<_> = coordinates(&[rows, width]).map(|place| pick(place[0], place[1]) as i32).collect();
             let indices = NDArray::from_slice(&picks, &[rows, width])?;

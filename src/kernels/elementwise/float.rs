@@ -1,7 +1,7 @@
 //! Functions of floats. Each states its error where `math` defines it.
 
 use super::kernels;
-use crate::dtype::{DType, with_float};
+use crate::dtype::{DType, Scalar, with_float};
 use crate::kernels::kernel::Kernel;
 use crate::kernels::math::{double, single};
 use crate::simd::{Number, f32x4, f64x2};
@@ -82,4 +82,11 @@ in_both! { 2 * POLYNOMIAL_COST;
 in_both! { 4 * POLYNOMIAL_COST;
     logaddexp(a, b);
     power(a, b);
+}
+
+/// The reciprocal of `divisor`, if to multiply by it, which takes half as long, gives the bits that dividing does.
+pub(crate) fn exact_reciprocal(divisor: Scalar) -> Option<f64> {
+    let divisor = divisor.to_f64();
+    let is_power_of_two = divisor.to_bits() << 12 == 0;
+    (is_power_of_two && (1e-37..1e37).contains(&divisor.abs())).then(|| 1.0 / divisor)
 }

@@ -18,6 +18,7 @@ use crate::array::NDArray;
 use crate::dtype::{DType, Scalar};
 use crate::engine::{MAX_UNPLANNED, RunOperand, map_kernel};
 use crate::error::{Result, named};
+use crate::kernels::elementwise::float;
 use crate::kernels::kernel::MAX_ARITY;
 use crate::layout::Order;
 
@@ -87,7 +88,14 @@ impl Elementwise {
         };
         let dtype = largest.dtype();
         let is_plain = operands.len() == self.arity() && output.dtype.is_none() && largest.size() <= MAX_UNPLANNED;
-        let Some((kernel, result_dtype, swaps)) = self.rule().direct_kernel(dtype).filter(|_| is_plain) else {
+        let reciprocal = match (self, operands) {
+            (Self::Divide, [_, Operand(Form::Value(divisor, _))]) if dtype.is_float() => {
+                float::exact_reciprocal(*divisor)
+            }
+            _ => None,
+        };
+        let rule = if reciprocal.is_some() { Self::Multiply } else { self }.rule();
+        let Some((kernel, result_dtype, swaps)) = rule.direct_kernel(dtype).filter(|_| is_plain) else {
             return Ok(None);
         };
         let mut runs = [RunOperand::Array(largest); MAX_ARITY];
@@ -95,7 +103,7 @@ impl Elementwise {
             *run = match &operand.0 {
                 Form::Typed(array) if array.dtype() == dtype => RunOperand::Array(array),
                 Form::Value(value, _) if dtype.is_float() || matches!(value, Scalar::Int(_) if value.fits(dtype)) => {
-                    RunOperand::Constant(value.to_bits(dtype), dtype)
+                    RunOperand::Constant(reciprocal.map_or(*value, Scalar::Float).to_bits(dtype), dtype)
                 }
                 _ => return Ok(None),
             };

@@ -1,6 +1,6 @@
 //! The operations that choose their steps by the dtype or by a constant operand.
 
-use ndlane::{DType, NDArray, Order, Scalar};
+use ndlane::{DType, Elementwise, NDArray, Order, Output, Scalar};
 
 use super::cases::{Cases, rounded, scalars, values};
 use crate::testing::test;
@@ -70,12 +70,14 @@ fn floats_divide_by_a_constant_to_the_bits_that_an_array_of_it_gives() {
     let mut cases = Cases::new(29);
     let powers = [-1074, -1023, -149, -128, -127, -122, -1, 0, 3, 122, 127, 1023].map(|power| libm::ldexp(1.0, power));
     for (bits, dtype) in [(DType::UInt32, DType::Float32), (DType::UInt64, DType::Float64)] {
-        // Strided operands take a plan at any size.
-        let x = edges_and_noise(&mut cases, bits).view(dtype).unwrap().flip(0).unwrap();
+        let x = edges_and_noise(&mut cases, bits).view(dtype).unwrap();
         for divisor in powers.into_iter().chain([-4.0, 3.0, 6.0, 0.1, 0.0, f64::INFINITY]) {
             let each = NDArray::full(x.shape(), divisor, dtype, Order::C).unwrap();
-            let [found, wanted] = [x.divide(divisor), x.divide(&each)].map(|x| format!("{:?}", values(&x.unwrap())));
-            assert_eq!(found, wanted, "over {divisor:e} in {dtype}");
+            // To name the dtype makes it a step of a program.
+            let planned = Elementwise::Divide.apply(&[(&x).into(), divisor.into()], Output::NEW.dtype(dtype));
+            let [direct, planned, wanted] =
+                [x.divide(divisor), planned, x.divide(&each)].map(|x| format!("{:?}", values(&x.unwrap())));
+            assert_eq!([&direct, &planned], [&wanted; 2], "over {divisor:e} in {dtype}");
         }
     }
 }
