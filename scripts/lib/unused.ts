@@ -17,8 +17,12 @@ const UNUSED = [
   /::fmt::builders::PadAdapter\b/,
 ];
 
-/** This lists what a thread is to drop when it exits. wasm has no such event, so nothing reads the list. */
-const NEEDLESS = /^std\S*::sys::thread_local::destructors::list::register$/;
+const NEEDLESS = [
+  // This lists what a thread is to drop when it exits. wasm has no such event, so nothing reads the list.
+  /^std\S*::sys::thread_local::destructors::list::register$/,
+  // The pool and its builder last as long as the instance.
+  /::(wbg_rayon_PoolBuilder>|registry::Registry)>>::drop_slow$/,
+];
 
 /** A function's first line, its name, and its body. */
 const FUNCTION = /^( \(func \$"(.*?)" .*\n)(?: {2}.*\n)+/gm;
@@ -26,6 +30,6 @@ const FUNCTION = /^( \(func \$"(.*?)" .*\n)(?: {2}.*\n)+/gm;
 /** Takes and gives the text that binaryen's `wasm-dis` writes. */
 export const withoutUnusedParts = (text: string): string =>
   text.replace(FUNCTION, (whole, head: string, name: string) => {
-    if (NEEDLESS.test(name)) return `${head}  (nop)\n`;
+    if (NEEDLESS.some((pattern) => pattern.test(name))) return `${head}  (nop)\n`;
     return UNUSED.some((pattern) => pattern.test(name)) ? `${head}  (unreachable)\n` : whole;
   });
