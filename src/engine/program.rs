@@ -47,9 +47,19 @@ impl Program {
         Value { node: self.nodes.len() - 1, dtype }
     }
 
+    /// An array that comes twice is staged once, unless it has adjacent rows, which kernels may read where they lie.
     pub(crate) fn input(&mut self, array: NDArray) -> Value {
         let dtype = array.dtype();
-        self.add(Node::Input(array), dtype)
+        let is_same = |known: &NDArray| {
+            known.origin() == array.origin()
+                && known.dtype() == dtype
+                && known.layout() == array.layout()
+                && array.strides().last() != Some(&1)
+        };
+        match self.nodes.iter().position(|node| matches!(node, Node::Input(known) if is_same(known))) {
+            Some(node) => Value { node, dtype },
+            None => self.add(Node::Input(array), dtype),
+        }
     }
 
     /// `value`, cast to `dtype`, at every element.
@@ -84,7 +94,9 @@ impl Program {
                 let reciprocal = self.constant(reciprocal, dtype);
                 return self.apply(arithmetic::multiply, &[x, reciprocal], dtype);
             }
-            [x, y] if x == y && is(arithmetic::multiply) => return self.apply(arithmetic::square, &[x], dtype),
+            [x, y] if x == y && is(arithmetic::multiply) => {
+                return self.apply(arithmetic::square, &[x], dtype);
+            }
             [x] if is(arithmetic::square) => {
                 if let Some(terms) = self.operands_of(x, arithmetic::subtract) {
                     return self.step(arithmetic::squared_difference(dtype), &terms, dtype);

@@ -281,6 +281,17 @@ fn a_fused_chain_has_the_bits_of_the_separate_calls() {
 }
 
 #[test]
+fn views_that_start_together_are_one_operand_only_if_they_are_alike() {
+    let square = Cases::new(47).array(&[60, 120], DType::Int32);
+    let view = |strides: &[isize], dtype| square.as_strided(&[60, 60], strides, 0).unwrap().view(dtype).unwrap();
+    let a = view(&[120, 2], DType::Int32);
+    for b in [a.clone(), view(&[2, 120], DType::Int32), view(&[120, 2], DType::UInt32)] {
+        let wanted = a.copy().unwrap().subtract(b.copy().unwrap()).unwrap();
+        assert_eq!(values(&a.subtract(&b).unwrap()), values(&wanted), "{b:?}");
+    }
+}
+
+#[test]
 fn steps_that_run_as_one_keep_their_bits_and_their_first_result() {
     use Elementwise::{Add, Multiply, Square, Subtract};
     let mut cases = Cases::new(46);
