@@ -81,7 +81,7 @@ pub(crate) fn loader(bytes: usize) -> Option<unsafe fn(&Rectangle)> {
             }
         };
     }
-    of_sizes!(1 2 3 4 6 8 12 16 24)
+    of_sizes!(1 2 3 4 8 12 16 24)
 }
 
 pub(crate) fn kernel(how: Transfer, dtype: DType) -> unsafe fn(&Rectangle) {

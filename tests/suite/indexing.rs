@@ -263,6 +263,27 @@ fn pixels_and_points_are_taken_whole_from_rows_of_any_length() -> Result<()> {
 }
 
 #[test]
+fn few_or_most_rows_are_taken_from_a_large_array_of_any_layout() -> Result<()> {
+    for a in varied(&[3, 41, 35], DType::UInt8)? {
+        for (axis, count) in [(1, 3), (1, 50), (-2, 50), (-1, 50)] {
+            let (picked, along) =
+                ((0..count).map(|index| index * 11 % 35).collect::<Vec<_>>(), (axis + 3) as usize % 3);
+            let mut shape = a.shape().to_vec();
+            shape[along] = picked.len();
+            assert_elements(&a.take(vector(&picked), Some(axis))?, &shape, |place| {
+                let mut place = place.to_vec();
+                place[along] = picked[place[along] as usize] as isize;
+                at(&a, &place)
+            });
+        }
+        for axis in [3, -4, isize::MIN, isize::MAX] {
+            assert_eq!(a.take(vector(&[0; 50]), Some(axis)).unwrap_err().kind(), ErrorKind::Index);
+        }
+    }
+    Ok(())
+}
+
+#[test]
 fn the_last_write_wins_in_many_short_rows() -> Result<()> {
     let (rows, pick) = (300, |row: isize, col: isize| (row * row + col) % 7);
     for cols in 2..=6 {

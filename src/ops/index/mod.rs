@@ -4,6 +4,8 @@ mod mask;
 mod positions;
 mod selection;
 
+use std::ops::Range;
+
 pub use positions::IndexMode;
 pub(crate) use positions::{find_outside, whole_numbers};
 use selection::Selection;
@@ -16,6 +18,8 @@ use crate::layout::{Order, resolve_axis};
 
 /// To copy this many elements of a view that no one stride walks costs less than to find one by its flat index.
 const COPIES_PER_LOOKUP: usize = 8;
+/// The sizes of an array that may be copied before its rows are taken. A larger copy could run the heap out of room.
+const COPIED_SIZES: Range<usize> = 4096..1 << 23;
 
 impl NDArray {
     /// The sub-arrays at `indices` along `axis`, or the elements at `indices` of the flattened array.
@@ -29,9 +33,29 @@ impl NDArray {
         named("take", || {
             let indices = indices.into_array()?;
             let flattens = axis.is_none() && self.size() / COPIES_PER_LOOKUP < indices.size();
-            let array = if flattens { self.along(None)?.0 } else { self.clone() };
+            let copies = axis.is_some_and(|axis| self.repays_copy(axis, indices.size()));
+            let array = if flattens {
+                self.along(None)?.0
+            } else if copies {
+                self.copy()?
+            } else {
+                self.clone()
+            };
             Selection::across(&array, &indices, axis, mode)?.gather()
         })
+    }
+
+    /// Whether `count` places along `axis` are most of its rows, and those have gaps or run backwards.
+    ///
+    /// A copy has vectors for such rows, and `take` has none.
+    fn repays_copy(&self, axis: isize, count: usize) -> bool {
+        let rank = self.ndim();
+        let axis = if axis < 0 { axis.saturating_add_unsigned(rank) } else { axis }.cast_unsigned();
+        COPIED_SIZES.contains(&self.size())
+            && axis < rank - 1
+            && self.shape()[axis] / 2 < count
+            && self.shape()[rank - 1] > 1
+            && !(0..=1).contains(&self.strides()[rank - 1])
     }
 
     /// From each lane along `axis`, the elements at that lane's `indices`, which have as many axes as the array.
