@@ -117,6 +117,27 @@ impl<'a, T: Factor> Matrix<'a, T> {
         unsafe { Matrix::of_mut(room, [self.rows, self.columns], stride).assign(self) }
     }
 
+    /// Copies as many whole panels of so many columns as there are to `room`, one after the other. Returns their columns.
+    #[inline(never)]
+    pub(super) fn copy_into_panels(self, room: &mut [T], width: usize) -> usize {
+        let (size, panels) = (size_of::<T>(), self.columns / width);
+        let extent = |len: usize, target: usize, source: isize| Extent {
+            len,
+            target: (target * size) as isize,
+            source: source.wrapping_mul(size as isize),
+        };
+        let mut extents = [
+            extent(panels, self.rows * width, self.column_stride.wrapping_mul(width as isize)),
+            extent(self.rows, width, self.row_stride),
+            extent(width, 1, self.column_stride),
+        ];
+        if let room @ [_, ..] = &mut room[..panels * self.rows * width] {
+            // SAFETY: these are its elements, and `room` is borrowed exclusively.
+            unsafe { strided::copy(size, room.as_mut_ptr().cast(), self.start.cast(), &mut extents) };
+        }
+        panels * width
+    }
+
     /// Copies `source`, which has the same shape.
     ///
     /// # Safety

@@ -93,6 +93,10 @@ fn dispatch<T: Factor>(mut batch: Batch<'_, T>, elements: Elements) -> Result<()
     if is_float && scaled::suits(&batch.first) {
         return scaled::run(&batch);
     }
+    if is_float && c.rows > 1 && a.column_stride != 1 && a.row_stride == 1 && scaled::suits(&batch.first.transposed()) {
+        batch.transpose();
+        return scaled::run(&batch);
+    }
     if c.rows == 1 || vector::beats_tiles(&batch.first) {
         return vector::run(&batch, elements.kernels(), None);
     }

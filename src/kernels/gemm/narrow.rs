@@ -4,8 +4,8 @@ use bytemuck::Zeroable;
 
 use super::Factor;
 use super::matrix::write;
-use super::product::{Batch, Product};
-use crate::kernels::fold::{Group, MOST_NARROW, across, for_length, narrow_columns};
+use super::product::{Batch, BatchAxis, Product};
+use crate::kernels::fold::{Group, across, for_length, narrow_columns};
 use crate::kernels::kernel::Rows;
 use crate::parallel;
 use crate::simd::unrolled;
@@ -16,7 +16,7 @@ const WANTED_TASKS: usize = 32;
 /// Fewer results do not repay a task. They are no fewer than a vector has lanes.
 const LEAST_COLUMNS: usize = 12;
 
-type Weigh<T> = unsafe fn(*mut T, Rows, usize, &[T; MOST_NARROW]);
+type Weigh<T> = unsafe fn(*mut T, Rows, usize, Rows);
 
 pub(super) fn suits<T: Factor>(Product { b, bias, c, .. }: &Product<'_, T>) -> bool {
     let is_one_run = c.rows == 1 && c.column_stride == 1 && c.columns >= LEAST_COLUMNS;
@@ -33,22 +33,31 @@ pub(super) fn run<T: Factor>(batch: &Batch<'_, T>) {
     let Some(weigh) = kernel::<T>(depth) else { unreachable!("the batch suits") };
     let blocks = n.div_ceil((n / WANTED_TASKS).clamp(TASK_COLUMNS[0], TASK_COLUMNS[1]));
     let threads = parallel::threads_for((batch.len() * n) as u64 * ((depth + 2) * size_of::<T>()) as u64);
-    parallel::for_each(batch.len() * blocks, threads, |task| {
-        let Product { a, b, c, .. } = batch.get(task / blocks);
+    // A small member is not worth a task.
+    let (groups, group) = batch.groups(TASK_COLUMNS[0].div_ceil(n));
+    parallel::for_each(groups * blocks, threads, |task| {
+        let (first, BatchAxis { len, strides: [of_a, of_b, _, of_c] }) = group(task / blocks);
         // Blocks are near equal, so that none is shorter than a vector.
         let [start, end] = [0, 1].map(|next| parallel::part_start(task % blocks + next, n, blocks));
-        let lines = b.transposed().rows_from(start);
-        let weights = std::array::from_fn(|column| a.get(0, column.min(depth - 1)));
-        // SAFETY: each task has its own block of a `c`, and `Batch::new` lets us write those.
-        unsafe { weigh(c.at(0, start), lines, end - start, &weights) };
+        let (mut weights, mut lines) = (first.a.transposed().rows_from(0), first.b.transposed().rows_from(start));
+        let mut results = first.c.at(0, start);
+        for _ in 0..len {
+            // SAFETY: each task has its own block of some `c`, and `Batch::new` lets us write those.
+            unsafe { weigh(results, lines, end - start, weights) };
+            weights.start = weights.start.cast::<T>().wrapping_offset(of_a).cast();
+            lines.start = lines.start.cast::<T>().wrapping_offset(of_b).cast();
+            results = results.wrapping_offset(of_c);
+        }
     });
 }
 
 /// # Safety
-/// There are `count` lines of `DEPTH` elements, no fewer than a vector has lanes, and `results` has room for each.
-unsafe fn weigh<T: Factor, const DEPTH: usize>(results: *mut T, lines: Rows, count: usize, weights: &[T; MOST_NARROW]) {
-    let (weights, zero): ([T::Vector; DEPTH], _) = (unrolled(|n| weights[n].splat()), T::Vector::zeroed());
-    let mut group = Group::new(lines, count, T::LANES);
+/// There are `DEPTH` weights, and `count` lines of as many elements, no fewer than a vector has lanes. `results` has room
+/// for each.
+unsafe fn weigh<T: Factor, const DEPTH: usize>(results: *mut T, lines: Rows, count: usize, weights: Rows) {
+    // SAFETY: the caller's.
+    let weights: [T::Vector; DEPTH] = unrolled(|n| unsafe { *weights.row(n).cast::<T>() }.splat());
+    let (mut group, zero) = (Group::new(lines, count, T::LANES), T::Vector::zeroed());
     loop {
         let Group { start, first, .. } = group;
         // SAFETY: the caller's.

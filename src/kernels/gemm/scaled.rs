@@ -38,10 +38,14 @@ const STREAMS: usize = 16;
 const WAY_BYTES: isize = 4096;
 
 pub(super) fn suits<T: Factor>(product: &Product<'_, T>) -> bool {
-    let Product { a, b, .. } = product;
+    let Product { a, b, c, .. } = product;
     let has_long_rows = |least| b.column_stride == 1 && b.row_stride != 1 && b.columns >= least;
     match a.rows {
         1 => has_long_rows(T::LANES) || b.rows < T::LANES,
+        // So few rows of `b` are worth a copy if they are not contiguous, as those of a list of points are not.
+        rows if b.rows <= 2 * T::LANES && c.column_stride == 1 => {
+            rows <= MOST_SHALLOW_ROWS && b.columns >= 3 * T::LANES * rows
+        }
         rows => {
             let most = if b.rows > shallow::MOST_DEPTH { MOST_ROWS } else { MOST_SHALLOW_ROWS };
             rows <= most && has_long_rows(3 * T::LANES * rows)
@@ -51,7 +55,7 @@ pub(super) fn suits<T: Factor>(product: &Product<'_, T>) -> bool {
 
 /// Computes a batch whose matrices are not empty.
 pub(super) fn run<T: Factor>(batch: &Batch<'_, T>) -> Result<()> {
-    let Product { a, b, .. } = batch.first;
+    let Product { a, b, bias, c } = batch.first;
     let (m, depth, n) = (a.rows, b.rows, b.columns);
     let work = batch.len() as u64 * ((depth + 8) as u64 * (n + 1) as u64).min(1 << 30) * (m as u64 + 3);
     let threads = parallel::threads_for(work * size_of::<T>() as u64 / 2);
@@ -66,31 +70,38 @@ pub(super) fn run<T: Factor>(batch: &Batch<'_, T>) -> Result<()> {
     let threads = threads.min(batch.len() * blocks);
 
     let later_len = if depth > PASS_DEPTH { m * columns } else { 0 };
-    // One row of `a` needs the rows of `b` contiguous. Several have that, and need their own so.
-    let staged_len = match m {
-        1 if b.column_stride != 1 => depth * columns,
-        2.. if a.column_stride != 1 => m * depth.min(PASS_DEPTH),
-        _ => 0,
-    };
-    let mut scratch = Scratch::<T>::for_threads(threads, m * columns + later_len + staged_len)?;
+    // The rows of `b` have to be contiguous, and so do those of `a` if they are several.
+    let a_len = if m > 1 && a.column_stride != 1 { m * depth.min(PASS_DEPTH) } else { 0 };
+    let b_len = if b.column_stride != 1 { depth * columns } else { 0 };
+    let writes_directly = m > 1 && depth <= CACHE_WAYS && c.column_stride == 1 && bias.is_none();
+    let mut scratch = Scratch::<T>::for_threads(threads, m * columns + later_len + b_len + a_len)?;
     parallel::for_each_with(&mut scratch.parts(threads), batch.len() * blocks, |room, task| {
         let (product, block) = (batch.get(task / blocks), piece(task % blocks, columns, n));
         let (values, room) = room.split_at_mut(m * columns);
-        let (later, staged) = room.split_at_mut(later_len);
+        let (later, room) = room.split_at_mut(later_len);
+        let (b_room, a_room) = room.split_at_mut(b_len);
+        // Tiles step back where the last block has no whole panel.
+        let first = if m > 1 { block.start.min(block.end - panel_width::<T>()) } else { block.start };
         for pass in (0..depth.div_ceil(PASS_DEPTH)).map(|pass| piece(pass, PASS_DEPTH, depth)) {
             let sums = if pass.start == 0 { &mut *values } else { &mut *later };
             let a = product.a.block(0..m, pass.clone());
-            if m > 1 {
-                sum_in_tiles(a.with_contiguous_rows(staged), product.b.block(pass.clone(), 0..n), block.clone(), sums);
+            let b = product.b.block(pass.clone(), first..block.end).with_contiguous_rows(b_room);
+            if writes_directly && first == block.start {
+                let (a, c) = (a.with_contiguous_rows(a_room), product.c.block(0..m, block));
+                // SAFETY: each task has its own block of a `c`, and `Batch::new` lets us write those.
+                return unsafe { write_in_tiles(a, b, c) };
+            } else if m > 1 {
+                sum_in_tiles(a.with_contiguous_rows(a_room), b, block.start - first..b.columns, sums);
+            } else if (T::LANES..=SHORT_ROW).contains(&n) {
+                sum_short_rows(a, b, sums);
             } else {
-                let b = product.b.block(pass.clone(), block.clone()).with_contiguous_rows(staged);
-                if (T::LANES..=SHORT_ROW).contains(&n) { sum_short_rows(a, b, sums) } else { sum_long_rows(a, b, sums) }
+                sum_long_rows(a, b, sums);
             }
             if pass.start > 0 {
                 update(values, later, |sum, more| sum + more);
             }
         }
-        // SAFETY: each task has its own block of a `c`, and `Batch::new` lets us write those.
+        // SAFETY: as above.
         unsafe { product.write(Sums { rows: 0..m, columns: block, stride: columns, values }, None) };
     });
     Ok(())
@@ -126,6 +137,22 @@ fn sum_short_rows<T: Factor>(a: Matrix<'_, T>, b: Matrix<'_, T>, sums: &mut [T])
     }
     for vector in 0..2 * strips {
         totals[vector / 2][vector % 2].store(&mut sums[starts(vector / 2)[vector % 2]..]);
+    }
+}
+
+/// Sets `c` to `a · b`. The last panel steps back to end with the columns.
+///
+/// # Safety
+/// As for [`unpacked::compute`], but that `b` has any number of columns from a panel on.
+#[inline(always)]
+unsafe fn write_in_tiles<T: Factor>(a: Matrix<'_, T>, b: Matrix<'_, T>, c: Matrix<'_, T>) {
+    let (width, mut done) = (panel_width::<T>(), 0);
+    while done < c.columns {
+        let start = done.min(c.columns - width);
+        done = start + (c.columns - start) / width * width;
+        let (b, c) = (b.block(0..b.rows, start..done), c.block(0..c.rows, start..done));
+        // SAFETY: the caller's.
+        unsafe { unpacked::compute(&Product { a, b, bias: None, c }, Start::Zero) };
     }
 }
 

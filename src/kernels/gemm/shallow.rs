@@ -8,10 +8,13 @@ use super::matrix::{read, write};
 use super::micro::{Dot, Fold, PANEL_VECTORS, tile};
 use super::{Factor, Matrix};
 use crate::kernels::cursor::Cursor;
+use crate::kernels::fold::{across, for_length};
 use crate::simd::{unrolled, written_out};
 
 /// The most columns of `a`.
 pub(super) const MOST_DEPTH: usize = 16;
+/// The most coordinates of a point, or channels of a pixel.
+const POINT: usize = 4;
 
 /// [`Dot`] in less code.
 struct ShortDot;
@@ -36,7 +39,7 @@ pub(super) unsafe fn compute<T: Factor>(
     c: Matrix<'_, T>,
 ) -> [usize; 2] {
     let (panels, vectors) = (c.columns / (PANEL_VECTORS * T::LANES), c.columns.div_ceil(T::LANES));
-    let mut padded = [T::Vector::zeroed(); 2];
+    let mut padded = [T::Vector::zeroed(); PANEL_VECTORS];
     let bias = match bias {
         None => None,
         Some(bias) if bias.row_stride != 0 => return [0, 0],
@@ -53,13 +56,18 @@ pub(super) unsafe fn compute<T: Factor>(
         _ => 0,
     };
     let block = Block { a, packed, bias, c };
+    let points = for_length!(a.columns, transform::<T>, [2, 3, 4]).filter(|_| vectors * T::LANES == POINT);
     // SAFETY: the tiles lie within the block.
     unsafe {
+        if let Some::<unsafe fn(&Block<'_, T>, usize) -> usize>(transform) = points {
+            return [transform(&block, narrow_rows), c.columns];
+        }
         match vectors {
             1 => [block.sweep::<4, 1>(narrow_rows, 1), c.columns],
             2 => [block.sweep::<4, 2>(narrow_rows, 1), c.columns],
-            _ if panels > 0 => [block.sweep::<2, PANEL_VECTORS>(c.rows, panels), panels * PANEL_VECTORS * T::LANES],
-            _ => [0, 0],
+            3 => [block.sweep::<2, 3>(narrow_rows, 1), c.columns],
+            PANEL_VECTORS => [block.sweep::<2, PANEL_VECTORS>(narrow_rows, 1), c.columns],
+            _ => [block.sweep::<2, PANEL_VECTORS>(c.rows, panels), panels * PANEL_VECTORS * T::LANES],
         }
     }
 }
@@ -107,4 +115,27 @@ impl<T: Factor> Block<'_, T> {
         }
         rows - rows % ROWS
     }
+}
+
+/// Does as many of `rows` as make pairs, where those of `b` are so few and short that they stay in registers.
+unsafe fn transform<T: Factor, const DEPTH: usize>(block: &Block<'_, T>, rows: usize) -> usize {
+    let (&Block { a, packed, bias, c }, zero) = (block, T::Vector::zeroed());
+    // SAFETY, here and below: the caller's.
+    let vectors = |row: *const T| -> [T::Vector; 2] { unrolled(|n| unsafe { read(row.add(n * T::LANES % POINT)) }) };
+    let lines: [_; DEPTH] = unrolled(|step| vectors(packed.as_ptr().wrapping_add(step * POINT)));
+    // To end with +0 gives the sum that starts from it.
+    let bias = bias.map_or([zero; 2], |bias| vectors(bias.as_ptr()));
+    let bias: [_; 2] = unrolled(|n| bias[n] + zero);
+    let (mut source, mut target) = (a.at(0, 0), c.at(0, 0));
+    for _ in 0..rows / 2 {
+        written_out!(for _row in ..2 => {
+            let factors: [_; DEPTH] = unrolled(|step| unsafe { *source.add(step) }.splat());
+            written_out!(for n in ..POINT / T::LANES => {
+                let sum = across(DEPTH, |step| factors[step] * lines[step][n], |a, b| a + b);
+                unsafe { write(target.add(n * T::LANES), sum + bias[n]) };
+            });
+            (source, target) = (source.wrapping_offset(a.row_stride), target.wrapping_offset(c.row_stride));
+        });
+    }
+    rows - rows % 2
 }

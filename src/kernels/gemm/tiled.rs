@@ -24,8 +24,10 @@ const NARROW_PASS_DEPTH: usize = 2048;
 const PACKED_BYTES: usize = 512 * 1024;
 const BLOCK_PANELS: usize = 16;
 const BLOCK_ROWS: usize = 128;
-/// The rows times the panels in a block of a shallow product. Writing `c` bounds it, so it is wide rather than tall.
-const SHALLOW_BLOCK: usize = 512;
+/// The vectors in a block of a shallow product. Writing `c` bounds it, so it is wide rather than tall.
+const SHALLOW_BLOCK: usize = 2048;
+/// How many times as wide it may be where its panels are so shallow that they fit the cache even then.
+const MOST_WIDENING: usize = 4;
 /// A shallower sum takes less time than to mirror it.
 const LEAST_MIRRORED_DEPTH: usize = 24;
 const _: () = assert!(LEAST_MIRRORED_DEPTH > shallow::MOST_DEPTH);
@@ -64,8 +66,10 @@ impl Blocking {
         // Panels that cannot be kept are packed by every task, so it takes more rows to repay them.
         let mut rows = if keeps_panels { BLOCK_ROWS } else { 2 * BLOCK_ROWS };
         if depth <= shallow::MOST_DEPTH {
-            panels = all_panels.min(BLOCK_PANELS);
-            rows = SHALLOW_BLOCK / panels;
+            rows = SHALLOW_BLOCK / n.div_ceil(T::LANES).min(BLOCK_PANELS * PANEL_VECTORS);
+            // Sums that are gathered first have to fit the cache too.
+            let widening = if is_plain && product.c.column_stride == 1 { shallow::MOST_DEPTH / depth } else { 1 };
+            panels = all_panels.min(BLOCK_PANELS * widening.min(MOST_WIDENING));
         }
         let has_bands = !batch_len.is_multiple_of(threads)
             && batch_len < 4 * threads
@@ -181,7 +185,8 @@ fn gathered_stride<T: Factor>(columns: usize) -> usize {
     columns.next_multiple_of(T::LANES) + if columns > 3 * panel_width::<T>() { panel_width::<T>() } else { 0 }
 }
 
-/// What one thread works with.
+/// What one thread works with, on cache lines of its own.
+#[repr(align(64))]
 struct Worker<'a, T> {
     blocking: Blocking,
     kernels: &'a Kernels<T>,
@@ -278,10 +283,17 @@ impl<T: Factor> Worker<'_, T> {
         if std::mem::replace(&mut self.packed_from, source) == source {
             return;
         }
+        // A shallow panel costs more to start than to copy, unless there are only a few plain ones.
+        let are_few = b.column_stride == 1 && b.columns < BLOCK_PANELS / 2 * panel_width::<T>();
+        let done = if b.rows <= shallow::MOST_DEPTH && !are_few {
+            b.copy_into_panels(self.packed, panel_width::<T>())
+        } else {
+            0
+        };
         // Contiguous rows are read a few at a time across all panels, in the order of memory.
         let height = if b.column_stride == 1 && b.columns > panel_width::<T>() { 16 } else { b.rows };
         for rows in (0..b.rows.div_ceil(height)).map(|band| piece(band, height, b.rows)) {
-            for first in (0..b.columns).step_by(panel_width::<T>()) {
+            for first in (done..b.columns).step_by(panel_width::<T>()) {
                 let columns = first..b.columns.min(first + panel_width::<T>());
                 // Spare lanes keep what they held. Their sums are never written.
                 let width = columns.len().next_multiple_of(T::LANES);

@@ -66,7 +66,7 @@ fn shallow_products_of_every_width_write_only_their_out() {
     let mut source = Source::new(9);
     for (n, variant) in (2..=35).flat_map(|n| (0..8).map(move |variant| (n, variant))) {
         let (dtype, margin, m) = (COMPUTED[variant % 2], variant / 2 % 2, [40, 43][variant / 4]);
-        let k = 4 + source.below(14);
+        let k = 1 + source.below(17);
         let [a, b, bias] = [[m, k], [k, n], [1, n]].map(|shape| source.whole(&shape, dtype));
         let bias = (source.below(2) == 0).then_some(&bias);
         let frame = NDArray::full(&[m + 1, n + margin], 0.5, dtype, Order::C).unwrap();
@@ -78,6 +78,37 @@ fn shallow_products_of_every_width_write_only_their_out() {
     check_large(10, &[[1, 1101, 3, 3], [1, 1030, 2, 2], [1, 70, 16, 262], [2, 601, 6, 6]]);
     // Two threads share the first by bands of rows, which differ in height, and the second by its matrices.
     check_large(19, &[[1, 270, 5, 530], [2, 340, 4, 300]]);
+}
+
+#[test]
+fn many_points_are_transformed_from_either_side_in_either_order() {
+    let mut source = Source::new(23);
+    for round in 0..112 {
+        let (few, k, many) = ([2, 3, 4, 7, 10][source.below(5)], 1 + round / 4 % 7 * 3 / 2, 130 + source.below(40));
+        // Some have several blocks, and of those the first ends with less than a panel.
+        let many = [3 * 1536 + 3, 2100].get(round % 13).copied().unwrap_or(many);
+        let ([m, n], dtype) = (if round % 2 == 0 { [few, many] } else { [many, few] }, COMPUTED[source.below(2)]);
+        let order = [Order::C, Order::F][round / 2 % 2];
+        let [a, b, bias] =
+            [[m, k], [k, n], [1, n]].map(|shape| source.whole(&shape, dtype).copy_as(dtype, order).unwrap());
+        let bias = (source.below(3) == 0).then_some(&bias);
+        let frame = NDArray::full(&[m + 1, n + source.below(2)], 0.5, dtype, Order::C).unwrap();
+        let out = sliced(&frame, &format!(":{m}, :{n}"));
+        a.matmul_with(&b, bias.map_or(Operand::NONE, Operand::from), Some(&out)).unwrap();
+        assert!(values(&out) == plain_product([1, m, k, n], &a, &b, bias), "{a:?} · {b:?} + {bias:?}");
+        assert_eq!(values(&frame).iter().filter(|&&value| value == 0.5).count(), frame.size() - m * n);
+    }
+}
+
+#[test]
+fn points_whose_terms_are_all_negative_zeros_give_positive_ones() {
+    for (k, dtype) in (2..=4).flat_map(|k| [(k, DType::Float32), (k, DType::Float64)]) {
+        let full = |shape: &[usize], value: f64| NDArray::full(shape, value, dtype, Order::C).unwrap();
+        for bias in [Operand::NONE, full(&[3], -0.0).into()] {
+            let sums = full(&[301, k], -0.0).matmul_with(full(&[k, 3], 1.0), bias, None).unwrap();
+            assert!(values(&sums).iter().all(|sum| sum.to_bits() == 0), "{k} terms of {dtype}");
+        }
+    }
 }
 
 #[test]
@@ -142,6 +173,15 @@ fn narrow_rows_of_every_length_meet_a_column_of_weights() {
             }
         }
     }
+}
+
+#[test]
+fn each_of_many_sets_of_points_meets_its_own_weights() {
+    check_large(24, &[[400, 13, 3, 1], [250, 37, 2, 1], [3, 1500, 8, 1], [170, 50, 5, 1]]);
+    let mut source = Source::new(25);
+    let (a, b) = (source.whole(&[300, 17, 3], DType::Float32), source.whole(&[300, 6, 1], DType::Float32));
+    let (a, b) = (sliced(&a, "::-1"), sliced(&b, ":, ::-2"));
+    assert!(values(&a.matmul(&b).unwrap()) == plain_product([300, 17, 3, 1], &a, &b, None));
 }
 
 #[test]
@@ -211,9 +251,17 @@ fn an_infinity_stays_in_its_own_member_and_row() {
 #[test]
 fn the_bits_do_not_depend_on_the_threads() {
     let mut source = Source::new(5);
-    for [m, k, n] in
-        [[70, 400, 40], [1, 1100, 130], [130, 1100, 1], [4, 9000, 5], [3, 300, 333], [11, 90, 333], [77, 64, 64]]
-    {
+    for [m, k, n] in [
+        [70, 400, 40],
+        [1, 1100, 130],
+        [130, 1100, 1],
+        [4, 9000, 5],
+        [3, 300, 333],
+        [11, 90, 333],
+        [77, 64, 64],
+        [5, 7, 9219],
+        [40_001, 3, 3],
+    ] {
         let (a, b) = (source.fractions(&[m, k], DType::Float32), source.fractions(&[k, n], DType::Float32));
         let [one, all] = on_one_thread_and_all(|| a.matmul(&b).unwrap());
         assert!(one == all, "{a:?} · {b:?}");
