@@ -30,6 +30,8 @@ const TALL_STAGING: usize = 16;
 const PARTIALS_BYTES: usize = 128 * 1024;
 /// A tile of fewer values costs more than staging them with others does.
 const LEAST_TILE: usize = 768;
+/// Fewer values than this in adjacent rows do not repay a tile whose results all have to be merged.
+const LEAST_PLANES: usize = 1536;
 /// With few tiles of results, the reduced axes are split until there are about this many tasks.
 const WANTED_TASKS: usize = u32::BITS as usize;
 /// Each task adds a merge of its partial results, so down columns it should have this many rows, as long as that leaves
@@ -233,9 +235,12 @@ fn are_in_place(kept: &[Axis], reduced: &[Axis], operands: &[&NDArray], is_copy:
 fn cut(plan: &mut Plan, lead: usize, limit: usize, along_rows: bool, fold: &dyn Fold, long_row: usize) {
     let (rows, cols) = plan.axes.split_at_mut(plan.split);
     let least_rows = plan::count(rows).min(BAND);
-    // Short rows that follow each other, as the pixels of an image do, are read where they lie.
-    let are_adjacent =
-        !along_rows && rows.last().zip(cols.last()).is_some_and(|(outer, inner)| outer.follows(inner, lead));
+    // Short rows that follow each other, as the pixels of an image do, are read where they lie. So are many of those
+    // that kernels compute from, as the planes of an image are, even if each is only a part of a result.
+    let are_computed = long_row == LONG_ROW;
+    let are_adjacent = rows.last().zip(cols.last()).is_some_and(|(outer, inner)| {
+        outer.follows(inner, lead) && (!along_rows || are_computed && outer.len * inner.len >= LEAST_PLANES)
+    });
     let long_enough =
         (LEAST_TILE / rows.last().map_or(1, |axis| axis.len)).max(if are_adjacent { 0 } else { long_row });
     let col_limit = if along_rows { limit.min(fold.most_cols()) } else { (limit / least_rows).min(MOST_RESULTS) };

@@ -104,3 +104,24 @@ fn a_chain_may_end_in_a_reduction() {
         assert_eq!(values(&places), values(&expected.argmax(axis).unwrap()), "round {round}: {shape:?}");
     }
 }
+
+#[test]
+fn a_step_may_end_in_a_reduction_of_each_channel_of_many_small_planes() {
+    let mut cases = Cases::new(73);
+    for shape in [[7, 40, 49], [3, 1100, 9], [5, 13, 130]] {
+        // Small whole numbers add up exactly in any order.
+        let [x, centres] = [&shape[..], &[shape[1], 1]]
+            .map(|shape| cases.array(shape, DType::UInt8).remainder(50).unwrap().astype(DType::Float32).unwrap());
+        for reduction in [Reduction::Sum, Reduction::Min, Reduction::Argmax, Reduction::Var] {
+            let mut fusion = Fusion::new();
+            let operands = [fusion.input(&x), fusion.input(&centres)];
+            let gaps = fusion.apply(Subtract, &operands, None).unwrap();
+            let found = fusion.reduce(gaps, reduction, [0, 2]).unwrap();
+            let rows = x.subtract(&centres).unwrap().swapaxes(0, 1).unwrap().reshape(&[shape[1] as isize, -1]).unwrap();
+            let wanted = reduction.apply(&rows, &1.into()).unwrap();
+            let is_close = |(found, wanted): (f64, f64)| (found - wanted).abs() <= 2e-6 * wanted.abs();
+            assert_eq!(found.shape(), wanted.shape());
+            assert!(values(&found).into_iter().zip(values(&wanted)).all(is_close), "{reduction:?} of {shape:?}");
+        }
+    }
+}
