@@ -30,7 +30,8 @@ function areEqual(own: Axis, theirs: Axis): boolean {
 export function sliceByText(a: unknown, text: string, slice: Remote): NDArray {
   const base = descriptorOf(a);
   if (!base) return slice.call(a, [text]);
-  let slot = base.size % (SLOTS - 5);
+  // The remainder by an odd number tells round sizes apart.
+  let slot = base.size % (SLOTS - 1);
   for (let place = 0; place < text.length; place++) slot = (31 * slot + text.charCodeAt(place)) & (SLOTS - 1);
   const last = known[slot];
   const recalled =
@@ -38,7 +39,8 @@ export function sliceByText(a: unknown, text: string, slice: Remote): NDArray {
   if (recalled) return recalled;
   const view = slice.call(a, [text]);
   const selected = descriptorOf(view);
-  if (selected?.size)
+  if (selected?.size) {
     known[slot] = { text, from: base.axes, axes: selected.axes, shift: selected.offset - base.offset };
+  }
   return view;
 }

@@ -2,7 +2,7 @@
 
 use bytemuck::Zeroable;
 
-use super::matrix::{read, write};
+use super::matrix::{extent, read, write};
 use super::product::{Batch, Product};
 use super::{CYCLE_WORK, Factor, Matrix, Scratch};
 use crate::error::Result;
@@ -93,26 +93,21 @@ impl<T: Factor> Lanes<'_, T> {
     /// `matrix` is this operand of the first of the members, and the caller's to write if it is copied to.
     #[inline(never)]
     unsafe fn copy(&self, matrix: Matrix<'_, T>, way: Way) {
-        let (size, lanes) = (size_of::<T>() as isize, self.first);
-        let inward = |len: usize, target: isize, source: isize| Extent {
-            len,
-            target: target.wrapping_mul(size),
-            source: source.wrapping_mul(size),
-        };
+        let lanes = self.first;
         let mut extents = [
-            inward(lanes.rows, lanes.row_stride, matrix.row_stride),
-            inward(lanes.columns, lanes.column_stride, matrix.column_stride),
+            extent::<T>(lanes.rows, lanes.row_stride, matrix.row_stride),
+            extent::<T>(lanes.columns, lanes.column_stride, matrix.column_stride),
         ];
         if lanes.row_stride < lanes.column_stride {
             extents.reverse();
         }
-        let members = inward(self.members, 1, self.stride);
+        let members = extent::<T>(self.members, 1, self.stride);
         let (target, source, mut extents) = match way {
             Way::In => (lanes, matrix, [extents[0], extents[1], members]),
             Way::Out => (matrix, lanes, [members, extents[0], extents[1]].map(Extent::reversed)),
         };
         // SAFETY: the caller's, and the members of an operand lie in one allocation.
-        unsafe { strided::copy(size as usize, target.at(0, 0).cast(), source.at(0, 0).cast(), &mut extents) }
+        unsafe { strided::copy(size_of::<T>(), target.at(0, 0).cast(), source.at(0, 0).cast(), &mut extents) }
     }
 }
 

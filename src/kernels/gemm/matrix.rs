@@ -120,20 +120,15 @@ impl<'a, T: Factor> Matrix<'a, T> {
     /// Copies as many whole panels of so many columns as there are to `room`, one after the other. Returns their columns.
     #[inline(never)]
     pub(super) fn copy_into_panels(self, room: &mut [T], width: usize) -> usize {
-        let (size, panels) = (size_of::<T>(), self.columns / width);
-        let extent = |len: usize, target: usize, source: isize| Extent {
-            len,
-            target: (target * size) as isize,
-            source: source.wrapping_mul(size as isize),
-        };
+        let panels = self.columns / width;
         let mut extents = [
-            extent(panels, self.rows * width, self.column_stride.wrapping_mul(width as isize)),
-            extent(self.rows, width, self.row_stride),
-            extent(width, 1, self.column_stride),
+            extent::<T>(panels, (self.rows * width) as isize, self.column_stride.wrapping_mul(width as isize)),
+            extent::<T>(self.rows, width as isize, self.row_stride),
+            extent::<T>(width, 1, self.column_stride),
         ];
         if let room @ [_, ..] = &mut room[..panels * self.rows * width] {
             // SAFETY: these are its elements, and `room` is borrowed exclusively.
-            unsafe { strided::copy(size, room.as_mut_ptr().cast(), self.start.cast(), &mut extents) };
+            unsafe { strided::copy(size_of::<T>(), room.as_mut_ptr().cast(), self.start.cast(), &mut extents) };
         }
         panels * width
     }
@@ -152,6 +147,13 @@ impl<'a, T: Factor> Matrix<'a, T> {
         // SAFETY: the shapes agree, and each function gets the strides and sizes that it asks for.
         unsafe { if has_plain_rows { copy_rows(target, source) } else { copy_any(target, source) } }
     }
+}
+
+/// An axis of a copy, from its strides in elements.
+#[inline(always)]
+pub(super) fn extent<T>(len: usize, target: isize, source: isize) -> Extent {
+    let size = size_of::<T>() as isize;
+    Extent { len, target: target.wrapping_mul(size), source: source.wrapping_mul(size) }
 }
 
 /// # Safety
@@ -193,13 +195,12 @@ unsafe fn copy_rows<T: Factor>(target: Matrix<'_, T>, source: Matrix<'_, T>) {
 /// # Safety
 /// As for [`Matrix::assign`].
 unsafe fn copy_any<T: Factor>(target: Matrix<'_, T>, source: Matrix<'_, T>) {
-    let size = size_of::<T>() as isize;
     let mut extents = [
-        Extent { len: target.rows, target: size * target.row_stride, source: size * source.row_stride },
-        Extent { len: target.columns, target: size * target.column_stride, source: size * source.column_stride },
+        extent::<T>(target.rows, target.row_stride, source.row_stride),
+        extent::<T>(target.columns, target.column_stride, source.column_stride),
     ];
     if target.rows > 0 && target.columns > 0 {
         // SAFETY: the caller's, and a matrix lies in one allocation.
-        unsafe { strided::copy(size as usize, target.start.cast(), source.start.cast(), &mut extents) };
+        unsafe { strided::copy(size_of::<T>(), target.start.cast(), source.start.cast(), &mut extents) };
     }
 }

@@ -6,10 +6,10 @@ use std::mem::MaybeUninit;
 
 use bytemuck::Zeroable;
 
-use super::matrix::{read, write};
+use super::matrix::{extent, read, write};
 use super::product::{Batch, BatchAxis, Product};
 use super::{CYCLE_WORK, Factor, Matrix};
-use crate::kernels::strided::{self, Extent};
+use crate::kernels::strided;
 use crate::parallel;
 use crate::simd::{Vector, fold_four, inlined, lane_of_four, last_bytes, u8x16, unrolled, update, written_out};
 
@@ -172,16 +172,14 @@ unsafe fn add_bias<T: Factor>(c: Matrix<'_, T>, bias: Matrix<'_, T>, axis: &Batc
 #[inline(never)]
 unsafe fn by_staged_tiles<T: Factor>(first: &Product<'_, T>, axis: &BatchAxis) {
     let mut room = MaybeUninit::<[u8x16; 2 * TASK_BYTES / 16]>::uninit();
-    let (b, size, [of_a, of_b, of_bias, of_c]) = (first.b, size_of::<T>() as isize, axis.strides);
-    let extent = |len: usize, target: usize, source: isize| Extent {
-        len,
-        target: target as isize * size,
-        source: source.wrapping_mul(size),
-    };
+    let (b, [of_a, of_b, of_bias, of_c]) = (first.b, axis.strides);
     let (members, len) = (if of_b == 0 { 1 } else { axis.len }, b.rows * b.columns);
     assert!(members * len * size_of::<T>() <= size_of_val(&room));
-    let mut extents =
-        [extent(members, len, of_b), extent(b.rows, b.columns, b.row_stride), extent(b.columns, 1, b.column_stride)];
+    let mut extents = [
+        extent::<T>(members, len as isize, of_b),
+        extent::<T>(b.rows, b.columns as isize, b.row_stride),
+        extent::<T>(b.columns, 1, b.column_stride),
+    ];
     unsafe {
         strided::copy(size_of::<T>(), room.as_mut_ptr().cast(), b.at(0, 0).cast(), &mut extents);
         let b = Matrix::new(room.as_mut_ptr().cast(), [b.rows, b.columns], [b.columns as isize, 1]);
