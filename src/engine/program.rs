@@ -51,12 +51,10 @@ impl Program {
     pub(crate) fn input(&mut self, array: NDArray) -> Value {
         let dtype = array.dtype();
         let is_same = |known: &NDArray| {
-            known.origin() == array.origin()
-                && known.dtype() == dtype
-                && known.layout() == array.layout()
-                && array.strides().last() != Some(&1)
+            known.origin() == array.origin() && known.dtype() == dtype && known.layout() == array.layout()
         };
-        match self.nodes.iter().position(|node| matches!(node, Node::Input(known) if is_same(known))) {
+        let candidates = if array.strides().last() == Some(&1) { &[] } else { &self.nodes[..] };
+        match candidates.iter().position(|node| matches!(node, Node::Input(known) if is_same(known))) {
             Some(node) => Value { node, dtype },
             None => self.add(Node::Input(array), dtype),
         }

@@ -50,10 +50,8 @@ impl NDArray {
     /// A copy has vectors for such rows, and `take` has none.
     fn repays_copy(&self, axis: isize, count: usize) -> bool {
         let rank = self.ndim();
-        let axis = if axis < 0 { axis.saturating_add_unsigned(rank) } else { axis }.cast_unsigned();
         COPIED_SIZES.contains(&self.size())
-            && axis < rank - 1
-            && self.shape()[axis] / 2 < count
+            && resolve_axis(axis, rank).is_ok_and(|axis| axis < rank - 1 && self.shape()[axis] / 2 < count)
             && self.shape()[rank - 1] > 1
             && !(0..=1).contains(&self.strides()[rank - 1])
     }
