@@ -35,6 +35,16 @@ fn check(source: &mut Source, sizes: [usize; 4], dtype: DType, varied: bool) {
     assert!(values(&out) == plain_product(sizes, &a, &b, bias), "{a:?} · {b:?} + {bias:?} into {out:?}");
 }
 
+/// Checks a product of two matrices whose `out` has a row below it, and a `margin` beside it, which have to stay as they are.
+fn check_in_frame(a: &NDArray, b: &NDArray, bias: Option<&NDArray>, margin: usize) {
+    let [m, k, n] = [a.shape()[0], a.shape()[1], b.shape()[1]];
+    let frame = NDArray::full(&[m + 1, n + margin], 0.5, a.dtype(), Order::C).unwrap();
+    let out = sliced(&frame, &format!(":{m}, :{n}"));
+    a.matmul_with(b, bias.map_or(Operand::NONE, Operand::from), Some(&out)).unwrap();
+    assert!(values(&out) == plain_product([1, m, k, n], a, b, bias), "{a:?} · {b:?} + {bias:?}");
+    assert_eq!(values(&frame).iter().filter(|&&value| value == 0.5).count(), frame.size() - m * n);
+}
+
 const COMPUTED: [DType; 4] = [DType::Float32, DType::Float64, DType::Int32, DType::Int64];
 
 #[test]
@@ -69,11 +79,7 @@ fn shallow_products_of_every_width_write_only_their_out() {
         let k = 1 + source.below(17);
         let [a, b, bias] = [[m, k], [k, n], [1, n]].map(|shape| source.whole(&shape, dtype));
         let bias = (source.below(2) == 0).then_some(&bias);
-        let frame = NDArray::full(&[m + 1, n + margin], 0.5, dtype, Order::C).unwrap();
-        let out = sliced(&frame, &format!(":{m}, :{n}"));
-        a.matmul_with(&b, bias.map_or(Operand::NONE, Operand::from), Some(&out)).unwrap();
-        assert!(values(&out) == plain_product([1, m, k, n], &a, &b, bias), "{a:?} · {b:?} + {bias:?}");
-        assert_eq!(values(&frame).iter().filter(|&&value| value == 0.5).count(), frame.size() - m * n);
+        check_in_frame(&a, &b, bias, margin);
     }
     check_large(10, &[[1, 1101, 3, 3], [1, 1030, 2, 2], [1, 70, 16, 262], [2, 601, 6, 6]]);
     // Two threads share the first by bands of rows, which differ in height, and the second by its matrices.
@@ -85,18 +91,19 @@ fn many_points_are_transformed_from_either_side_in_either_order() {
     let mut source = Source::new(23);
     for round in 0..112 {
         let (few, k, many) = ([2, 3, 4, 7, 10][source.below(5)], 1 + round / 4 % 7 * 3 / 2, 130 + source.below(40));
-        // Some have several blocks, and of those the first ends with less than a panel.
+        // Some have several blocks.
         let many = [3 * 1536 + 3, 2100].get(round % 13).copied().unwrap_or(many);
         let ([m, n], dtype) = (if round % 2 == 0 { [few, many] } else { [many, few] }, COMPUTED[source.below(2)]);
         let order = [Order::C, Order::F][round / 2 % 2];
         let [a, b, bias] =
             [[m, k], [k, n], [1, n]].map(|shape| source.whole(&shape, dtype).copy_as(dtype, order).unwrap());
         let bias = (source.below(3) == 0).then_some(&bias);
-        let frame = NDArray::full(&[m + 1, n + source.below(2)], 0.5, dtype, Order::C).unwrap();
-        let out = sliced(&frame, &format!(":{m}, :{n}"));
-        a.matmul_with(&b, bias.map_or(Operand::NONE, Operand::from), Some(&out)).unwrap();
-        assert!(values(&out) == plain_product([1, m, k, n], &a, &b, bias), "{a:?} · {b:?} + {bias:?}");
-        assert_eq!(values(&frame).iter().filter(|&&value| value == 0.5).count(), frame.size() - m * n);
+        check_in_frame(&a, &b, bias, source.below(2));
+    }
+    // Only so many blocks leave the last with less than a panel.
+    for dtype in [DType::Float32, DType::Float64] {
+        let (a, points) = (source.whole(&[2, 2], dtype), source.whole(&[127 * 1536 + 3, 2], dtype));
+        check_in_frame(&a, &points.t().unwrap(), None, 0);
     }
 }
 
