@@ -31,12 +31,15 @@ const IMPORTED_MEMORY = link('--import-memory', `--max-memory=${2 ** 32}`);
 
 /** A panic is a trap, which JavaScript reports, so its message would only add to the download. */
 const TRAP_ON_PANIC = ['-Zunstable-options', '-Cpanic=immediate-abort'];
+/** Otherwise the crate has its own copies of what the standard library has made from generics, the allocator among them. */
+const SHARED_GENERICS = '-Zshare-generics=y';
 const THREADS = link('--shared-memory', ...THREAD_SYMBOLS.map((symbol) => `--export=${symbol}`));
 export const SIMD = '-Ctarget-feature=+simd128';
 
+const COMMON_FLAGS = [...TRAP_ON_PANIC, SHARED_GENERICS, ...STACK, ...IMPORTED_MEMORY];
 const RUSTFLAGS: Record<Variant, string[]> = {
-  threaded: [`${SIMD},+atomics,+bulk-memory`, ...TRAP_ON_PANIC, ...STACK, ...IMPORTED_MEMORY, ...THREADS],
-  unshared: [SIMD, ...TRAP_ON_PANIC, ...STACK, ...IMPORTED_MEMORY],
+  threaded: [`${SIMD},+atomics,+bulk-memory`, ...COMMON_FLAGS, ...THREADS],
+  unshared: [SIMD, ...COMMON_FLAGS],
 };
 
 /**
@@ -56,6 +59,8 @@ const FRUGAL_CODE = [
     'inline-call-penalty=10',
     'inline-memaccess-cost=2',
     'unroll-threshold=300',
+    // No kernel has a longer loop to unroll, and LLVM would write out whole searches of tables.
+    'unroll-full-max-count=16',
     'enable-pre=false',
     'enable-load-pre=false',
     'unroll-runtime=false',
@@ -92,7 +97,8 @@ async function compile(variant: Variant, profile: string): Promise<string> {
   const target = targetFolder(variant);
   const what = ['--lib', '--crate-type=cdylib', '--features=bindings', `--profile=${profile}`];
   // The standard library ships without atomics, and rebuilding it is an unstable feature.
-  const how = [`--target=${WASM_TARGET}`, `--target-dir=${target}`, '-Zbuild-std=std,panic_abort'];
+  const std = ['-Zbuild-std=std,panic_abort', '-Zbuild-std-features=optimize_for_size'];
+  const how = [`--target=${WASM_TARGET}`, `--target-dir=${target}`, ...std];
   const frugal = profile === 'release' ? [...FRUGAL_CRATES, '--', ...FRUGAL_CODE] : [];
   await run('cargo', ['rustc', ...what, ...how, ...frugal], {
     env: { RUSTC_BOOTSTRAP: '1', RUSTFLAGS: RUSTFLAGS[variant].join(' '), PATH: await rustPath() },
