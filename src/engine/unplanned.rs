@@ -10,7 +10,7 @@ use crate::array::NDArray;
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::kernels::elementwise::logic;
-use crate::kernels::fold::{Fold, Patch};
+use crate::kernels::fold::{Ending, Fold, Patch};
 use crate::kernels::kernel::{CHUNK, Kernel, MAX_ARITY, Rows, SHORT_ROWS};
 use crate::kernels::strided::copy_bytes;
 use crate::layout::AxisSet;
@@ -192,6 +192,7 @@ pub(super) fn fold_run(
     shape: &[usize],
     axes: AxisSet,
     fold: &dyn Fold,
+    ending: &Ending,
     result: &NDArray,
 ) -> bool {
     let Node::Input(array) = &program.nodes[value.node] else { return false };
@@ -215,8 +216,9 @@ pub(super) fn fold_run(
         // SAFETY: the array has these rows, there is room for the passes and the partial results, and `result` is new.
         unsafe {
             let (patch, fold) = Patch { values, rows, cols, along_rows }.shortened(fold, passes.as_mut_ptr().cast());
-            if !fold.finish(result.origin(), partials, patch) {
+            if !fold.finish(result.origin(), partials, patch, ending) {
                 patch.fold(fold, partials, 0);
+                ending.apply(partials, results);
                 copy_bytes(result.origin(), partials, results * result.itemsize());
             }
         }

@@ -10,7 +10,7 @@ use crate::buffer::Buffer;
 use crate::engine::plan::{self, Plan, Side, Tile};
 use crate::engine::schedule::{Schedule, Workspace};
 use crate::error::Result;
-use crate::kernels::fold::{Fold, Patch};
+use crate::kernels::fold::{Ending, Fold, Patch};
 use crate::kernels::strided::{self, Extent};
 use crate::layout::MAX_RANK;
 use crate::parallel;
@@ -35,6 +35,7 @@ pub(super) struct Job<'a> {
     pub(super) plan: Plan,
     pub(super) schedule: Schedule,
     pub(super) fold: &'a dyn Fold,
+    pub(super) ending: Ending,
     pub(super) along_rows: bool,
     pub(super) kept: Range<usize>,
     pub(super) reduced: Range<usize>,
@@ -50,26 +51,29 @@ pub(super) struct Job<'a> {
 impl Job<'_> {
     pub(super) fn run(&self, values: u64) -> Result<()> {
         let Self { plan, partials_bytes, .. } = self;
+        let result = plan.origins.len() - 1;
+        let Pieces { count, apart, are_lists } = self.pieces;
+        let row_bytes = count * self.result_size;
+        let are_final = count == 1 || !are_lists;
+        let results_are_adjacent = plan.step(result, self.kept.clone(), 0) == Some(row_bytes as isize)
+            && (count == 1 || apart == self.result_size as isize);
+
         let groups = plan::tile_count(&plan.axes[self.kept.clone()]);
         let tiles = plan::tile_count(&plan.axes[self.reduced.clone()]);
         let worthwhile = (values / (groups as u64 * TASK_VALUES as u64)).min(WANTED_TASKS as u64) as usize;
         let parts = (self.wanted_tasks / groups).min(tiles).min(worthwhile).max(1);
-        let levels = tiles.div_ceil(parts).next_power_of_two().ilog2() as usize + 1;
-        let (rows, row_bytes) =
+        // The results of a lone tile wait in a second level to be scattered.
+        let least_leaves = if results_are_adjacent { 1 } else { 2 };
+        let levels = tiles.div_ceil(parts).max(least_leaves).next_power_of_two().ilog2() as usize + 1;
+        let (rows, tile_row_bytes) =
             (plan.tile_len(plan.row_axes()), plan.tile_len(plan.col_axes()) * self.fold.value_size());
-        let pass_bytes = if self.along_rows { 0 } else { Patch::room_for_passes(rows, row_bytes) };
+        let pass_bytes = if self.along_rows { 0 } else { Patch::room_for_passes(rows, tile_row_bytes) };
 
         let threads = parallel::threads_for(values * (self.schedule.cost() + cost(self.fold)) as u64);
         let mut workspaces = self.schedule.workspaces(plan, threads, levels * partials_bytes + pass_bytes)?;
         let of_parts = (parts > 1).then(|| Buffer::unwritten((groups * parts * partials_bytes) as u64)).transpose()?;
         let of_parts_start = of_parts.as_ref().map_or(0, |buffer| buffer.start().expose_provenance());
         let of_task = |task: usize| std::ptr::with_exposed_provenance_mut::<u8>(of_parts_start + task * partials_bytes);
-
-        let result = plan.origins.len() - 1;
-        let Pieces { count, apart, are_lists } = self.pieces;
-        let row_bytes = count * self.result_size;
-        let results_are_adjacent = plan.step(result, self.kept.clone(), 0) == Some(row_bytes as isize)
-            && (count == 1 || !are_lists && apart == self.result_size as isize);
 
         // Whoever comes second to a fork of the tree merges its two branches, and goes on towards the root.
         let reached = AtomicU32::new(0);
@@ -85,7 +89,7 @@ impl Job<'_> {
                     unsafe { self.fold.merge(of_task(early), of_task(late), tile.len(self.kept.clone())) };
                 }
             }
-            unsafe { self.store(tile, of_task(root)) };
+            unsafe { self.end_and_store(tile, of_task(root)) };
         };
         let tasks_climb = *partials_bytes >= CLIMBING_BYTES;
 
@@ -97,20 +101,24 @@ impl Job<'_> {
             workspace.tile.seek(plan, self.kept.clone(), group);
             let (partials, passes) = (workspace.spare, workspace.spare.wrapping_add(levels * partials_bytes));
             unsafe {
-                if tiles == 1 && results_are_adjacent {
+                if tiles == 1 && are_final {
                     let (patch, fold) = self.fetch(workspace, 0, passes);
-                    let results = workspace.tile.address(plan, result);
-                    if fold.partial_size() == row_bytes {
-                        return patch.fold(fold, results, 0);
-                    } else if fold.finish(results, partials, patch) {
+                    let (tile, waiting) = (&workspace.tile, partials.add(*partials_bytes));
+                    let results = if results_are_adjacent { tile.address(plan, result) } else { waiting };
+                    if fold.finish(results, partials, patch, &self.ending) {
+                        if !results_are_adjacent {
+                            self.store(tile, waiting);
+                        }
                         return;
+                    } else if results_are_adjacent && fold.partial_size() == row_bytes && self.ending.is_none() {
+                        return patch.fold(fold, results, 0);
                     }
                     patch.fold(fold, partials, 0);
                 } else {
                     self.fold_tiles(workspace, bound(part)..bound(part + 1), partials, passes);
                 }
                 if parts == 1 {
-                    self.store(&workspace.tile, partials);
+                    self.end_and_store(&workspace.tile, partials);
                 } else {
                     strided::copy_bytes(of_task(task), partials, *partials_bytes);
                     if tasks_climb {
@@ -152,6 +160,13 @@ impl Job<'_> {
         let (rows, cols) = (workspace.tile.len(plan.row_axes()), workspace.tile.len(plan.col_axes()));
         let values = unsafe { self.schedule.evaluate(plan, workspace, None) };
         unsafe { Patch { values, rows, cols, along_rows }.shortened(self.fold, passes) }
+    }
+
+    unsafe fn end_and_store(&self, tile: &Tile, partials: *mut u8) {
+        unsafe {
+            self.ending.apply(partials, tile.len(self.kept.clone()) * self.pieces.count);
+            self.store(tile, partials);
+        }
     }
 
     unsafe fn store(&self, tile: &Tile, partials: *const u8) {

@@ -15,7 +15,7 @@ use super::unplanned::fold_run;
 use crate::array::NDArray;
 use crate::dtype::DType;
 use crate::error::Result;
-use crate::kernels::fold::{BAND, Channels, Fold, MOST_RESULTS, MOST_STACKED};
+use crate::kernels::fold::{BAND, Channels, Ending, Fold, MOST_RESULTS, MOST_STACKED};
 use crate::kernels::kernel::CHUNK;
 use crate::layout::{AxisSet, Order};
 use crate::parallel::BEYOND_CACHE;
@@ -39,7 +39,7 @@ const WANTED_TASKS: usize = u32::BITS as usize;
 const TASK_ROWS: usize = 128;
 const FEWEST_TASKS: usize = 8;
 
-/// Folds `value`, which broadcasts to `shape`, over `axes`, none of which is empty.
+/// Folds `value`, which broadcasts to `shape`, over `axes`, none of which is empty, and takes the `ending`.
 ///
 /// The result is a new array of `dtype`, which has those axes as unit ones.
 pub(crate) fn reduce(
@@ -48,11 +48,12 @@ pub(crate) fn reduce(
     shape: &[usize],
     axes: AxisSet,
     fold: &dyn Fold,
+    ending: &Ending,
     dtype: DType,
 ) -> Result<NDArray> {
     let result = NDArray::unwritten(&axes.reduce_shape(shape, true), dtype, Order::C)?;
-    if result.size() > 0 && !fold_run(program, value, shape, axes, fold, &result) {
-        reduce_into(program, value, shape, axes, fold, &result, 1)?;
+    if result.size() > 0 && !fold_run(program, value, shape, axes, fold, ending, &result) {
+        reduce_into(program, value, shape, axes, (fold, ending), &result, 1)?;
     }
     Ok(result)
 }
@@ -69,7 +70,7 @@ pub(crate) fn reduce_partly(
 ) -> Result<NDArray> {
     let all = NDArray::unwritten(&[lists, axes.complement(shape.len()).span(shape)], dtype, Order::C)?;
     let first = all.section(0, 0..1)?.reshaped(&axes.reduce_shape(shape, true), Order::C)?;
-    reduce_into(program, value, shape, axes, fold, &first, lists).map(|()| all)
+    reduce_into(program, value, shape, axes, (fold, &Ending::NONE), &first, lists).map(|()| all)
 }
 
 /// Whether `fold` takes a run of `len` values as one tile.
@@ -89,7 +90,7 @@ fn reduce_into(
     mut value: Value,
     shape: &[usize],
     axes: AxisSet,
-    fold: &dyn Fold,
+    (fold, &ending): (&dyn Fold, &Ending),
     result: &NDArray,
     lists: usize,
 ) -> Result<()> {
@@ -154,8 +155,19 @@ fn reduce_into(
     let (kept, reduced) =
         if along_rows { (plan.row_axes(), plan.col_axes()) } else { (plan.col_axes(), plan.row_axes()) };
     let partials_bytes = (plan.tile_len(kept.clone()) * fold.partial_size()).next_multiple_of(64);
-    let job =
-        Job { plan, schedule, fold, along_rows, kept, reduced, wanted_tasks, partials_bytes, result_size, pieces };
+    let job = Job {
+        plan,
+        schedule,
+        fold,
+        ending,
+        along_rows,
+        kept,
+        reduced,
+        wanted_tasks,
+        partials_bytes,
+        result_size,
+        pieces,
+    };
     job.run(values as u64)
 }
 

@@ -1,34 +1,42 @@
 //! A plain fold down each column.
 
 use super::plain::is_extreme;
-use super::{Combine, bands, fold_rows, sum_of_four};
+use super::{BAND, Combine, Ending, bands, fold_rows, sum_of_four};
 use crate::kernels::kernel::Rows;
 use crate::simd::{Vector, inlined, unrolled};
 
 /// The vectors of a row that go down the columns together.
 const ABREAST: usize = 4;
 
-/// [`Fold::down_columns`](super::Fold::down_columns) of the fold that combines by `C`.
+/// [`Fold::down_columns`](super::Fold::down_columns) of the fold that combines by `C`, and then the `ending`.
 #[inline(always)]
-pub(super) unsafe fn down_columns<V: Vector, C: Combine>(partials: *mut u8, values: Rows, rows: usize, cols: usize) {
+pub(super) unsafe fn down_columns<V: Vector, C: Combine>(
+    partials: *mut u8,
+    values: Rows,
+    rows: usize,
+    cols: usize,
+    ending: &Ending,
+) {
     let (identity, bytes) = (V::splat(C::identity()), cols * size_of::<V::Lane>());
     let (grouped, is_extreme) = (bytes - bytes % (16 * ABREAST), is_extreme::<V, C>());
-    let mut afresh = true;
+    let (mut afresh, mut bands_left) = (true, rows.div_ceil(BAND));
     // SAFETY: the caller's. Each column is read in full before it is written.
     unsafe {
         for band in bands(values, rows) {
+            bands_left -= 1;
+            let ending = if bands_left == 0 { ending } else { &Ending::NONE };
             // The last vector steps back over others, so it is read before they are written.
             let last = bytes.checked_sub(16).filter(|_| !bytes.is_multiple_of(16));
             let column = inlined(
                 #[inline(always)]
                 |at: usize| {
                     let total = down::<V, C>(band, identity, |start| V::read(start.add(at)));
-                    if afresh { total } else { C::combine(V::read(partials.add(at)), total) }
+                    ending.of([if afresh { total } else { C::combine(V::read(partials.add(at)), total) }], C::STEPS)[0]
                 },
             );
             let tail = last.map(column);
-            if !(is_extreme && fold_band::<V, C, true>(partials, band, grouped, afresh)) {
-                fold_band::<V, C, false>(partials, band, grouped, afresh && !is_extreme);
+            if !(is_extreme && fold_band::<V, C, true>(partials, band, grouped, afresh, ending)) {
+                fold_band::<V, C, false>(partials, band, grouped, afresh && !is_extreme, ending);
             }
             for at in (grouped / 16..bytes / 16).map(|vector| vector * 16) {
                 column(at).write(partials.add(at));
@@ -39,7 +47,8 @@ pub(super) unsafe fn down_columns<V: Vector, C: Combine>(partials: *mut u8, valu
             for col in 0..if bytes < 16 { cols } else { 0 } {
                 let lane = |start: *mut u8| V::splat(*start.cast::<V::Lane>().add(col));
                 let earlier = if afresh { identity } else { lane(partials) };
-                *partials.cast::<V::Lane>().add(col) = down::<V, C>(band, earlier, lane).lane(0);
+                *partials.cast::<V::Lane>().add(col) =
+                    ending.of([down::<V, C>(band, earlier, lane)], C::STEPS)[0].lane(0);
             }
             afresh = false;
         }
@@ -64,6 +73,7 @@ unsafe fn fold_band<V: Vector, C: Combine, const PICKS: bool>(
     (values, rows): (Rows, usize),
     bytes: usize,
     afresh: bool,
+    &ending: &Ending,
 ) -> bool {
     let (identity, mut sum, mut at) = (V::splat(C::identity()), V::zeroed(), 0);
     // SAFETY: the caller's. Each column is read in full before it is written.
@@ -86,7 +96,7 @@ unsafe fn fold_band<V: Vector, C: Combine, const PICKS: bool>(
             totals = unrolled(|n| C::combine(earlier[n], totals[n]));
         }
         // SAFETY: as above.
-        unsafe { target.cast::<[V; ABREAST]>().write_unaligned(totals) };
+        unsafe { target.cast::<[V; ABREAST]>().write_unaligned(ending.of(totals, C::STEPS)) };
         at += 16 * ABREAST;
     }
     !PICKS || !sum.has_nan()

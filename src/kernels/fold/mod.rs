@@ -3,6 +3,7 @@
 mod byte_rows;
 mod bytes;
 mod columns;
+mod ending;
 mod narrow;
 mod passes;
 mod plain;
@@ -12,6 +13,7 @@ mod walks;
 
 pub(crate) use byte_rows::{SHORT_BYTE_ROW, sum_of_short_rows};
 pub(crate) use bytes::{LEAST_BYTES, sum_of_bytes};
+pub(crate) use ending::{DIVISION, Ending, ROOT};
 pub(super) use narrow::{MOST_NARROW, across, for_length, narrow_columns};
 pub(crate) use plain::{
     Combine, Product, Sum, greatest_number, least_number, maximum, minimum, product, sum, sum_of_numbers,
@@ -116,14 +118,14 @@ pub(crate) trait Fold: Sync {
     /// Gives a partial result for each column. A plain fold may write them over the first row.
     unsafe fn down_columns(&self, partials: *mut u8, values: Rows, rows: usize, cols: usize, first: usize);
 
-    /// Gives a row of results for each matrix.
+    /// Gives a row of results for each matrix, after the ending of the stack.
     unsafe fn down_stack(&self, _results: Rows, _stack: &Stack) {
         unreachable!()
     }
 
-    /// Gives the results alone, of a patch that has all their values, with room for partial ones. Or it does nothing,
-    /// and returns false. Partial results that are no more than the results need none of this.
-    unsafe fn finish(&self, _results: *mut u8, _room: *mut u8, _patch: Patch) -> bool {
+    /// Gives the results alone, after their `ending`, of a patch that has all their values, with room for partial ones.
+    /// Or it does nothing, and returns false.
+    unsafe fn finish(&self, _results: *mut u8, _room: *mut u8, _patch: Patch, _ending: &Ending) -> bool {
         false
     }
 

@@ -3,8 +3,9 @@
 use std::marker::PhantomData;
 
 use super::columns::down_columns;
+use super::ending::{DIVISION, Ending, ROOT, Steps};
 use super::rows::{PIECE_BYTES, STREAMS, along_rows};
-use super::{BAND, Fold, Stack};
+use super::{BAND, Fold, Patch, Stack};
 use crate::dtype::{DType, with_float, with_number};
 use crate::kernels::kernel::Rows;
 use crate::simd::{Number, Vector, inlined, unrolled};
@@ -13,6 +14,8 @@ use crate::simd::{Number, Vector, inlined, unrolled};
 pub(crate) trait Combine: Sync + 'static {
     /// What combines its partial results.
     type Again: Combine;
+    /// The steps of an [`Ending`] that its loops can take.
+    const STEPS: Steps = 0;
 
     fn identity<T: Number>() -> T;
     fn combine<V: Vector>(a: V, b: V) -> V;
@@ -48,11 +51,12 @@ macro_rules! with_total {
 }
 
 macro_rules! folds {
-    ($($name:ident, $type:ident, $with:ident: $identity:expr, |$a:ident, $b:ident| $combine:expr $(, $pick:expr)?;)+) => {$(
+    ($($name:ident, $type:ident, $with:ident $(, $steps:ident)?: $identity:expr, |$a:ident, $b:ident| $combine:expr $(, $pick:expr)?;)+) => {$(
         pub(crate) struct $type;
 
         impl Combine for $type {
             type Again = Self;
+            $(const STEPS: Steps = $steps;)?
 
             #[inline(always)]
             fn identity<T: Number>() -> T {
@@ -71,13 +75,13 @@ macro_rules! folds {
         }
 
         pub(crate) fn $name(dtype: DType) -> &'static dyn Fold {
-            $with!(dtype, T => &Plain::<<T as Number>::Vector, $type>(PhantomData))
+            $with!(dtype, T => &Plain::<<T as Number>::Vector, $type>::UNENDED)
         }
     )+};
 }
 
 folds! {
-    sum, Sum, with_total: T::from_small(0), |a, b| a + b;
+    sum, Sum, with_total, DIVISION: T::from_small(0), |a, b| a + b;
     product, Product, with_total: T::from_small(1), |a, b| a.times(b);
     maximum, Maximum, with_number: T::LEAST, |a, b| a.maximum(b), a.greater_of(b);
     minimum, Minimum, with_number: T::GREATEST, |a, b| a.minimum(b), a.lesser_of(b);
@@ -88,6 +92,7 @@ struct SumOfTerms<const SQUARES: bool>;
 
 impl<const SQUARES: bool> Combine for SumOfTerms<SQUARES> {
     type Again = Sum;
+    const STEPS: Steps = if SQUARES { ROOT } else { 0 };
 
     #[inline(always)]
     fn identity<T: Number>() -> T {
@@ -106,11 +111,11 @@ impl<const SQUARES: bool> Combine for SumOfTerms<SQUARES> {
 }
 
 pub(crate) fn sum_of_squares(dtype: DType) -> &'static dyn Fold {
-    with_float!(dtype, T => &Plain::<<T as Number>::Vector, SumOfTerms<true>>(PhantomData))
+    with_float!(dtype, T => &Plain::<<T as Number>::Vector, SumOfTerms<true>>::UNENDED)
 }
 
 pub(crate) fn sum_of_numbers(dtype: DType) -> &'static dyn Fold {
-    with_float!(dtype, T => &Plain::<<T as Number>::Vector, SumOfTerms<false>>(PhantomData))
+    with_float!(dtype, T => &Plain::<<T as Number>::Vector, SumOfTerms<false>>::UNENDED)
 }
 
 /// The extreme `E` of the values that are not NaN, and its identity if there are none.
@@ -136,14 +141,18 @@ impl<E: Combine> Combine for OfNumbers<E> {
 }
 
 pub(crate) fn greatest_number(dtype: DType) -> &'static dyn Fold {
-    with_float!(dtype, T => &Plain::<<T as Number>::Vector, OfNumbers<Maximum>>(PhantomData))
+    with_float!(dtype, T => &Plain::<<T as Number>::Vector, OfNumbers<Maximum>>::UNENDED)
 }
 
 pub(crate) fn least_number(dtype: DType) -> &'static dyn Fold {
-    with_float!(dtype, T => &Plain::<<T as Number>::Vector, OfNumbers<Minimum>>(PhantomData))
+    with_float!(dtype, T => &Plain::<<T as Number>::Vector, OfNumbers<Minimum>>::UNENDED)
 }
 
-struct Plain<V, C>(PhantomData<(V, C)>);
+struct Plain<'a, V, C>(&'a Ending, PhantomData<(V, C)>);
+
+impl<V, C> Plain<'static, V, C> {
+    const UNENDED: Self = Self(&Ending::NONE, PhantomData);
+}
 
 #[inline(always)]
 pub(super) fn is_extreme<V: Vector, C: Combine>() -> bool {
@@ -161,7 +170,7 @@ fn has_stacks<V: Vector, C: Combine>() -> bool {
     V::LANES == 4 || V::LANES == 2 && (V::IS_FLOAT || !is_extreme::<V, C>())
 }
 
-impl<V: Vector, C: Combine> Fold for Plain<V, C> {
+impl<V: Vector, C: Combine> Fold for Plain<'_, V, C> {
     fn value_size(&self) -> usize {
         size_of::<V::Lane>()
     }
@@ -171,7 +180,7 @@ impl<V: Vector, C: Combine> Fold for Plain<V, C> {
     }
 
     fn again(&self) -> Option<&'static dyn Fold> {
-        Some(&Plain::<V, C::Again>(PhantomData))
+        Some(&Plain::<V, C::Again>::UNENDED)
     }
 
     fn takes_stacks(&self, _: usize, _: usize) -> bool {
@@ -198,17 +207,19 @@ impl<V: Vector, C: Combine> Fold for Plain<V, C> {
 
     unsafe fn along_rows(&self, partials: *mut u8, values: Rows, rows: usize, cols: usize, _: usize) {
         // SAFETY: the trait's.
-        unsafe { along_rows::<V, C>(self, partials, values, rows, cols) }
+        unsafe { along_rows::<V, C>(&Plain::<V, C>::UNENDED, partials, values, rows, cols, self.0) }
     }
 
     unsafe fn down_columns(&self, partials: *mut u8, values: Rows, rows: usize, cols: usize, _: usize) {
         // SAFETY: the trait's.
-        unsafe { down_columns::<V, C>(partials, values, rows, cols) }
+        unsafe { down_columns::<V, C>(partials, values, rows, cols, self.0) }
     }
 
     unsafe fn down_stack(&self, results: Rows, stack: &Stack) {
         assert!(has_stacks::<V, C>());
         let (rows, identities) = (stack.rows, [V::splat(C::identity()); 4]);
+        // A sum may be the second stage of a norm.
+        let steps = if C::STEPS == 0 { 0 } else { C::STEPS | ROOT };
         let take = inlined(
             #[inline(always)]
             |totals: [V; 4], next: [V; 4]| unrolled(|n| C::combine(totals[n], C::terms(next[n]))),
@@ -218,8 +229,17 @@ impl<V: Vector, C: Combine> Fold for Plain<V, C> {
             stack.walk::<V, false>(
                 results,
                 #[inline(always)]
-                |columns| columns.fold(rows, identities, take),
+                |columns| stack.ending.of(columns.fold(rows, identities, take), steps),
             )
         }
+    }
+
+    unsafe fn finish(&self, results: *mut u8, _: *mut u8, patch: Patch, ending: &Ending) -> bool {
+        let applies = V::IS_FLOAT && ending.is_among(C::STEPS);
+        if applies {
+            // SAFETY: the trait's.
+            unsafe { patch.fold(&Plain::<V, C>(ending, PhantomData), results, 0) };
+        }
+        applies
     }
 }

@@ -7,7 +7,7 @@ use super::byte_rows::{self, SHORT_BYTE_ROW};
 use super::narrow::{across, for_length, narrow_columns};
 use super::plain::{is_extreme, is_uint8};
 use super::walks::{Group, Quarters, masked};
-use super::{Combine, Fold, MOST_COLS, SHORT_ROW_BYTES, sum_of_four};
+use super::{Combine, Ending, Fold, MOST_COLS, SHORT_ROW_BYTES, sum_of_four};
 use crate::kernels::kernel::Rows;
 use crate::simd::{Vector, fold_four, fold_lanes, inlined, last_bytes, u8x16, unrolled};
 
@@ -18,7 +18,7 @@ pub(super) const STREAMS: usize = 4;
 /// The vectors that an accumulator takes in a row before it is set aside, which bounds rounding drift.
 const RUN_OF_VECTORS: usize = 16;
 
-/// [`Fold::along_rows`] of `fold`, which combines by `C`.
+/// [`Fold::along_rows`] of `fold`, which combines by `C`, and then the `ending`.
 #[inline(always)]
 pub(super) unsafe fn along_rows<V: Vector, C: Combine>(
     fold: &dyn Fold,
@@ -26,19 +26,21 @@ pub(super) unsafe fn along_rows<V: Vector, C: Combine>(
     values: Rows,
     rows: usize,
     cols: usize,
+    ending: &Ending,
 ) {
     if V::LANES == 4 && V::IS_FLOAT && rows >= 4 {
-        let narrow: Option<unsafe fn(*mut u8, Rows, usize)> = for_length!(cols, narrow_rows::<V, C>, [2, 3, 4, 5, 6]);
+        let narrow: Option<unsafe fn(*mut u8, Rows, usize, &Ending)> =
+            for_length!(cols, narrow_rows::<V, C>, [2, 3, 4, 5, 6]);
         if let Some(narrow) = narrow {
             // SAFETY: the caller's.
-            return unsafe { narrow(partials, values, rows) };
+            return unsafe { narrow(partials, values, rows, ending) };
         }
     }
     if V::LANES <= 4 && rows >= 4 && (16..SHORT_ROW_BYTES).contains(&(cols * size_of::<V::Lane>())) {
         // SAFETY: the caller's.
         unsafe {
-            if !(is_extreme::<V, C>() && fold_short_rows::<V, C, true>(partials, values, rows, cols)) {
-                fold_short_rows::<V, C, false>(partials, values, rows, cols);
+            if !(is_extreme::<V, C>() && fold_short_rows::<V, C, true>(partials, values, rows, cols, ending)) {
+                fold_short_rows::<V, C, false>(partials, values, rows, cols, ending);
             }
         }
         return;
@@ -51,7 +53,7 @@ pub(super) unsafe fn along_rows<V: Vector, C: Combine>(
             let results = unrolled(|part| partials.wrapping_add(members[part] * size_of::<V::Lane>()));
             let starts = unrolled(|part| values.row(members[part]));
             // SAFETY: the caller's.
-            unsafe { fold_four_rows::<V, C>(results, starts, cols * size_of::<V::Lane>()) }
+            unsafe { fold_four_rows::<V, C>(results, starts, cols * size_of::<V::Lane>(), ending) }
         });
         if is_done {
             return;
@@ -71,17 +73,27 @@ pub(super) unsafe fn along_rows<V: Vector, C: Combine>(
             }
         }
     }
+    if V::IS_FLOAT && C::STEPS != 0 {
+        // SAFETY: the caller's.
+        unsafe { ending.apply(partials, rows) };
+    }
 }
 
 /// Folds at least four rows, for vectors of four lanes.
-unsafe fn narrow_rows<V: Vector, C: Combine, const COLS: usize>(results: *mut u8, values: Rows, rows: usize) {
+unsafe fn narrow_rows<V: Vector, C: Combine, const COLS: usize>(
+    results: *mut u8,
+    values: Rows,
+    rows: usize,
+    &ending: &Ending,
+) {
     let mut group = Group::new(values, rows, 4);
     loop {
         let Group { start, first, .. } = group;
         // SAFETY: the caller's.
         unsafe {
             let columns = narrow_columns::<V, COLS>(start, values.stride);
-            finished::<V, C>(across(COLS, |col| C::terms(columns[col]), C::combine)).write(results.add(4 * first));
+            let total = finished::<V, C>(across(COLS, |col| C::terms(columns[col]), C::combine));
+            ending.of([total], C::STEPS)[0].write(results.add(4 * first));
         }
         if !group.advance() {
             break;
@@ -137,9 +149,9 @@ fn fold_run<V: Vector, C: Combine>(values: &[V::Lane]) -> V::Lane {
 
 /// Combines the lanes of each of four vectors, which have at most four, as [`fold_four`] does.
 #[inline(always)]
-fn finished_four<V: Vector, C: Combine>(totals: [V; 4], join: impl Fn(V, V) -> V + Copy) -> [V; 2] {
+fn finished_four<V: Vector, C: Combine>(totals: [V; 4], join: impl Fn(V, V) -> V + Copy, ending: &Ending) -> [V; 2] {
     let four = fold_four(totals, join);
-    [finished::<V, C>(four[0]), finished::<V, C>(four[1])]
+    ending.of([finished::<V, C>(four[0]), finished::<V, C>(four[1])], C::STEPS)
 }
 
 /// Folds rows of at least a vector, four at a time. There are at least four, and a vector has at most four lanes.
@@ -151,6 +163,7 @@ unsafe fn fold_short_rows<V: Vector, C: Combine, const PICKS: bool>(
     values: Rows,
     rows: usize,
     cols: usize,
+    &ending: &Ending,
 ) -> bool {
     let (identity, size) = (V::splat(C::identity()), size_of::<V::Lane>());
     let (last, is_idempotent) = (cols * size - 16, is_extreme::<V, C>());
@@ -184,7 +197,7 @@ unsafe fn fold_short_rows<V: Vector, C: Combine, const PICKS: bool>(
                 totals = unrolled(|row| join(totals[row], next[row]));
                 at += 16;
             }
-            quarters.write(results.cast(), finished_four::<V, C>(totals, join));
+            quarters.write(results.cast(), finished_four::<V, C>(totals, join, &ending));
         }
         if !quarters.advance() {
             break;
@@ -197,7 +210,12 @@ unsafe fn fold_short_rows<V: Vector, C: Combine, const PICKS: bool>(
 ///
 /// Returns false where an extreme may have overlooked a NaN.
 #[inline(always)]
-unsafe fn fold_four_rows<V: Vector, C: Combine>(results: [*mut u8; 4], starts: [*mut u8; 4], bytes: usize) -> bool {
+unsafe fn fold_four_rows<V: Vector, C: Combine>(
+    results: [*mut u8; 4],
+    starts: [*mut u8; 4],
+    bytes: usize,
+    ending: &Ending,
+) -> bool {
     let identity = V::splat(C::identity());
     let (is_extreme, join) = (is_extreme::<V, C>(), |a, b| C::pick(a, b).unwrap_or(C::combine(a, b)));
     // SAFETY: the caller's.
@@ -219,7 +237,7 @@ unsafe fn fold_four_rows<V: Vector, C: Combine>(results: [*mut u8; 4], starts: [
         totals = unrolled(|row| C::combine(totals[row], masked(read(row, at + fresh - 16), kept, identity)));
         at += 16;
     }
-    let four = finished_four::<V, C>(totals, C::combine);
+    let four = finished_four::<V, C>(totals, C::combine, ending);
     // SAFETY: the caller's.
     let _: [(); 4] = unrolled(|row| unsafe { *results[row].cast() = four[row / V::LANES].lane(row % V::LANES) });
     !is_extreme || !sum.has_nan()

@@ -6,7 +6,7 @@ use std::mem::MaybeUninit;
 
 use bytemuck::cast;
 
-use super::{Fold, Quarters};
+use super::{Ending, Fold, Patch, Quarters};
 use crate::kernels::kernel::Rows;
 use crate::simd::{Vector, swizzle, u8x16, u32x4, unrolled, written_out};
 
@@ -21,7 +21,7 @@ const ROOM_BYTES: usize = 16 * 1024;
 
 /// Matrices of at least two rows, which have at least eight bytes.
 #[derive(Clone, Copy)]
-pub(crate) struct Stack {
+pub(crate) struct Stack<'a> {
     /// The first row of each.
     matrices: Rows,
     count: usize,
@@ -30,6 +30,7 @@ pub(crate) struct Stack {
     row_bytes: usize,
     /// How much of each is to be [`fetch`]ed before it is walked.
     fetched_bytes: usize,
+    pub(crate) ending: &'a Ending,
 }
 
 /// A vector of columns in each of four matrices. A row that fills no vector is read along with what follows it.
@@ -100,7 +101,7 @@ unsafe fn fetch(matrices: Rows, bytes: usize) {
     }
 }
 
-impl Stack {
+impl Stack<'_> {
     /// Writes what `fold` makes of the columns, which have at most four lanes. Four matrices go together, one from
     /// each quarter. Where the results `ARE_PLACES`, each is the low 32 bits of its lane.
     ///
@@ -168,11 +169,11 @@ pub(crate) struct Channels<'a> {
 impl Channels<'_> {
     /// Many rows of a plain fold are first read as fewer, longer ones.
     #[inline(never)]
-    unsafe fn fold(&self, results: Rows, matrices: Rows, count: usize, rows: usize) {
+    unsafe fn fold(&self, results: Rows, matrices: Rows, count: usize, rows: usize, ending: &Ending) {
         let row_bytes = self.count * self.value_size();
         let fetched_bytes = if self.fetches { rows * row_bytes } else { 0 };
         let Some(again) = self.inner.again().filter(|_| rows > CHAIN) else {
-            let stack = Stack { matrices, count, rows, row_stride: row_bytes, row_bytes, fetched_bytes };
+            let stack = Stack { matrices, count, rows, row_stride: row_bytes, row_bytes, fetched_bytes, ending };
             return unsafe { self.inner.down_stack(results, &stack) };
         };
         let mut room = MaybeUninit::<[u8x16; ROOM_BYTES / 16]>::uninit();
@@ -186,7 +187,15 @@ impl Channels<'_> {
             for (bytes, rows) in [(0..longer, rows + 1), (longer..row_stride, rows)] {
                 let matrices = Rows::new(matrices.row(first).wrapping_add(bytes.start), matrices.stride);
                 let fetched_bytes = if bytes.start == 0 { fetched_bytes } else { 0 };
-                let stack = Stack { matrices, count, rows, row_stride, row_bytes: bytes.len(), fetched_bytes };
+                let stack = Stack {
+                    matrices,
+                    count,
+                    rows,
+                    row_stride,
+                    row_bytes: bytes.len(),
+                    fetched_bytes,
+                    ending: &Ending::NONE,
+                };
                 if !bytes.is_empty() {
                     unsafe { self.inner.down_stack(Rows::new(folded.start.add(bytes.start), folded.stride), &stack) };
                 }
@@ -197,6 +206,7 @@ impl Channels<'_> {
                     folded,
                     count,
                     abreast,
+                    ending,
                 )
             };
         }
@@ -217,7 +227,18 @@ impl Fold for Channels<'_> {
     }
 
     unsafe fn along_rows(&self, partials: *mut u8, values: Rows, rows: usize, cols: usize, _: usize) {
-        unsafe { self.fold(Rows::new(partials, self.partial_size() as isize), values, rows, cols / self.count) }
+        unsafe { self.finish(partials, partials, Patch { values, rows, cols, along_rows: true }, &Ending::NONE) };
+    }
+
+    unsafe fn finish(
+        &self,
+        results: *mut u8,
+        _: *mut u8,
+        Patch { values, rows, cols, .. }: Patch,
+        ending: &Ending,
+    ) -> bool {
+        unsafe { self.fold(Rows::new(results, self.partial_size() as isize), values, rows, cols / self.count, ending) };
+        true
     }
 
     unsafe fn down_columns(&self, _: *mut u8, _: Rows, _: usize, _: usize, _: usize) {

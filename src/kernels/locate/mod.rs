@@ -11,7 +11,7 @@ mod stacks;
 
 use bytemuck::{cast, pod_read_unaligned};
 
-use super::fold::{Fold, Patch, Stack};
+use super::fold::{Ending, Fold, Patch, Stack};
 use super::kernel::Rows;
 use crate::dtype::{DType, Kind};
 use crate::simd::{Number, Vector, covering_starts, narrow_masks, u8x16, u32x4};
@@ -240,7 +240,7 @@ impl<V: Vector> Fold for Locate<V> {
         unsafe { self.in_stack(results, stack) }
     }
 
-    unsafe fn finish(&self, results: *mut u8, room: *mut u8, patch: Patch) -> bool {
+    unsafe fn finish(&self, results: *mut u8, room: *mut u8, patch: Patch, _: &Ending) -> bool {
         let Patch { values, rows, cols, along_rows } = patch;
         let found = Partials { places: results.cast(), wants_values: false, ..Partials::new(room, 0) };
         // SAFETY: the trait's.

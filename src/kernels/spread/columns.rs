@@ -3,7 +3,7 @@
 use std::hint::black_box;
 use std::mem::MaybeUninit;
 
-use super::{Partials, moments};
+use super::Partials;
 use crate::kernels::fold::{BAND, Group, MOST_RESULTS, bands, fold_rows};
 use crate::kernels::kernel::Rows;
 use crate::simd::float::Real;
@@ -164,7 +164,7 @@ unsafe fn are_near_zero<V: Real, const N: usize>(rows: usize, cols: usize, runni
     })
 }
 
-impl<V: Real> Partials<V> {
+impl<V: Real> Partials<'_, V> {
     /// Sets a result for each column from the `running` sums of `count` rows.
     #[inline(never)]
     unsafe fn set_from_strips<const N: usize>(self, cols: usize, running: *mut Strip<V, N>, count: usize) {
@@ -174,11 +174,7 @@ impl<V: Real> Partials<V> {
             cols,
             running,
             #[inline(always)]
-            |_, col, strip| unsafe {
-                written_out!(for n in ..N => {
-                    self.set::<false>(col + n * V::LANES, moments((*strip).pivots[n], (*strip).sums[n], count));
-                });
-            },
+            |_, col, strip| unsafe { self.set::<false, N>(col, (*strip).pivots, (*strip).sums, count) },
         );
     }
 
@@ -200,9 +196,7 @@ impl<V: Real> Partials<V> {
                     #[inline(always)]
                     |n, value| value - pivots[n],
                 );
-                written_out!(for n in ..STREAMS => {
-                    self.set::<false>(col + n * V::LANES, moments(pivots[n], sums[n], count));
-                });
+                self.set::<false, STREAMS>(col, pivots, sums, count);
             },
         );
     }

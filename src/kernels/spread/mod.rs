@@ -5,17 +5,20 @@
 //! bits again, as they square their values as they are. Tiles merge by the formula of Chan, Golub and LeVeque.
 
 mod columns;
+mod outcome;
 mod rows;
 mod stacks;
 mod tiles;
 
 use std::marker::PhantomData;
 
-use super::fold::{BAND, Fold, Patch, Stack};
+use outcome::Outcome;
+
+use super::fold::{BAND, Ending, Fold, Patch, Stack};
 use super::kernel::Rows;
 use crate::dtype::{DType, with_float};
 use crate::simd::float::Real;
-use crate::simd::{Number, unrolled};
+use crate::simd::{Number, unrolled, written_out};
 
 pub(crate) fn squares(dtype: DType) -> &'static dyn Fold {
     with_float!(dtype, T => &Spread::<<T as Number>::Vector>(PhantomData))
@@ -30,23 +33,29 @@ type Moments<V> = [V; 3];
 #[inline(always)]
 fn moments<V: Real>(pivot: V, [distances, squares]: [V; 2], count: V) -> Moments<V> {
     let excess = distances / count;
-    // Squares that overflow stay infinite, but an infinite value makes them NaN.
-    let correction = (distances * excess).at_most(V::LARGEST) + excess * V::zeroed();
-    [(squares - correction).at_least(V::zeroed()), pivot, excess]
+    [less_correction(squares, distances, excess), pivot, excess]
+}
+
+/// `squares - distances * excess`, and at least 0. Squares that overflow stay infinite, but an infinite value makes NaN.
+#[inline(always)]
+fn less_correction<V: Real>(squares: V, distances: V, excess: V) -> V {
+    #[allow(clippy::eq_op)]
+    let zero_or_nan = distances - distances;
+    zero_or_nan.greater_of(squares - (distances * excess).at_most(V::LARGEST))
 }
 
 /// Some partial results: a row for each part of their moments, and then how many values each has taken in.
 ///
-/// With no stride between those rows, only the sums of squares are wanted.
+/// With an outcome there is one row, for that alone.
 #[derive(Clone, Copy)]
-struct Partials<V>(Rows, PhantomData<V>);
+struct Partials<'a, V>(Rows, Option<&'a Outcome<V>>);
 
 // SAFETY, for every block below: the trait's.
-impl<V: Real> Partials<V> {
+impl<V: Real> Partials<'_, V> {
     const SIZE: usize = size_of::<V::Lane>();
 
     fn new(start: *const u8, len: usize) -> Self {
-        Self(Rows::new(start.cast_mut(), (len * Self::SIZE) as isize), PhantomData)
+        Self(Rows::new(start.cast_mut(), (len * Self::SIZE) as isize), None)
     }
 
     fn pivots(self) -> *mut u8 {
@@ -63,25 +72,31 @@ impl<V: Real> Partials<V> {
         unrolled(|part| unsafe { if LONE { V::splat(*at(part).cast()) } else { V::read(at(part)) } })
     }
 
-    /// Sets a vector of results from `index` on, or a `LONE` one.
+    /// Sets one part of a vector of results from `index` on, or of a `LONE` one.
     #[inline(always)]
-    unsafe fn set<const LONE: bool>(self, index: usize, moments: Moments<V>) {
-        let at = |part: usize| self.0.row(part).wrapping_add(index * Self::SIZE);
-        self.for_each_part(
-            #[inline(always)]
-            |part| unsafe {
-                if LONE { *at(part).cast() = moments[part].lane(0) } else { moments[part].write(at(part)) }
-            },
-        );
+    unsafe fn set_part<const LONE: bool>(self, part: usize, index: usize, lanes: V) {
+        let at = self.0.row(part).wrapping_add(index * Self::SIZE);
+        unsafe { if LONE { *at.cast() = lanes.lane(0) } else { lanes.write(at) } }
     }
 
-    /// Has `write` store each part of the moments that is wanted.
     #[inline(always)]
-    fn for_each_part(self, write: impl Fn(usize)) {
-        write(0);
-        if self.0.stride != 0 {
-            write(1);
-            write(2);
+    unsafe fn set_moments<const LONE: bool>(self, index: usize, moments: Moments<V>) {
+        written_out!(for part in ..3 => { unsafe { self.set_part::<LONE>(part, index, moments[part]) } });
+    }
+
+    /// Sets `N` vectors of results from `index` on, or a `LONE` one, from the arguments of [`moments`].
+    #[inline(always)]
+    unsafe fn set<const LONE: bool, const N: usize>(self, index: usize, pivots: [V; N], sums: [[V; 2]; N], count: V) {
+        unsafe {
+            match self.1 {
+                Some(outcome) if LONE => self.set_part::<true>(0, index, outcome.weighted(sums[0])),
+                Some(outcome) => outcome.set(self.0.start, index, sums),
+                None => {
+                    written_out!(for n in ..N => {
+                        self.set_moments::<LONE>(index + n * V::LANES, moments(pivots[n], sums[n], count));
+                    });
+                }
+            }
         }
     }
 
@@ -93,12 +108,12 @@ impl<V: Real> Partials<V> {
         let pivot = values().fold(V::zeroed(), V::add) / count;
         let add = |[distances, squares]: [V; 2], distance: V| [distances + distance, squares + distance * distance];
         let sums = values().map(|value| value - pivot).fold([V::zeroed(); 2], add);
-        unsafe { self.set::<true>(index, moments(pivot, sums, count)) }
+        unsafe { self.set::<true, 1>(index, [pivot], [sums], count) }
     }
 
     /// The results from `index` on.
     fn from(self, index: usize) -> Self {
-        Self(Rows::new(self.0.start.wrapping_add(index * Self::SIZE), self.0.stride), PhantomData)
+        Self(Rows::new(self.0.start.wrapping_add(index * Self::SIZE), self.0.stride), self.1)
     }
 
     /// Merges `len` results of `count` values each with `later` ones of `more`.
@@ -122,7 +137,7 @@ impl<V: Real> Partials<V> {
             let ([squares, pivot, excess], later) = (self.get::<LONE>(index), later.get::<LONE>(index));
             let gap = (later[1] - pivot) + (later[2] - excess);
             let pull = gap * share;
-            self.set::<LONE>(index, [squares + later[0] + gap * pull * count, pivot, excess + pull]);
+            self.set_moments::<LONE>(index, [squares + later[0] + gap * pull * count, pivot, excess + pull]);
         }
     }
 }
@@ -179,15 +194,22 @@ impl<V: Real> Fold for Spread<V> {
         unsafe { stacks::down_stack::<V>(results, stack) }
     }
 
-    unsafe fn finish(&self, results: *mut u8, _: *mut u8, Patch { values, rows, cols, along_rows }: Patch) -> bool {
-        let squares = Partials::<V>::new(results, 0);
+    unsafe fn finish(&self, results: *mut u8, _: *mut u8, patch: Patch, ending: &Ending) -> bool {
+        let Patch { values, rows, cols, along_rows } = patch;
+        let (len, count, most) = if along_rows { (rows, cols, rows::LONG_ROW) } else { (cols, rows, 2 * BAND) };
+        // A lone result does not repay the set-up, and has to have the bits of the host's shortcut.
+        if count > most || len == 1 {
+            return false;
+        }
+        let outcome = Outcome::<V>::new(count, ending);
+        let list = Partials(Rows::new(results, 0), Some(&outcome));
         // SAFETY: the trait's.
         unsafe {
             match along_rows {
-                true => squares.set_from_rows(values, rows, cols),
-                false if rows <= 2 * BAND => squares.set_from_columns(values, rows, cols, false),
-                false => return false,
+                true => list.set_from_rows(values, rows, cols),
+                false => list.set_from_columns(values, rows, cols, false),
             }
+            outcome.catch_up(results, len);
         }
         true
     }

@@ -1,6 +1,6 @@
 //! The moments of each row.
 
-use super::{Moments, Partials, moments};
+use super::{Outcome, Partials, moments};
 use crate::kernels::fold::{Group, Quarters, across, fold_terms, for_length, narrow_columns, sum_of_four};
 use crate::kernels::kernel::Rows;
 use crate::simd::float::Real;
@@ -15,12 +15,14 @@ const MOST_IN_FOURS: usize = 1024;
 /// Of rows that go four at a time, the last vector goes into the pivot, and one in each stretch of this many bytes.
 const SAMPLE_STEP: usize = 64;
 /// A row of more values repays the merging of the columns that it is cut into.
-const LONG_ROW: usize = 96 * 1024;
+pub(super) const LONG_ROW: usize = 96 * 1024;
 /// The most values in a pivot, unless that is less than a sixteenth of the row.
 const MOST_SAMPLED: usize = 2048;
 
+type NarrowRows<V> = unsafe fn(&Outcome<V>, *mut u8, Rows, usize);
+
 // SAFETY, for every block below: that of `Fold`.
-impl<V: Real> Partials<V> {
+impl<V: Real> Partials<'_, V> {
     /// Sets a result for each row.
     #[inline(never)]
     pub(super) unsafe fn set_from_rows(self, values: Rows, rows: usize, cols: usize) {
@@ -28,10 +30,11 @@ impl<V: Real> Partials<V> {
         let sampled = if cols < SAMPLED_FROM * V::LANES { cols } else { (cols / 4).min(MOST_SAMPLED).max(cols / 16) };
         let total = |lanes: V| V::splat(fold_lanes(lanes, V::add));
         unsafe {
-            let narrow: Option<unsafe fn(Self, Rows, usize)> =
-                for_length!(cols, narrow_rows::<V>, [2, 3, 4, 5, 6, 7, 8]);
-            if let Some(narrow) = narrow.filter(|_| rows >= V::LANES) {
-                return narrow(self, values, rows);
+            let narrow: Option<NarrowRows<V>> = for_length!(cols, narrow_rows::<V>, [2, 3, 4, 5, 6, 7, 8]);
+            if let Some(narrow) = narrow.filter(|_| rows >= V::LANES)
+                && let Some(outcome) = self.1
+            {
+                return narrow(outcome, self.0.start, values, rows);
             }
             if V::LANES == 4 && rows >= 4 && (8..=MOST_TRANSPOSED).contains(&cols) {
                 return self.set_from_transposed_rows(values, rows, cols);
@@ -61,7 +64,7 @@ impl<V: Real> Partials<V> {
                     let distance = V::read(start.add(at)) - pivot;
                     [distance, distance * distance]
                 });
-                self.set::<true>(row, moments(pivot, [total(distances), total(squares)], V::of(cols as f64)));
+                self.set::<true, 1>(row, [pivot], [[total(distances), total(squares)]], V::of(cols as f64));
             }
         }
     }
@@ -73,7 +76,7 @@ impl<V: Real> Partials<V> {
         let lone = Self::new(room.as_mut_ptr().cast(), 1);
         unsafe {
             lone.set_from_tile(Rows::new(start, Self::SIZE as isize), len, 1);
-            self.set::<true>(index, lone.get::<true>(0));
+            self.set_moments::<true>(index, lone.get::<true>(0));
         }
     }
 
@@ -109,7 +112,7 @@ impl<V: Real> Partials<V> {
                 let distance = unsafe { narrow_columns::<V, 1>(group.start.add(at), values.stride)[0] } - pivot;
                 (sums, at) = (add(sums, [distance, distance * distance]), at + Self::SIZE);
             }
-            unsafe { self.set::<false>(group.first, moments(pivot, sums, count)) };
+            unsafe { self.set::<false, 1>(group.first, [pivot], [sums], count) };
             if !group.advance() {
                 break;
             }
@@ -150,14 +153,17 @@ impl<V: Real> Partials<V> {
                 [sums[1][2 * pair], sums[1][2 * pair + 1]] = squares;
             });
             let [distances, squares] = [fold_four(sums[0], V::add), fold_four(sums[1], V::add)];
-            let moments: [Moments<V>; 2] = unrolled(
+            let sums = [[distances[0], squares[0]], [distances[1], squares[1]]];
+            let write = inlined(
                 #[inline(always)]
-                |half| moments(pivots[half], [distances[half], squares[half]], count),
+                |part: usize, four: [V; 2]| unsafe { quarters.write(self.0.row(part).cast(), four) },
             );
-            self.for_each_part(
-                #[inline(always)]
-                |part| unsafe { quarters.write(self.0.row(part).cast(), [moments[0][part], moments[1][part]]) },
-            );
+            if let Some(outcome) = self.1 {
+                write(0, [outcome.weighted(sums[0]), outcome.weighted(sums[1])]);
+            } else {
+                let [early, late] = [moments(pivots[0], sums[0], count), moments(pivots[1], sums[1], count)];
+                written_out!(for part in ..3 => { write(part, [early[part], late[part]]) });
+            }
             if !quarters.advance() {
                 break;
             }
@@ -165,18 +171,18 @@ impl<V: Real> Partials<V> {
     }
 }
 
-/// Sets a result for each of at least a vector of rows. The pivot is the first value, and the squares are about
-/// the mean.
-unsafe fn narrow_rows<V: Real, const COLS: usize>(partials: Partials<V>, values: Rows, rows: usize) {
+/// Sets the outcome of each of at least a vector of rows in a `list`. The pivot is the first value.
+unsafe fn narrow_rows<V: Real, const COLS: usize>(outcome: &Outcome<V>, list: *mut u8, values: Rows, rows: usize) {
     let mut group = Group::new(values, rows, V::LANES);
     loop {
         let Group { start, first, .. } = group;
         let columns = unsafe { narrow_columns::<V, COLS>(start, values.stride) };
         let distances: [V; COLS] = unrolled(|col| columns[col] - columns[0]);
-        let excess = across(COLS - 1, |col| distances[col + 1], V::add) / V::of(COLS as f64);
-        let gaps: [V; COLS] = unrolled(|col| if col == 0 { excess } else { distances[col] - excess });
-        let squares = across(COLS, |col| gaps[col] * gaps[col], V::add);
-        unsafe { partials.set::<false>(first, [squares, columns[0], excess]) };
+        let sums = [
+            across(COLS - 1, |col| distances[col + 1], V::add),
+            across(COLS - 1, |col| distances[col + 1] * distances[col + 1], V::add),
+        ];
+        unsafe { outcome.set(list, first, [sums]) };
         if !group.advance() {
             break;
         }

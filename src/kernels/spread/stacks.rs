@@ -1,7 +1,7 @@
 //! The squares of each column of many small matrices.
 
-use super::moments;
-use crate::kernels::fold::{CHAIN, Stack};
+use super::Outcome;
+use crate::kernels::fold::{CHAIN, DIVISION, ROOT, Stack};
 use crate::kernels::kernel::Rows;
 use crate::simd::float::Real;
 use crate::simd::{inlined, unrolled};
@@ -14,7 +14,8 @@ const SAMPLED: usize = 8;
 pub(super) unsafe fn down_stack<V: Real>(results: Rows, stack: &Stack) {
     // A power of two has an exact reciprocal, which saves a division.
     let (rows, sampled) = (stack.rows, 1 << (stack.rows / 2).min(SAMPLED).max(stack.rows / 8).ilog2());
-    let (count, weight, zeros) = (V::of(rows as f64), V::of(1.0 / sampled as f64), [V::zeroed(); 4]);
+    let (outcome, weight, zeros) =
+        (Outcome::<V>::new(rows, stack.ending), V::of(1.0 / sampled as f64), [V::zeroed(); 4]);
     let apart = rows / sampled;
     // SAFETY: the caller's.
     unsafe {
@@ -43,10 +44,11 @@ pub(super) unsafe fn down_stack<V: Real>(results: Rows, stack: &Stack) {
                     let more = columns.below(early).fold_first(CHAIN, [zeros; 2], take);
                     sums = [unrolled(|n| sums[0][n] + more[0][n]), unrolled(|n| sums[1][n] + more[1][n])];
                 }
-                unrolled(
+                let squares = unrolled(
                     #[inline(always)]
-                    |n| moments(pivots[n], [sums[0][n], sums[1][n]], count)[0],
-                )
+                    |n| outcome.weighted([sums[0][n], sums[1][n]]),
+                );
+                outcome.ending.of(squares, DIVISION | ROOT)
             },
         )
     }

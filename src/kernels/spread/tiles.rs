@@ -31,7 +31,7 @@ pub(super) fn most_rows(bytes: usize) -> usize {
 }
 
 // SAFETY, for every block below: that of `Fold`.
-impl<V: Real> Partials<V> {
+impl<V: Real> Partials<'_, V> {
     /// Sets a result for each column. Only rows that may be read several as one are more than [`MOST_ROWS`].
     #[inline(never)]
     pub(super) unsafe fn set_from_tile(self, values: Rows, rows: usize, cols: usize) {

@@ -6,7 +6,8 @@ use crate::dtype::DType;
 use crate::engine::{Value, reduce_partly};
 use crate::error::{Result, ensure};
 use crate::kernels::elementwise::{Kernels, arithmetic, float, logic};
-use crate::kernels::{fold, spread};
+use crate::kernels::fold::{self, Ending};
+use crate::kernels::spread;
 use crate::layout::Order;
 use crate::ops::destination::store;
 
@@ -24,24 +25,32 @@ impl Reducer<'_> {
         Ok((dtype, if x.dtype.is_float() { self.as_asked(x) } else { x }))
     }
 
-    /// How many values are not `nans`, less `ddof`, and at least 0.
-    fn divisor(&mut self, nans: Option<Value>, ddof: f64, dtype: DType) -> Result<Value> {
-        let all = self.count as f64 - ddof;
-        let Some(nans) = nans else { return Ok(self.program.constant(all.max(0.0), dtype)) };
-        let (all, nans) = (self.program.constant(all, DType::Float64), self.total(nans, DType::Float64)?);
-        let left = self.program.apply(arithmetic::subtract, &[all, nans], DType::Float64);
-        // With no freedom left NumPy's `nan` functions give NaN, where the others divide by 0.
-        let zero = self.program.constant(0, DType::Float64);
-        let is_spent = self.program.compute(logic::less_equal, &[left, zero], DType::Float64, DType::Bool);
-        let left = self.replace(Some(is_spent), f64::NAN, left);
-        Ok(self.program.cast(left, dtype))
+    /// `total` over the count of the values that are not `nans`, less `ddof`.
+    fn per_number(&mut self, total: Value, nans: Value, ddof: f64) -> Result<Value> {
+        let (all, nans) = (self.count as f64 - ddof, self.total(nans, DType::Int32)?);
+        // With none left the total is 0 too, and the quotient NaN.
+        let dtype = if ddof == 0.0 { DType::Int32 } else { DType::Float64 };
+        let all = self.program.constant(all, dtype);
+        let mut left = self.program.apply(arithmetic::subtract, &[all, nans], dtype);
+        if ddof != 0.0 {
+            // With no freedom left NumPy's `nan` functions give NaN, where the others divide by 0.
+            let zero = self.program.constant(0, dtype);
+            let is_spent = self.program.compute(logic::less_equal, &[left, zero], dtype, DType::Bool);
+            left = self.replace(Some(is_spent), f64::NAN, left);
+        }
+        Ok(self.program.apply(float::divide, &[total, left], total.dtype))
     }
 
     /// The mean of `x`, but for its `nans`, as `dtype`.
     fn average(&mut self, x: Value, nans: Option<Value>, dtype: DType) -> Result<Value> {
-        let count = self.divisor(nans, 0.0, dtype)?;
-        let total = if nans.is_some() { self.fold(fold::sum_of_numbers, x, dtype, 0)? } else { self.total(x, dtype)? };
-        Ok(self.program.apply(float::divide, &[total, count], dtype))
+        let ending = Ending::new(self.count as f64, false, dtype);
+        match nans {
+            Some(nans) => {
+                self.fold(fold::sum_of_numbers, x, dtype, 0).and_then(|total| self.per_number(total, nans, 0.0))
+            }
+            None if x.dtype.is_float() => self.sum_and_end(fold::sum, x, dtype, &ending),
+            None => self.total(x, dtype).map(|total| self.end(total, &ending)),
+        }
     }
 
     /// Computes `x`, which has one value for each result, so that later folds do not compute it again.
@@ -59,29 +68,32 @@ impl Reducer<'_> {
 
     /// The variance, or its root.
     pub(super) fn spread(&mut self, x: Value, root: bool, skips_nans: bool) -> Result<Value> {
-        let (dtype, mut x) = self.in_floats(x)?;
+        let (dtype, x) = self.in_floats(x)?;
         let (computed, nans) = (dtype.computed_as(), self.nans(x, skips_nans));
-        if let Some(mask) = nans {
+        let result = if let Some(mask) = nans {
             // A value at the mean adds nothing to the squares.
             let mean = self.average(x, nans, computed)?;
             let (mean, numbers) = (self.settled(mean)?, self.program.cast(x, computed));
-            x = self.program.select(mask, mean, numbers);
-        }
-        let squares = match self.exact_sum_of_squares(x)? {
-            Some(squares) => self.about_the_mean(x, squares).map(|squares| self.program.cast(squares, computed))?,
-            None => self.squared_distances(x, computed)?,
+            let filled = self.program.select(mask, mean, numbers);
+            let squares = self.squared_distances(filled, computed, &Ending::NONE)?;
+            let variance = self.per_number(squares, mask, self.options.ddof)?;
+            self.end(variance, &Ending::new(1.0, root, computed))
+        } else {
+            let freedom = (self.count as f64 - self.options.ddof).max(0.0);
+            self.squared_distances(x, computed, &Ending::new(freedom, root, computed))?
         };
-        let freedom = self.divisor(nans, self.options.ddof, computed)?;
-        let variance = self.program.apply(float::divide, &[squares, freedom], computed);
-        let result = if root { self.program.apply(float::sqrt, &[variance], computed) } else { variance };
         Ok(self.program.cast(result, dtype))
     }
 
-    /// The sum of the squared distances from `x` to its mean, as `dtype`.
-    fn squared_distances(&mut self, x: Value, dtype: DType) -> Result<Value> {
+    /// What `ending` makes of the sum of the squared distances from `x` to its mean, as `dtype`.
+    fn squared_distances(&mut self, x: Value, dtype: DType, ending: &Ending) -> Result<Value> {
+        if let Some(squares) = self.exact_sum_of_squares(x)? {
+            let squares = self.about_the_mean(x, squares).map(|squares| self.program.cast(squares, dtype))?;
+            return Ok(self.end(squares, ending));
+        }
         let is_large = self.shape.iter().product::<usize>() >= LEAST_IN_STAGES;
         let Some(outer) = self.outer(x).filter(|outer| is_large && outer.span(self.shape) >= LEAST_OUTER_ROWS) else {
-            return self.fold(spread::squares, x, dtype, 0);
+            return self.sum_and_end(spread::squares, x, dtype, ending);
         };
         let (x, shape) = (self.program.cast(x, dtype), outer.reduce_shape(self.shape, true));
         let moments = reduce_partly(self.program, x, self.shape, outer, spread::squares(dtype), dtype, 3)?;
@@ -96,7 +108,8 @@ impl Reducer<'_> {
         let means = rest.program.apply(arithmetic::add, &[gaps, excesses], dtype);
         let (within, between) = (rest.total(squares, dtype)?, rest.fold(spread::squares, means, dtype, 0)?);
         let between = self.program.apply(arithmetic::multiply, &[between, rows], dtype);
-        Ok(self.program.apply(arithmetic::add, &[within, between], dtype))
+        let squares = self.program.apply(arithmetic::add, &[within, between], dtype);
+        Ok(self.end(squares, ending))
     }
 
     /// The sum of the squares of `x` as `float64`, if they are many bytes. As integers they fill the vectors better.
@@ -150,13 +163,10 @@ impl Reducer<'_> {
         let norm = match ord {
             0.0 => self.count_nonzero(x)?,
             1.0 => self.total(sizes, computed)?,
-            2.0 => {
-                let total = match self.exact_sum_of_squares(x)? {
-                    Some(total) => total,
-                    None => self.fold(fold::sum_of_squares, x, computed, 0)?,
-                };
-                self.program.apply(float::sqrt, &[total], computed)
-            }
+            2.0 => match self.exact_sum_of_squares(x)? {
+                Some(total) => self.program.apply(float::sqrt, &[total], computed),
+                None => self.sum_and_end(fold::sum_of_squares, x, computed, &Ending::new(1.0, true, computed))?,
+            },
             f64::INFINITY => self.fold(fold::maximum, sizes, computed, 0)?,
             f64::NEG_INFINITY => self.extreme(sizes, false, false)?,
             _ => {

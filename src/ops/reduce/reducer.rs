@@ -5,8 +5,8 @@ use super::{Reduce, Reduction};
 use crate::dtype::DType;
 use crate::engine::{Program, Value, reduce};
 use crate::error::{Result, ensure};
-use crate::kernels::elementwise::{arithmetic, logic};
-use crate::kernels::fold::{self, Fold};
+use crate::kernels::elementwise::{arithmetic, float, logic};
+use crate::kernels::fold::{self, Ending, Fold};
 use crate::kernels::{locate, nonzero};
 use crate::layout::{AxisSet, Dims};
 
@@ -43,8 +43,26 @@ impl<'a> Reducer<'a> {
         if self.count == 0 {
             return Ok(self.program.constant(identity, dtype));
         }
+        self.sum_and_end(folds, x, dtype, &Ending::NONE)
+    }
+
+    /// The same for a sum of some kind, and what `ending` makes of that.
+    pub(super) fn sum_and_end(&mut self, folds: Folds, x: Value, dtype: DType, ending: &Ending) -> Result<Value> {
+        if self.count == 0 {
+            let zero = self.program.constant(0, dtype);
+            return Ok(self.end(zero, ending));
+        }
         let (x, fold) = (self.program.cast(x, dtype), folds(dtype));
-        self.fold_outer_first(fold, x, dtype, self.outer(x).zip(fold.again()))
+        self.fold_outer_first(fold, x, dtype, self.outer(x).zip(fold.again()), ending)
+    }
+
+    /// Takes an `ending` that no fold has taken.
+    pub(super) fn end(&mut self, mut total: Value, ending: &Ending) -> Value {
+        if let Some(divisor) = ending.divisor() {
+            let divisor = self.program.constant(divisor, total.dtype);
+            total = self.program.apply(float::divide, &[total, divisor], total.dtype);
+        }
+        if ending.takes_root() { self.program.apply(float::sqrt, &[total], total.dtype) } else { total }
     }
 
     pub(super) fn outer(&self, x: Value) -> Option<AxisSet> {
@@ -58,18 +76,21 @@ impl<'a> Reducer<'a> {
         x: Value,
         dtype: DType,
         stages: Option<(AxisSet, &dyn Fold)>,
+        ending: &Ending,
     ) -> Result<Value> {
-        let folded = reduce(self.program, x, self.shape, stages.map_or(self.axes, |(outer, _)| outer), first, dtype)?;
+        let (axes, first_ending) = stages.map_or((self.axes, ending), |(outer, _)| (outer, &Ending::NONE));
+        let folded = reduce(self.program, x, self.shape, axes, first, first_ending, dtype)?;
         let (shape, folded) = (Dims::from_slice(folded.shape()), self.program.input(folded));
         let Some((_, then)) = stages else { return Ok(folded) };
         let mut rest = Reducer::new(self.program, folded, &shape, self.axes, self.options);
-        rest.fold_outer_first(then, folded, dtype, rest.outer(folded).zip(Some(then)))
+        rest.fold_outer_first(then, folded, dtype, rest.outer(folded).zip(Some(then)), ending)
     }
 
     /// The sum of `x` as `dtype`, a type that kernels compute in.
     pub(super) fn total(&mut self, x: Value, dtype: DType) -> Result<Value> {
         if matches!(x.dtype, DType::Bool | DType::UInt8) && self.runs.is_some_and(Runs::are_short_rows) {
-            let total = self.fold_outer_first(fold::sum_of_short_rows(x.dtype), x, DType::Int32, None)?;
+            let total =
+                self.fold_outer_first(fold::sum_of_short_rows(x.dtype), x, DType::Int32, None, &Ending::NONE)?;
             return Ok(self.program.cast(total, dtype));
         }
         // Narrow integers fill the vectors better in 32 bits, where their sum is exact if it cannot overflow.
@@ -82,7 +103,8 @@ impl<'a> Reducer<'a> {
                 self.runs.is_some_and(|runs| runs.are_short_for_bytes()) && (is_narrow || x.dtype.itemsize() == 4);
             if outer.is_some() || self.count >= fold::LEAST_BYTES && !are_short {
                 let stages = outer.zip(Some(fold::sum(DType::UInt64)));
-                let total = self.fold_outer_first(fold::sum_of_bytes(x.dtype), x, DType::Int64, stages)?;
+                let total =
+                    self.fold_outer_first(fold::sum_of_bytes(x.dtype), x, DType::Int64, stages, &Ending::NONE)?;
                 return Ok(self.program.cast(total, dtype));
             }
         }
@@ -179,7 +201,8 @@ impl<'a> Reducer<'a> {
             return Ok(self.program.constant(place as i32, DType::Int32));
         }
         let x = self.program.cast(x, x.dtype.computed_as());
-        let mut run = |fold: &dyn Fold| reduce(self.program, x, self.shape, self.axes, fold, DType::Int32);
+        let mut run =
+            |fold: &dyn Fold| reduce(self.program, x, self.shape, self.axes, fold, &Ending::NONE, DType::Int32);
         let places = locate::with_fold(x.dtype, greatest, &mut run)?;
         Ok(self.program.input(places))
     }

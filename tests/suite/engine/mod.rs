@@ -7,6 +7,7 @@ mod chains;
 mod copies;
 mod determinism;
 mod elementwise;
+mod endings;
 mod joins;
 mod loops;
 mod operands;
