@@ -4,12 +4,14 @@
 //! cache. A distance that rounding may have spoiled is computed again from its two rows.
 
 mod gram;
+mod matching;
 mod pair;
 mod query;
 mod real;
 mod table;
 
-pub(crate) use pair::{power_for, row_by_row, small_distance};
+pub(crate) use matching::{row_by_row, suits_rows};
+pub(crate) use pair::{power_for, small_distance};
 pub(crate) use real::Real;
 pub(crate) use table::cdist;
 

@@ -7,12 +7,10 @@ use super::gram::share_for;
 use super::real::{Gap, Mismatch, Real, Square, SquaredGap, WidestGap};
 use crate::dtype::DType;
 use crate::kernels::gemm::{Dot, Fold, fold_pair};
-use crate::parallel;
 
 /// How many elements are summed in their own precision before the total goes on in `f64`.
 pub(super) const RUN: usize = 512;
 const MOST_UNPLANNED: usize = 32 * 1024;
-const TASK_VALUES: usize = 16 * 1024;
 
 /// The distance between two runs of `dtype`, if they are floats, and too few for the engine to repay its plans.
 pub(crate) fn small_distance(metric: Metric, dtype: DType, a: &[u8], b: &[u8]) -> Option<f64> {
@@ -22,17 +20,6 @@ pub(crate) fn small_distance(metric: Metric, dtype: DType, a: &[u8], b: &[u8]) -
         DType::Float64 => Some(distance(metric, cast_slice(a), cast_slice(b))),
         _ => None,
     }
-}
-
-/// Sets each of `out` to the distance between a row of `a` and the same row of `b`.
-pub(crate) fn row_by_row<T: Real>(metric: Metric, a: &[T], b: &[T], out: &mut [T]) {
-    let depth = a.len() / out.len();
-    let (per_task, threads) = (TASK_VALUES.div_ceil(depth), parallel::threads_for(4 * size_of_val(a) as u64));
-    parallel::for_each_chunk(out, per_task, threads, |task, out| {
-        for (row, result) in (task * per_task..).zip(out) {
-            *result = distance(metric, &a[row * depth..][..depth], &b[row * depth..][..depth]);
-        }
-    });
 }
 
 pub(super) fn distance<T: Real>(metric: Metric, a: &[T], b: &[T]) -> T {
@@ -77,7 +64,7 @@ fn plain_cosine<T: Real>(metric: Metric, a: &[T], b: &[T]) -> Option<f64> {
     }
     // An error in the norms adds only its square to this.
     let least = if size_of::<T>() == size_of::<f64>() { f64::EPSILON } else { f32::EPSILON.into() };
-    Some(between_units(a, b, [to_a, to_b])).filter(|&distance| distance > least)
+    Some(between_units(a, b, [to_a, to_b])).filter(|&distance| distance > least || distance == 0.0)
 }
 
 /// The cosine distance as half the squared distance between unit vectors, which does not cancel.

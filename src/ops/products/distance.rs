@@ -5,19 +5,18 @@ use crate::array::NDArray;
 use crate::dtype::{DType, with_float};
 use crate::engine::{Program, Value};
 use crate::error::{Result, named};
-use crate::kernels::distance::{Metric, Real, power_for, row_by_row, small_distance};
+use crate::kernels::distance::{Metric, Real, power_for, row_by_row, small_distance, suits_rows};
 use crate::kernels::elementwise::{arithmetic, float, logic};
 use crate::layout::{AxisSet, Dims, Order, broadcast_shapes, checked_size};
 use crate::ops::destination::{check_out, store};
 use crate::ops::operand::{Operand, common_dtype};
 use crate::ops::reduce::{Reduce, Reduction};
+use crate::simd::{Vector, f32x4};
 
 /// The least cosine distance that `1 − similarity` gives to 1e-4 in `float32`.
 const LEAST_PLAIN_COSINE: f64 = 0.05;
 /// A longer vector keeps more digits in the engine, which sums pairwise.
 const LONGEST_QUERY: usize = 4096;
-/// Rows of fewer bytes are quicker in the engine, which takes several at once.
-const LEAST_ROW_BYTES: usize = 512;
 
 impl NDArray {
     /// The distance to `other`, which broadcasts, along the axes of `options`: `float64` for integers.
@@ -66,7 +65,7 @@ impl NDArray {
                         [rows, query].map(|array| array.reshaped(&[array.size() / depth, depth], Order::C));
                     rows?.cdist(query?, metric, 1, None)?
                 }
-                None if dtype == computed && are_computed && pair.are_matching_rows() => {
+                None if dtype == computed && are_computed && pair.are_matching_rows(metric) => {
                     let [a, b] = &pair.arrays;
                     with_float!(dtype, T => NDArray::build(&result_shape, dtype, |out: &mut [T]| {
                         row_by_row(metric, a.elements(), b.elements(), out);
@@ -111,14 +110,13 @@ impl Pair<'_> {
         (is_vector && are_rows).then_some((rows, query, depth))
     }
 
-    /// Whether each distance is between a contiguous row of each, that is long enough to be measured on its own.
-    fn are_matching_rows(&self) -> bool {
+    /// Whether each distance is between a contiguous row of each, and is best measured outside the engine.
+    fn are_matching_rows(&self, metric: Metric) -> bool {
         let (depth, first) = (self.axes.span(self.shape), self.axes.iter().next().unwrap_or(0));
         let is_plain = |array: &NDArray| array.shape() == self.shape && array.is_c_contiguous();
-        let is_long_enough = depth >= LEAST_ROW_BYTES / self.computed.itemsize();
         let are_last = self.shape[first..].iter().product::<usize>() == depth;
-        is_long_enough
-            && depth <= LONGEST_QUERY
+        (2..=LONGEST_QUERY).contains(&depth)
+            && suits_rows(metric, depth * self.computed.itemsize())
             && are_last
             && self.arrays[0].size() > 0
             && self.arrays.iter().all(is_plain)
@@ -259,8 +257,12 @@ impl Pair<'_> {
     /// Notes `float32` values that are not strictly between the bounds.
     fn expect_within(&mut self, values: &NDArray, [low, high]: [f64; 2]) {
         if self.computed == DType::Float32 {
-            let is_within = |&value: &f32| (low as f32) < value && value < high as f32;
-            self.is_spoilt |= !values.elements().iter().fold(true, |all, value| all & is_within(value));
+            let [low, high] = [low, high].map(f32::constant);
+            let is_within = |values: f32x4| low.less(values) & values.less(high);
+            let (vectors, rest) = values.elements::<f32>().as_chunks::<4>();
+            let all = vectors.iter().fold(!f32x4::ZERO, |all, &values| all & is_within(values.into()));
+            let all = rest.iter().fold(all, |all, &value| all & is_within(f32x4::splat(value)));
+            self.is_spoilt |= (!all).first_set().is_some();
         }
     }
 }

@@ -51,6 +51,18 @@ fn check(metric: Metric, a: &NDArray, b: &NDArray) {
     }
 }
 
+/// Checks `distance` between two arrays of one shape, along their last axis.
+fn check_matching(metric: Metric, a: &NDArray, b: &NDArray) {
+    let ((&depth, others), a_values, b_values) = (a.shape().split_last().unwrap(), values(a), values(b));
+    let distances = a.distance(b, metric, -1).unwrap();
+    assert_eq!((distances.shape(), distances.dtype()), (others, a.dtype()));
+    for ((x, y), actual) in a_values.chunks(depth).zip(b_values.chunks(depth)).zip(values(&distances)) {
+        let expected = plain_distance(metric, x, y);
+        let is_right = is_close(metric, actual, expected) || actual.is_nan() && expected.is_nan();
+        assert!(is_right, "{metric:?} of {a:?}: {actual} vs {expected}");
+    }
+}
+
 #[test]
 fn every_metric_matches_a_plain_loop_in_any_layout() {
     let mut source = Source::new(1);
@@ -100,16 +112,28 @@ fn matching_rows_keep_their_distance_however_near_they_are() {
     // The gaps fall from 1 to 2⁻²⁰, through where the cosine starts to cancel.
     let gaps: Vec<f32> = (0..60).map(|row| 0.79_f32.powi(row)).collect();
     let gaps = NDArray::from_slice(&gaps, &[2, 30, 1]).unwrap();
-    for (depth, dtype) in [(64, DType::Float64), (131, DType::Float32), (1100, DType::Float32)] {
+    let singles = [2, 3, 7, 37, 131, 319, 1100].map(|depth| (depth, DType::Float32));
+    for (depth, dtype) in singles.into_iter().chain([(3, DType::Float64), (64, DType::Float64)]) {
         let a = source.fractions(&[2, 30, depth], dtype).abs().unwrap();
         let b = a.add(source.fractions(a.shape(), dtype).multiply(&gaps).unwrap()).unwrap();
-        let (a_values, b_values) = (values(&a), values(&b));
-        for &metric in Metric::ALL {
-            let distances = a.distance(&b, metric, -1).unwrap();
-            assert_eq!((distances.shape(), distances.dtype()), (&[2, 30][..], dtype));
-            for ((x, y), actual) in a_values.chunks(depth).zip(b_values.chunks(depth)).zip(values(&distances)) {
-                let expected = plain_distance(metric, x, y);
-                assert!(is_close(metric, actual, expected), "{metric:?} of {a:?}: {actual} vs {expected}");
+        Metric::ALL.iter().for_each(|&metric| check_matching(metric, &a, &b));
+    }
+}
+
+#[test]
+fn one_odd_pair_among_matching_rows_keeps_its_distance() {
+    let mut source = Source::new(11);
+    for (count, depth) in [(2, 2), (3, 5), (514, 2), (1027, 3), (233, 37), (19, 300)] {
+        for scales in [[0.0, 0.0], [0.0, 1.0], [1e-30, 3e-30], [1e25, 1.0], [1.0, f64::NAN]] {
+            let [a, b] = [(); 2].map(|()| source.fractions(&[count, depth], DType::Float32));
+            // Equal rows have a distance of zero, as those do whose squares underflow.
+            sliced(&b, "::3").assign(sliced(&a, "::3")).unwrap();
+            let row = [count - 1, source.below(count)][source.below(2)].to_string();
+            for (rows, scale) in [&a, &b].into_iter().zip(scales) {
+                sliced(rows, &row).assign(sliced(rows, &row).multiply(scale).unwrap()).unwrap();
+            }
+            for metric in [Metric::Euclidean, Metric::Cosine, Metric::CosineSimilarity] {
+                check_matching(metric, &a, &b);
             }
         }
     }
