@@ -44,14 +44,20 @@ pub(crate) fn truncated_remainder(a: f64x2, b: f64x2) -> f64x2 {
     let (size, divisor) = (a.abs(), b.abs());
     let quotient = (size / divisor).trunc();
     let is_exact = quotient.simd_lt(splat(1e15)) & divisor.simd_gt(splat(1e-250)) & divisor.simd_lt(splat(1e250));
-    if !is_exact.all() {
-        let ([a, other_a], [b, other_b]) = (a.to_array(), b.to_array());
-        return f64x2::from_array([remainder_of_any(a, b), remainder_of_any(other_a, other_b)]);
-    }
     let whole = Long::product(quotient, divisor);
     let left = size - whole.high - whole.low;
     // The quotient may have been rounded up to a whole number.
-    (left + (left.simd_lt(splat(0.0)) & divisor)) | sign_of(a)
+    let remainder = (left + (left.simd_lt(splat(0.0)) & divisor)) | sign_of(a);
+    if is_exact.all() {
+        return remainder;
+    }
+    // Missing values and zero divisors are too common to go lane by lane.
+    let is_defined = size.is_bounded() & divisor.simd_gt(splat(0.0));
+    if (is_exact | !is_defined).all() {
+        return is_defined.select(remainder, splat(f64::NAN));
+    }
+    let ([a, other_a], [b, other_b]) = (a.to_array(), b.to_array());
+    f64x2::from_array([remainder_of_any(a, b), remainder_of_any(other_a, other_b)])
 }
 
 /// The same by long division of the mantissas. Rust's `%` would add a kilobyte to the download.
