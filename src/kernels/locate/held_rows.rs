@@ -7,7 +7,7 @@ use bytemuck::cast;
 
 use super::bits::{bits_in, bits_of, lanes_in, narrowed};
 use super::{Locate, Rank};
-use crate::kernels::fold::{fold_terms, for_length};
+use crate::kernels::fold::for_length;
 use crate::kernels::kernel::Rows;
 use crate::simd::{Vector, fold_to_all, swizzle, u8x16, unrolled, written_out};
 
@@ -81,22 +81,18 @@ struct Search {
 
 // SAFETY, for every block below: that of `Fold`.
 impl<V: Vector> Locate<V> {
-    /// Gives the place alone for each row, or returns false: where they are too short or long, or there may be a NaN.
+    /// Gives the place alone for each row, unless they are too short or long, and tells whether no NaN can be among them.
     #[inline(always)]
-    pub(super) unsafe fn held_rows(&self, places: *mut u32, values: Rows, rows: usize, cols: usize) -> bool {
-        let (row_bytes, least) = (cols * size_of::<V::Lane>(), cols.div_ceil(V::LANES));
+    pub(super) unsafe fn held_rows(&self, places: *mut u32, values: Rows, rows: usize, cols: usize) -> Option<bool> {
+        let least = cols.div_ceil(V::LANES);
         let vectors = least.next_multiple_of(stepping_back(least));
         let instance = if self.ranks_least() { instance::<V, true>(vectors) } else { instance::<V, false>(vectors) };
-        let Some(search) = instance else { return false };
+        let search = instance?;
         let (cover, pairs, apart) = (Cover::new::<V>(vectors, cols), rows.div_ceil(2), rows / 2);
         let far = values.stride.wrapping_mul(apart as isize);
         let trailers = unsafe { search(&Search { flip: cast(self.flip), cover, values, places, pairs, apart, far }) };
-        if !V::IS_FLOAT || trailers == 2 * pairs * (cols - 1) {
-            return true;
-        }
-        // A tie looks like a NaN, so a sum has the last word.
-        let term = |at: usize| [unsafe { V::read(values.start.add(at)) }];
-        values.stride == row_bytes as isize && !fold_terms(rows * row_bytes, V::zeroed(), V::add, term)[0].has_nan()
+        // A tie looks like a NaN.
+        Some(trailers == 2 * pairs * (cols - 1))
     }
 }
 

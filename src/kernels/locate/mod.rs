@@ -5,6 +5,7 @@
 mod bits;
 mod columns;
 mod held_rows;
+mod nans;
 mod rows;
 mod short_rows;
 mod stacks;

@@ -7,11 +7,12 @@ use std::hint::black_box;
 use bytemuck::cast;
 
 use super::bits::{bits_of, lanes_in};
+use super::nans::first_nan;
 use super::{Found, Locate, Partials, Rank, beats};
 use crate::kernels::cursor::Cursor;
 use crate::kernels::fold::sum_of_four;
 use crate::kernels::kernel::Rows;
-use crate::simd::{Number, Vector, covering_starts, fold_lanes, inlined, u8x16, u16x8, u32x4, unrolled, written_out};
+use crate::simd::{Number, Vector, fold_lanes, inlined, u8x16, u16x8, u32x4, unrolled, written_out};
 
 /// The bytes in a group of four vectors.
 pub(super) const GROUP: usize = 64;
@@ -63,13 +64,15 @@ impl<V: Vector> Locate<V> {
     pub(super) unsafe fn in_rows(&self, found: &Partials<V>, values: Rows, rows: usize, cols: usize, first: usize) {
         let (size, half) = (size_of::<V::Lane>(), rows / 2);
         unsafe {
-            if self.held_rows(found.places, values, rows, cols) {
-                return (0..if found.wants_values { rows } else { 0 }).for_each(|row| {
-                    let place = *found.places.add(row) as usize;
-                    found.set(row, first, (self.value_at(values.row(row), place).lane(0), place));
-                });
+            let held = self.held_rows(found.places, values, rows, cols);
+            for row in 0..if held.is_some() && found.wants_values { rows } else { 0 } {
+                let place = *found.places.add(row) as usize;
+                found.set(row, first, (self.value_at(values.row(row), place).lane(0), place));
             }
-            if self.side_by_side(found, values, rows, cols, first as u32) {
+            if let Some(is_sure) = held.or_else(|| self.side_by_side(found, values, rows, cols, first as u32)) {
+                if V::IS_FLOAT && !is_sure {
+                    found.take_nans(values, rows, cols, first);
+                }
                 return;
             }
             if cols * size < GROUP {
@@ -157,14 +160,4 @@ impl<V: Vector> Locate<V> {
             }
         }
     }
-}
-
-/// Searches a run of `len` values, at least a vector.
-#[inline(never)]
-unsafe fn first_nan<V: Vector>(start: *mut u8, len: usize) -> Option<Found<V>> {
-    covering_starts(len, V::LANES).find_map(|first| {
-        // SAFETY: the caller's.
-        let values = unsafe { V::read(start.cast::<V::Lane>().add(first).cast()) };
-        values.nan_mask().first_set().map(|lane| (values.lane(lane), first + lane))
-    })
 }

@@ -18,7 +18,7 @@ const fn short_row<V: Vector>() -> usize {
 
 // SAFETY, for every block below: that of `Fold`.
 impl<V: Vector> Locate<V> {
-    /// Gives a result for each row, or returns false: where they are few or long, or there may be a NaN.
+    /// Gives a result for each row, unless they are few or long, and tells whether it has overlooked no NaN.
     #[inline(always)]
     pub(super) unsafe fn side_by_side(
         &self,
@@ -27,12 +27,12 @@ impl<V: Vector> Locate<V> {
         rows: usize,
         cols: usize,
         first: u32,
-    ) -> bool {
+    ) -> Option<bool> {
         if V::LANES > 4 || rows < 4 || !(2..=short_row::<V>()).contains(&cols) {
-            return false;
+            return None;
         }
         let search = if self.ranks_least() { Self::search_for::<true>(cols) } else { Self::search_for::<false>(cols) };
-        unsafe { search(self, found, values, rows, cols, first) }
+        Some(unsafe { search(self, found, values, rows, cols, first) })
     }
 
     #[inline(always)]

@@ -231,7 +231,7 @@ fn the_first_of_a_few_peaks_is_located_down_a_tall_table() {
 #[test]
 fn the_first_of_tied_extremes_or_the_first_nan_is_located() {
     let mut cases = Cases::new(11);
-    // A NaN or opposite infinities anywhere in a tile send all of it down a slower path, so floats go without them too.
+    // A NaN or opposite infinities anywhere in a tile have it searched again, so floats go without them too.
     let floats = [DType::Float32, DType::Float64].map(|dtype| (dtype, false));
     let kinds: Vec<_> = DType::ALL.iter().map(|&dtype| (dtype, dtype.is_float())).chain(floats).collect();
     for (shape, &(dtype, has_nans)) in TABLES.into_iter().flat_map(|shape| kinds.iter().map(move |kind| (shape, kind)))
@@ -253,6 +253,25 @@ fn the_first_of_tied_extremes_or_the_first_nan_is_located() {
                 let wanted = line[place(line) as usize];
                 assert!(found == wanted || found.is_nan() && wanted.is_nan(), "{dtype} {shape:?}");
             });
+        }
+    }
+}
+
+#[test]
+fn a_nan_changes_the_place_of_its_own_short_row_alone() {
+    let mut cases = Cases::new(63);
+    for (cols, dtype) in (2..=21).chain([48, 70]).flat_map(|cols| [(cols, DType::Float32), (cols, DType::Float64)]) {
+        for nan_in in [3, 150] {
+            // Opposite infinities make a sum NaN too.
+            let levels = [1.0, 2.0, 3.0, 4.0, 5.0, f64::INFINITY, f64::NEG_INFINITY];
+            let pick = |_| if cases.one_in(nan_in) { f64::NAN } else { cases.pick(&levels[..5 + cols % 3]) };
+            let wider = NDArray::from_slice(&(0..90 * (cols + 1)).map(pick).collect::<Vec<_>>(), &[2, 45, cols + 1]);
+            let spaced = sliced(&wider.unwrap().astype(dtype).unwrap(), ":, :, 1:");
+            for (table, axes) in [spaced.copy().unwrap(), spaced].iter().flat_map(|t| [(t, &[2][..]), (t, &[0, 2])]) {
+                for_each_group(table, axes, &table.argmin(Reduce::over(axes)).unwrap(), |found, line| {
+                    assert_eq!(found, place_of_extreme(line, f64::min), "{table:?} over {axes:?}");
+                });
+            }
         }
     }
 }
