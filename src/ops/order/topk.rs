@@ -100,11 +100,17 @@ fn best_of_lines<K: Key>(
                 }
             }
         }
-        for ((line, values), indices) in
-            input.chunks(len * size).zip(values.chunks_mut(k * size)).zip(indices.chunks(k))
-        {
-            // SAFETY: the indices are those of the line's keys.
-            with_width!(size, T => unsafe { gather::<T>(line.as_ptr().cast(), cast_slice(indices), cast_slice_mut(values)) });
+        // One gather serves the block, as a call for each line would cost short ones more than their search.
+        let places = &mut cast_slice_mut::<K, u32>(keys)[..indices.len()];
+        let (mut start, mut end) = (0, k);
+        for (at, (place, &index)) in places.iter_mut().zip(&*indices).enumerate() {
+            if at == end {
+                std::hint::cold_path();
+                (start, end) = (start + len as u32, end + k);
+            }
+            *place = start + index as u32;
         }
+        // SAFETY: the places are those of the block's keys.
+        with_width!(size, T => unsafe { gather::<T>(input.as_ptr().cast(), places, cast_slice_mut(values)) });
     })
 }

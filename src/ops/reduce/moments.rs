@@ -25,12 +25,11 @@ impl Reducer<'_> {
         Ok((dtype, if x.dtype.is_float() { self.as_asked(x) } else { x }))
     }
 
-    /// `total` over the count of the values that are not `nans`, less `ddof`.
-    fn per_number(&mut self, total: Value, nans: Value, ddof: f64) -> Result<Value> {
-        let (all, nans) = (self.count as f64 - ddof, self.total(nans, DType::Int32)?);
+    /// `total` over the count of the values, less that of the `nans` and `ddof`.
+    fn per_number(&mut self, total: Value, nans: Value, ddof: f64) -> Value {
         // With none left the total is 0 too, and the quotient NaN.
         let dtype = if ddof == 0.0 { DType::Int32 } else { DType::Float64 };
-        let all = self.program.constant(all, dtype);
+        let all = self.program.constant(self.count as f64 - ddof, dtype);
         let mut left = self.program.apply(arithmetic::subtract, &[all, nans], dtype);
         if ddof != 0.0 {
             // With no freedom left NumPy's `nan` functions give NaN, where the others divide by 0.
@@ -38,19 +37,13 @@ impl Reducer<'_> {
             let is_spent = self.program.compute(logic::less_equal, &[left, zero], dtype, DType::Bool);
             left = self.replace(Some(is_spent), f64::NAN, left);
         }
-        Ok(self.program.apply(float::divide, &[total, left], total.dtype))
+        self.program.apply(float::divide, &[total, left], total.dtype)
     }
 
-    /// The mean of `x`, but for its `nans`, as `dtype`.
-    fn average(&mut self, x: Value, nans: Option<Value>, dtype: DType) -> Result<Value> {
-        let ending = Ending::new(self.count as f64, false, dtype);
-        match nans {
-            Some(nans) => {
-                self.fold(fold::sum_of_numbers, x, dtype, 0).and_then(|total| self.per_number(total, nans, 0.0))
-            }
-            None if x.dtype.is_float() => self.sum_and_end(fold::sum, x, dtype, &ending),
-            None => self.total(x, dtype).map(|total| self.end(total, &ending)),
-        }
+    /// The mean of `x` as `dtype`, but for where `mask` has it NaN, and how many are.
+    fn mean_of_numbers(&mut self, x: Value, mask: Value, dtype: DType) -> Result<(Value, Value)> {
+        let (total, nans) = (self.fold(fold::sum_of_numbers, x, dtype, 0)?, self.total(mask, DType::Int32)?);
+        Ok((self.per_number(total, nans, 0.0), nans))
     }
 
     /// Computes `x`, which has one value for each result, so that later folds do not compute it again.
@@ -61,22 +54,27 @@ impl Reducer<'_> {
 
     pub(super) fn mean(&mut self, x: Value, skips_nans: bool) -> Result<Value> {
         let (dtype, x) = self.in_floats(x)?;
-        let nans = self.nans(x, skips_nans);
-        let mean = self.average(x, nans, dtype.computed_as())?;
+        let computed = dtype.computed_as();
+        let ending = Ending::new(self.count as f64, false, computed);
+        let mean = match self.nans(x, skips_nans) {
+            Some(mask) => self.mean_of_numbers(x, mask, computed)?.0,
+            None if x.dtype.is_float() => self.sum_and_end(fold::sum, x, computed, &ending)?,
+            None => self.total(x, computed).map(|total| self.end(total, &ending))?,
+        };
         Ok(self.program.cast(mean, dtype))
     }
 
     /// The variance, or its root.
     pub(super) fn spread(&mut self, x: Value, root: bool, skips_nans: bool) -> Result<Value> {
         let (dtype, x) = self.in_floats(x)?;
-        let (computed, nans) = (dtype.computed_as(), self.nans(x, skips_nans));
-        let result = if let Some(mask) = nans {
+        let computed = dtype.computed_as();
+        let result = if let Some(mask) = self.nans(x, skips_nans) {
             // A value at the mean adds nothing to the squares.
-            let mean = self.average(x, nans, computed)?;
+            let (mean, nans) = self.mean_of_numbers(x, mask, computed)?;
             let (mean, numbers) = (self.settled(mean)?, self.program.cast(x, computed));
             let filled = self.program.select(mask, mean, numbers);
             let squares = self.squared_distances(filled, computed, &Ending::NONE)?;
-            let variance = self.per_number(squares, mask, self.options.ddof)?;
+            let variance = self.per_number(squares, nans, self.options.ddof);
             self.end(variance, &Ending::new(1.0, root, computed))
         } else {
             let freedom = (self.count as f64 - self.options.ddof).max(0.0);
