@@ -97,6 +97,7 @@ async function compile(variant: Variant, profile: string): Promise<string> {
   const target = targetFolder(variant);
   const what = ['--lib', '--crate-type=cdylib', '--features=bindings', `--profile=${profile}`];
   // The standard library ships without atomics, and rebuilding it is an unstable feature.
+  // Its small form has slow sorts, which ndlane does not use.
   const std = ['-Zbuild-std=std,panic_abort', '-Zbuild-std-features=optimize_for_size'];
   const how = [`--target=${WASM_TARGET}`, `--target-dir=${target}`, ...std];
   const frugal = profile === 'release' ? [...FRUGAL_CRATES, '--', ...FRUGAL_CODE] : [];

@@ -12,7 +12,7 @@ const LAG: usize = 8;
 
 /// Takes one division where the moments would take two, as `(n Σd² − (Σd)²) / n` is the sum of squares.
 pub(super) struct Outcome<V> {
-    /// A power of two that brings the count below 1, so that nothing overflows before the squares do.
+    /// A power of two that brings the count to at most 1, so that nothing overflows before the squares do.
     scale: V,
     /// The count at that scale.
     weight: V,
