@@ -61,15 +61,19 @@ function chained(pieces: Piece[]): Piece[] {
 /** What `piece` would gain at each step, from the nearest other piece that has each of its phrases. */
 function gainsOf(piece: Piece, stepOf: Int32Array, steps: number): Float64Array {
   const gains = new Float64Array(steps);
-  for (const users of piece.phrases.filter(({ length }) => length <= MOST_USERS)) {
-    const places = users.flatMap((user) => (user === piece ? [] : stepOf[user.number])).sort((a, b) => a - b);
-    let step = 0;
-    places.forEach((place, index) => {
-      const last = Math.min(place + REACH, steps - 1, (place + (places[index + 1] ?? Infinity)) / 2);
+  const room = new Int32Array(MOST_USERS);
+  for (const users of piece.phrases) {
+    if (users.length === 1 || users.length > MOST_USERS) continue;
+    let count = 0;
+    for (const user of users) if (user !== piece) room[count++] = stepOf[user.number];
+    const places = room.subarray(0, count).sort();
+    for (let index = 0, step = 0; index < count; index++) {
+      const place = places[index];
+      const last = Math.min(place + REACH, steps - 1, index + 1 < count ? (place + places[index + 1]) >> 1 : steps);
       for (step = Math.max(step, place - REACH); step <= last; step++) {
         gains[step] += 1 - Math.abs(step - place) / REACH;
       }
-    });
+    }
   }
   return gains;
 }

@@ -45,7 +45,7 @@ class Phrases {
   readonly #counts = new Int32Array(2 ** HASH_BITS);
 
   /** Adds or removes those of `codes` at `starts`, and returns what they cost: less, the more others there are. */
-  count(codes: Int32Array, starts: Iterable<number>, change: 1 | -1): number {
+  count(codes: Int32Array, starts: readonly number[], change: 1 | -1): number {
     let cost = 0;
     for (const start of starts) {
       const end = Math.min(start + LONGEST, codes.length);
@@ -62,28 +62,58 @@ class Phrases {
 /** The starts of the phrases that have the instruction `at`. */
 const reaching = (at: number) => Array.from({ length: Math.min(LONGEST, at + 1) }, (_, back) => at - back);
 
-/** Tries each range in each other local. The rivals that are in its way take the one that it leaves. */
-function polishOne({ numbers, choices }: Numbered, codes: Int32Array, phrases: Phrases): void {
-  const starts = new Map([...numbers.keys()].map((range) => [range, [...new Set(range.uses.flatMap(reaching))]]));
-  /** Returns what the move adds to the cost. */
-  const move = (range: Range, from: number, to: number) => {
-    const saved = phrases.count(codes, starts.get(range) ?? [], -1);
-    numbers.set(range, to);
-    for (const use of range.uses) codes[use] += to - from;
-    return phrases.count(codes, starts.get(range) ?? [], 1) - saved;
-  };
-  const rivalsIn = (range: Range, number: number) => [...range.rivals].filter((rival) => numbers.get(rival) === number);
+/** A range with all that a trial needs at hand, as there are millions of those. */
+interface Tenant {
+  uses: number[];
+  /** The starts of the phrases that have its uses. */
+  starts: number[];
+  number: number;
+  choices: number[];
+  rivals: Tenant[];
+}
 
-  for (const [range, own] of choices) {
-    for (const to of own) {
-      const [from, inWay] = [numbers.get(range) ?? to, rivalsIn(range, to)];
-      const canLeave = (rival: Range) => choices.get(rival)?.includes(from) && rivalsIn(rival, from).length === 1;
-      if (from === to || !inWay.every(canLeave)) continue;
-      const trade = (a: number, b: number) =>
-        inWay.reduce((cost, rival) => cost + move(rival, b, a), move(range, a, b));
-      if (trade(from, to) > -LEAST_GAIN) trade(to, from);
+function tenantsOf({ numbers, choices }: Numbered): Map<Range, Tenant> {
+  const tenants = new Map<Range, Tenant>();
+  for (const [range, number] of numbers) {
+    const starts = [...new Set(range.uses.flatMap(reaching))];
+    tenants.set(range, { uses: range.uses, starts, number, choices: choices.get(range) ?? [], rivals: [] });
+  }
+  for (const [range, { rivals }] of tenants) {
+    for (const rival of range.rivals) rivals.push(tenants.get(rival) as Tenant);
+  }
+  return tenants;
+}
+
+/** Whether `tenant` can have the local that `leaver` has now. */
+function canReplace(tenant: Tenant, leaver: Tenant): boolean {
+  for (const rival of tenant.rivals) if (rival.number === leaver.number && rival !== leaver) return false;
+  return tenant.choices.includes(leaver.number);
+}
+
+/** Tries each range in each other local. The rivals that are in its way take the one that it leaves. */
+function polishOne(numbered: Numbered, codes: Int32Array, phrases: Phrases): void {
+  /** Returns what the move adds to the cost. */
+  const move = (tenant: Tenant, to: number) => {
+    const saved = phrases.count(codes, tenant.starts, -1);
+    for (const use of tenant.uses) codes[use] += to - tenant.number;
+    tenant.number = to;
+    return phrases.count(codes, tenant.starts, 1) - saved;
+  };
+  const trade = (tenant: Tenant, inWay: Tenant[], to: number) => {
+    const from = tenant.number;
+    return inWay.reduce((cost, rival) => cost + move(rival, from), move(tenant, to));
+  };
+
+  const tenants = tenantsOf(numbered);
+  for (const tenant of tenants.values()) {
+    for (const to of tenant.choices) {
+      const from = tenant.number;
+      const inWay = tenant.rivals.filter(({ number }) => number === to);
+      if (from === to || !inWay.every((rival) => canReplace(rival, tenant))) continue;
+      if (trade(tenant, inWay, to) > -LEAST_GAIN) trade(tenant, inWay, from);
     }
   }
+  for (const [range, { number }] of tenants) numbered.numbers.set(range, number);
 }
 
 /** Tries the other order for each two locals that an operation takes either way round. */
@@ -112,12 +142,11 @@ export function polish(functions: Numbered[]): void {
   for (const [index, { length }] of codes.entries()) offsets.push(offsets[index] + length);
   for (let round = 0; round < ROUNDS; round++) {
     const phrases = new Phrases();
+    const countAll = (own: Int32Array, change: 1 | -1) => phrases.count(own, [...own.keys()], change);
     let [first, end] = [0, 0];
     functions.forEach((numbered, index) => {
-      for (; end <= index || offsets[end + 1] - offsets[index] < REACH; end++) {
-        phrases.count(codes[end], codes[end].keys(), 1);
-      }
-      for (; offsets[index] - offsets[first] > REACH; first++) phrases.count(codes[first], codes[first].keys(), -1);
+      for (; end <= index || offsets[end + 1] - offsets[index] < REACH; end++) countAll(codes[end], 1);
+      for (; offsets[index] - offsets[first] > REACH; first++) countAll(codes[first], -1);
       polishOne(numbered, codes[index], phrases);
       orderOperands(numbered, codes[index], phrases);
     });

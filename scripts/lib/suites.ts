@@ -1,6 +1,7 @@
 /** The test suites. Each takes filters: parts of the names of files, or of Rust tests. */
 
 import { readdirSync, writeFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { type BrowserName, CHROMIUM_FLAGS, findBrowser, launchBrowser } from './browser.ts';
 import { serve } from './server.ts';
 import { inRoot, installPackages, root, run, ScriptError, which } from './shell.ts';
@@ -19,7 +20,9 @@ function requireSome(files: string[], filters: string[]): void {
 async function nodeTest(title: string, files: string[], env?: NodeJS.ProcessEnv): Promise<void> {
   if (files.length === 0) return;
   console.log(`\n${title}`);
-  await run(process.execPath, ['--expose-gc', '--import=tsx', '--test', '--test-reporter=spec', ...files], { env });
+  // Node would leave one core idle.
+  const runner = ['--test', '--test-reporter=spec', `--test-concurrency=${availableParallelism()}`];
+  await run(process.execPath, ['--expose-gc', '--import=tsx', ...runner, ...files], { env });
 }
 
 /** The Rust tests, natively. With `capture`, it returns what it would print. */
