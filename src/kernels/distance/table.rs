@@ -143,15 +143,17 @@ impl<T: Real> Table<'_, T> {
         })
     }
 
-    /// 1 − Σmin / Σmax is Σ|a − b| / Σmax, and 2 Σmax is Σa + Σb + Σ|a − b|. Only negative values cancel in that.
+    /// 1 − Σmin / Σmax is Σ|a − b| / Σmax, and 2 Σmax is Σa + Σb + Σ|a − b|. Negative values may cancel in that,
+    /// but no part of it is much greater than the whole and the gap together.
     fn by_overlap(&self) -> Result<()> {
-        let total: &Term<T> = &|row| pair::wide_sum(row, row, |value, _| if value < 0.0 { f64::NAN } else { value });
+        let total: &Term<T> = &|row| pair::wide_sum(row, row, |value, _| value);
         let (a_totals, b_totals) = (terms(self.a, total)?, terms(self.b, total)?);
-        let [zero, infinity] = [0.0, f64::INFINITY].map(T::constant);
+        let [zero, share, infinity] = [0.0, 2.0 * gram::least_share(self.a.columns), f64::INFINITY].map(T::constant);
         self.fold(self.a, self.b, gaps(), &|sums| {
             self.settle(sums, Some([&a_totals, &b_totals]), move |gap, a_total, b_total| {
                 let twice_union = a_total + b_total + gap;
-                (gap / twice_union + gap / twice_union, zero.less(twice_union) & twice_union.less(infinity))
+                let (half, size, are_equal) = (gap / twice_union, twice_union.absolute(), gap.equal(zero));
+                ((half + half) & !are_equal, (gap * share).less(size) & size.less(infinity) | are_equal)
             });
         })
     }

@@ -184,6 +184,23 @@ fn nearly_parallel_rows_keep_their_cosine_distance() {
 }
 
 #[test]
+fn a_jaccard_distance_keeps_its_digits_where_negative_values_cancel() {
+    let mut source = Source::new(12);
+    let rows = source.fractions(&[24, 37], DType::Float32);
+    let query = source.fractions(&[1, 37], DType::Float32);
+    // Each row ends with what brings the sum of the greater values to between 1 and 2⁻²³.
+    sliced(&query, ":, -1").fill(-100.0).unwrap();
+    let others = sliced(&rows.maximum(&query).unwrap(), ":, :-1").sum(1).unwrap();
+    let unions: Vec<f32> = (0..24).map(|row| 0.5_f32.powi(row)).collect();
+    sliced(&rows, ":, -1").assign(NDArray::from_slice(&unions, &[24]).unwrap() - others).unwrap();
+    let table = values(&query.cdist(&rows, Metric::Jaccard, -1, None).unwrap());
+    for (row, actual) in values(&rows).chunks(37).zip(table) {
+        let expected = plain_distance(Metric::Jaccard, &values(&query), row);
+        assert!(is_close(Metric::Jaccard, actual, expected), "{actual} vs {expected}");
+    }
+}
+
+#[test]
 fn cosine_distances_stay_in_their_range() {
     let mut source = Source::new(4);
     let factors = NDArray::from_slice(&[1.0_f32, 3.0, -3.0], &[3, 1]).unwrap();
