@@ -1,6 +1,6 @@
 //! The moments of each row.
 
-use super::{Outcome, Partials, moments};
+use super::{Partials, moments};
 use crate::kernels::fold::{Group, Quarters, across, fold_terms, for_length, narrow_columns, sum_of_four};
 use crate::kernels::kernel::Rows;
 use crate::simd::float::Real;
@@ -19,7 +19,7 @@ pub(super) const LONG_ROW: usize = 96 * 1024;
 /// The most values in a pivot, unless that is less than a sixteenth of the row.
 const MOST_SAMPLED: usize = 2048;
 
-type NarrowRows<V> = unsafe fn(&Outcome<V>, *mut u8, Rows, usize);
+type NarrowRows<V> = unsafe fn(Partials<'_, V>, Rows, usize);
 
 // SAFETY, for every block below: that of `Fold`.
 impl<V: Real> Partials<'_, V> {
@@ -31,10 +31,8 @@ impl<V: Real> Partials<'_, V> {
         let total = |lanes: V| V::splat(fold_lanes(lanes, V::add));
         unsafe {
             let narrow: Option<NarrowRows<V>> = for_length!(cols, narrow_rows::<V>, [2, 3, 4, 5, 6, 7, 8]);
-            if let Some(narrow) = narrow.filter(|_| rows >= V::LANES)
-                && let Some(outcome) = self.1
-            {
-                return narrow(outcome, self.0.start, values, rows);
+            if let Some(narrow) = narrow.filter(|_| rows >= V::LANES) {
+                return narrow(self, values, rows);
             }
             if V::LANES == 4 && rows >= 4 && (8..=MOST_TRANSPOSED).contains(&cols) {
                 return self.set_from_transposed_rows(values, rows, cols);
@@ -171,8 +169,8 @@ impl<V: Real> Partials<'_, V> {
     }
 }
 
-/// Sets the outcome of each of at least a vector of rows in a `list`. The pivot is the first value.
-unsafe fn narrow_rows<V: Real, const COLS: usize>(outcome: &Outcome<V>, list: *mut u8, values: Rows, rows: usize) {
+/// Sets a result for each of at least a vector of rows. The pivot is the first value.
+unsafe fn narrow_rows<V: Real, const COLS: usize>(partials: Partials<'_, V>, values: Rows, rows: usize) {
     let mut group = Group::new(values, rows, V::LANES);
     loop {
         let Group { start, first, .. } = group;
@@ -182,7 +180,7 @@ unsafe fn narrow_rows<V: Real, const COLS: usize>(outcome: &Outcome<V>, list: *m
             across(COLS - 1, |col| distances[col + 1], V::add),
             across(COLS - 1, |col| distances[col + 1] * distances[col + 1], V::add),
         ];
-        unsafe { outcome.set(list, first, [sums]) };
+        unsafe { partials.set::<false, 1>(first, [columns[0]], [sums], V::of(COLS as f64)) };
         if !group.advance() {
             break;
         }
