@@ -12,7 +12,7 @@ use crate::dtype::{DType, Scalar};
 use crate::engine::is_one_tile;
 use crate::kernels::cast::{self, Cast};
 use crate::kernels::distance::{Metric, small_distance};
-use crate::kernels::fold::{self, Fold};
+use crate::kernels::fold::{self, Ending, Fold};
 use crate::kernels::kernel::Rows;
 use crate::kernels::{locate, spread, strided};
 use crate::ops::Reduction;
@@ -111,28 +111,21 @@ pub fn shortcut_reduction(number: u32, dtype: usize, size: usize, address: usize
         unsafe { fold.along_rows(partial.as_mut_ptr().cast(), values, 1, size, 0) };
         Some(partial[0])
     };
-    let is_single = dtype == DType::Float32;
-    let value_of = |fold| {
-        bits_of(fold)
-            .map_or(f64::NAN, |bits| if is_single { f32::from_bits(bits as u32).into() } else { f64::from_bits(bits) })
-    };
-    // A quotient or a root of singles rounds to the same value by way of a double.
-    let rounded = |value: f64| if is_single { (value as f32).into() } else { value };
-    let variance = || rounded(value_of(spread::squares(dtype)) / size as f64);
-    match reduction {
-        Reduction::Sum => value_of(fold::sum(dtype)),
-        Reduction::Mean => rounded(value_of(fold::sum(dtype)) / size as f64),
-        Reduction::Norm => rounded(value_of(fold::sum_of_squares(dtype)).sqrt()),
-        Reduction::Min => value_of(fold::minimum(dtype)),
-        Reduction::Max => value_of(fold::maximum(dtype)),
-        Reduction::Var => variance(),
-        Reduction::Std => rounded(variance().sqrt()),
+    let (fold, divisor) = match reduction {
+        Reduction::Sum => (fold::sum(dtype), 1),
+        Reduction::Mean => (fold::sum(dtype), size),
+        Reduction::Norm => (fold::sum_of_squares(dtype), 1),
+        Reduction::Min => (fold::minimum(dtype), 1),
+        Reduction::Max => (fold::maximum(dtype), 1),
+        Reduction::Var | Reduction::Std => (spread::squares(dtype), size),
         Reduction::Argmin | Reduction::Argmax => {
             let bits = locate::with_fold(dtype, reduction == Reduction::Argmax, &mut |fold| bits_of(fold));
-            bits.map_or(f64::NAN, |bits| (bits as u32).into())
+            return bits.map_or(f64::NAN, |bits| (bits as u32).into());
         }
-        _ => f64::NAN,
-    }
+        _ => return f64::NAN,
+    };
+    let ending = Ending::new(divisor as f64, matches!(reduction, Reduction::Norm | Reduction::Std), dtype);
+    bits_of(fold).map_or(f64::NAN, |bits| ending.of_one(bits))
 }
 
 /// The product of the two vectors of `size` floats at `a` and `b`, or NaN if the call has to take the frame.

@@ -80,6 +80,16 @@ impl Ending {
         totals
     }
 
+    /// Takes its steps on the one total that has these low `bits`.
+    #[cfg(all(target_arch = "wasm32", feature = "bindings"))]
+    #[inline(always)]
+    pub(crate) fn of_one(&self, bits: u64) -> f64 {
+        match self.dtype {
+            DType::Float32 => self.of([f32x4::splat(f32::from_bits(bits as u32))], DIVISION | ROOT)[0].lane(0).into(),
+            _ => self.of([f64x2::splat(f64::from_bits(bits))], DIVISION | ROOT)[0].lane(0),
+        }
+    }
+
     /// Takes its steps in passes of their own.
     ///
     /// # Safety

@@ -58,7 +58,7 @@ impl Reducer<'_> {
         let ending = Ending::new(self.count as f64, false, computed);
         let mean = match self.nans(x, skips_nans) {
             Some(mask) => self.mean_of_numbers(x, mask, computed)?.0,
-            None if x.dtype.is_float() => self.sum_and_end(fold::sum, x, computed, &ending)?,
+            None if x.dtype.is_float() => self.fold_and_end(fold::sum, x, computed, 0, &ending)?,
             None => self.total(x, computed).map(|total| self.end(total, &ending))?,
         };
         Ok(self.program.cast(mean, dtype))
@@ -91,7 +91,7 @@ impl Reducer<'_> {
         }
         let is_large = self.shape.iter().product::<usize>() >= LEAST_IN_STAGES;
         let Some(outer) = self.outer(x).filter(|outer| is_large && outer.span(self.shape) >= LEAST_OUTER_ROWS) else {
-            return self.sum_and_end(spread::squares, x, dtype, ending);
+            return self.fold_and_end(spread::squares, x, dtype, 0, ending);
         };
         let (x, shape) = (self.program.cast(x, dtype), outer.reduce_shape(self.shape, true));
         let moments = reduce_partly(self.program, x, self.shape, outer, spread::squares(dtype), dtype, 3)?;
@@ -163,7 +163,7 @@ impl Reducer<'_> {
             1.0 => self.total(sizes, computed)?,
             2.0 => match self.exact_sum_of_squares(x)? {
                 Some(total) => self.program.apply(float::sqrt, &[total], computed),
-                None => self.sum_and_end(fold::sum_of_squares, x, computed, &Ending::new(1.0, true, computed))?,
+                None => self.fold_and_end(fold::sum_of_squares, x, computed, 0, &Ending::new(1.0, true, computed))?,
             },
             f64::INFINITY => self.fold(fold::maximum, sizes, computed, 0)?,
             f64::NEG_INFINITY => self.extreme(sizes, false, false)?,

@@ -40,17 +40,21 @@ impl<'a> Reducer<'a> {
 
     /// Folds `x` as `dtype`, a type that kernels compute in. A fold of nothing is `identity`.
     pub(super) fn fold(&mut self, folds: Folds, x: Value, dtype: DType, identity: i32) -> Result<Value> {
-        if self.count == 0 {
-            return Ok(self.program.constant(identity, dtype));
-        }
-        self.sum_and_end(folds, x, dtype, &Ending::NONE)
+        self.fold_and_end(folds, x, dtype, identity, &Ending::NONE)
     }
 
-    /// The same for a sum of some kind, and what `ending` makes of that.
-    pub(super) fn sum_and_end(&mut self, folds: Folds, x: Value, dtype: DType, ending: &Ending) -> Result<Value> {
+    /// What `ending` makes of that.
+    pub(super) fn fold_and_end(
+        &mut self,
+        folds: Folds,
+        x: Value,
+        dtype: DType,
+        identity: i32,
+        ending: &Ending,
+    ) -> Result<Value> {
         if self.count == 0 {
-            let zero = self.program.constant(0, dtype);
-            return Ok(self.end(zero, ending));
+            let identity = self.program.constant(identity, dtype);
+            return Ok(self.end(identity, ending));
         }
         let (x, fold) = (self.program.cast(x, dtype), folds(dtype));
         self.fold_outer_first(fold, x, dtype, self.outer(x).zip(fold.again()), ending)
