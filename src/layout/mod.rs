@@ -127,19 +127,19 @@ fn reach(shape: &[usize], strides: &[isize]) -> (i64, i64) {
     })
 }
 
-fn step(shape: &[usize], strides: &[isize], order: Order) -> Option<isize> {
-    let (mut step, mut walked) = (1, 1);
+fn run(shape: &[usize], strides: &[isize], order: Order) -> (usize, isize) {
+    let (mut walked, mut step) = (1, 1);
     for axis in order.fastest_first(shape.len()) {
         if shape[axis] > 1 {
             if walked == 1 {
                 step = strides[axis];
-            } else if strides[axis] as i64 != step as i64 * walked {
-                return None;
+            } else if strides[axis] as i64 != step as i64 * walked as i64 {
+                break;
             }
-            walked *= shape[axis] as i64;
+            walked *= shape[axis];
         }
     }
-    Some(step)
+    (walked, step)
 }
 
 impl Layout {
@@ -156,7 +156,7 @@ impl Layout {
         let size = checked_size(&shape)?;
         let fits = |stride: &isize| stride.unsigned_abs() <= MAX_SIZE;
         ensure!(strides.iter().all(fits), Shape, "strides {strides:?} are past the limit of {MAX_SIZE}");
-        let contiguous = [Order::C, Order::F].map(|order| size <= 1 || step(&shape, &strides, order) == Some(1));
+        let contiguous = [Order::C, Order::F].map(|order| size <= 1 || run(&shape, &strides, order) == (size, 1));
         if size > 0 {
             let (before, after) = if contiguous == [false; 2] { reach(&shape, &strides) } else { (0, size as i64 - 1) };
             ensure!(
@@ -236,7 +236,16 @@ impl Layout {
     /// The constant step of a walk in `order`, if there is one.
     #[inline]
     pub(crate) fn step(&self, order: Order) -> Option<isize> {
-        if self.is_contiguous(order) { Some(1) } else { step(&self.shape, &self.strides, order) }
+        if self.is_contiguous(order) {
+            return Some(1);
+        }
+        let (len, step) = run(&self.shape, &self.strides, order);
+        (len == self.size).then_some(step)
+    }
+
+    /// How many elements a walk in C order takes with one step, and that step.
+    pub(crate) fn run(&self) -> (usize, isize) {
+        run(&self.shape, &self.strides, Order::C)
     }
 
     #[inline(always)]

@@ -1,5 +1,7 @@
 //! Copies and casts, into a new array or an existing one.
 
+use std::ops::Range;
+
 use super::operand::Operand;
 use crate::array::NDArray;
 use crate::dtype::{DType, Scalar};
@@ -9,6 +11,12 @@ use crate::layout::{Order, check_stretches};
 
 /// The fewest elements that repay the views which move each pixel as one.
 const WHOLE_PIXELS_FROM: usize = 2048;
+/// The sizes of a view that may be copied, only to be read more quickly. A larger copy could run the heap out of room.
+const COPIED_SIZES: Range<usize> = 4096..1 << 23;
+const CACHE_LINE: usize = 64;
+/// Loops that take one element at a time keep up with memory along so many, at a step of up to so many.
+const LONG_WALK: usize = 64;
+const SHORT_STEP: usize = 4;
 
 impl NDArray {
     /// An independent, C-contiguous copy.
@@ -46,6 +54,28 @@ impl NDArray {
     pub(crate) fn contiguous_as(&self, dtype: DType, order: Order) -> Result<NDArray> {
         let is_ready = self.dtype() == dtype && self.layout().is_contiguous(order);
         if is_ready { Ok(self.clone()) } else { self.copy_as(dtype, order) }
+    }
+
+    /// Whether a copy of this array moves whole cache lines without a plan.
+    pub(super) fn has_long_runs(&self) -> bool {
+        let (len, step) = self.layout().run();
+        self.is_c_contiguous() || step == 1 && len >= CACHE_LINE / self.itemsize()
+    }
+
+    /// Whether a walk in C order keeps turning, or leaps, as along a transpose or some channels of an image.
+    pub(super) fn is_scattered(&self) -> bool {
+        let (len, step) = self.layout().run();
+        len < LONG_WALK || step.unsigned_abs() > SHORT_STEP
+    }
+
+    /// Whether its rows are adjacent elements that start close together, so that they can be shuffled where they lie.
+    pub(super) fn has_near_pixels(&self) -> bool {
+        matches!(self.strides(), [.., 1..=16, 1])
+    }
+
+    /// This array, or a copy if it `is_slow` to read and there is room. A plain copy has vectors for every layout.
+    pub(super) fn copied_if(&self, is_slow: bool) -> Result<NDArray> {
+        if is_slow && COPIED_SIZES.contains(&self.size()) { self.ascontiguousarray() } else { Ok(self.clone()) }
     }
 
     /// A copy with one axis, of the elements walked in `order`.

@@ -129,12 +129,6 @@ impl NDArray {
         pieces.copy(false);
         Ok(())
     }
-
-    /// Whether a copy of this array moves whole cache lines without a plan.
-    pub(super) fn has_long_runs(&self) -> bool {
-        let last = self.shape().last().zip(self.strides().last());
-        self.is_c_contiguous() || last.is_some_and(|(&len, &stride)| stride == 1 && len * self.itemsize() >= 64)
-    }
 }
 
 /// The dtype that was `asked` for, to which each part has to cast within its kind, or else the common one.

@@ -56,6 +56,10 @@ impl NDArray {
             return Err(fault!(Argument, "a count cannot be negative, but one is {count}"));
         }
         if let [count] = *counts {
+            // Single elements, and pixels of three bytes, are repeated by vectors only along a row.
+            let repeated: usize = source.shape()[axis + 1..].iter().product();
+            let is_small = repeated == 1 || repeated < 4 / source.itemsize() && !source.has_near_pixels();
+            let source = source.copied_if(is_small && source.is_scattered() && source.layout().run().1 != 0)?;
             let times = |own| if own == axis { limited(count) } else { 1 };
             let factors = |own: usize| [(source.shape()[own], source.strides()[own]), (times(own), 0)];
             return source.copy_factored(&(0..source.ndim()).map(factors).collect::<Dims<_>>());

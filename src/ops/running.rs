@@ -46,6 +46,9 @@ impl NDArray {
         if n >= array.shape()[axis] || array.size() == 0 {
             return array.section(axis, 0..array.shape()[axis].saturating_sub(n))?.copy();
         }
+        // Both operands would be staged, unless they are planes of an image, which kernels follow.
+        let are_planes = array.strides().contains(&1) && !array.is_scattered();
+        array = array.copied_if(!array.has_long_runs() && !are_planes)?;
         for _ in 0..n {
             let len = array.shape()[axis];
             let (later, earlier) = (array.section(axis, 1..len)?, array.section(axis, 0..len - 1)?);

@@ -92,7 +92,7 @@ pub(super) unsafe fn extremes<C: Combine>(results: *mut u8, values: Rows, rows: 
 
 /// The `int32` sum of `uint8`, or the count of the true ones among `bool` values.
 ///
-/// It is only for an array in C order whose last axes are reduced, and make short rows.
+/// It is only for an array whose fastest axes are the reduced ones, and make short rows.
 pub(crate) fn sum_of_short_rows(dtype: DType) -> &'static dyn Fold {
     if dtype == DType::Bool { &RowSum { most: 1 } } else { &RowSum { most: u8::MAX } }
 }

@@ -4,8 +4,6 @@ mod mask;
 mod positions;
 mod selection;
 
-use std::ops::Range;
-
 pub use positions::IndexMode;
 pub(crate) use positions::{find_outside, whole_numbers};
 use selection::Selection;
@@ -18,8 +16,6 @@ use crate::layout::{Order, resolve_axis};
 
 /// To copy this many elements of a view that no one stride walks costs less than to find one by its flat index.
 const COPIES_PER_LOOKUP: usize = 8;
-/// The sizes of an array that may be copied before its rows are taken. A larger copy could run the heap out of room.
-const COPIED_SIZES: Range<usize> = 4096..1 << 23;
 
 impl NDArray {
     /// The sub-arrays at `indices` along `axis`, or the elements at `indices` of the flattened array.
@@ -33,27 +29,21 @@ impl NDArray {
         named("take", || {
             let indices = indices.into_array()?;
             let flattens = axis.is_none() && self.size() / COPIES_PER_LOOKUP < indices.size();
-            let copies = axis.is_some_and(|axis| self.repays_copy(axis, indices.size()));
-            let array = if flattens {
-                self.along(None)?.0
-            } else if copies {
-                self.copy()?
-            } else {
-                self.clone()
-            };
+            let along = axis.and_then(|axis| resolve_axis(axis, self.ndim()).ok());
+            let copies = along.is_some_and(|axis| self.repays_copy(axis, indices.size()));
+            let array = if flattens { self.along(None)?.0 } else { self.copied_if(copies)? };
             Selection::across(&array, &indices, axis, mode)?.gather()
         })
     }
 
-    /// Whether `count` places along `axis` are most of its rows, and those have gaps or run backwards.
-    ///
-    /// A copy has vectors for such rows, and `take` has none.
-    fn repays_copy(&self, axis: isize, count: usize) -> bool {
-        let rank = self.ndim();
-        COPIED_SIZES.contains(&self.size())
-            && resolve_axis(axis, rank).is_ok_and(|axis| axis < rank - 1 && self.shape()[axis] / 2 < count)
-            && self.shape()[rank - 1] > 1
-            && !(0..=1).contains(&self.strides()[rank - 1])
+    /// Whether `count` places along `axis` are most of the array, and its layout would have them taken one by one.
+    fn repays_copy(&self, axis: usize, count: usize) -> bool {
+        let is_slow = match (axis + 1 == self.ndim(), self.layout().run().1) {
+            (true, _) => self.is_scattered() && !self.has_near_pixels(),
+            (false, 0) => self.is_scattered(),
+            (false, step) => step != 1 && self.shape()[self.ndim() - 1] > 1,
+        };
+        is_slow && self.shape()[axis] / 2 < count
     }
 
     /// From each lane along `axis`, the elements at that lane's `indices`, which have as many axes as the array.

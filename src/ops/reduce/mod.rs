@@ -1,6 +1,7 @@
 //! Reductions over any axes.
 
 mod moments;
+mod parts;
 mod reducer;
 mod runs;
 

@@ -11,9 +11,9 @@ use crate::kernels::spread;
 use crate::layout::Order;
 use crate::ops::destination::store;
 
-/// The second stage of a variance is several folds, which only so many values repay, and so many rows in the first.
+/// The second stage of a variance is several folds, which only so many values repay, and so many for each result of the first.
 const LEAST_IN_STAGES: usize = 1 << 15;
-const LEAST_OUTER_ROWS: usize = 24;
+const LEAST_FIRST_VALUES: usize = 24;
 /// Fewer bytes do not repay the steps that their exact squares need.
 const LEAST_EXACT: usize = 1 << 15;
 
@@ -90,16 +90,17 @@ impl Reducer<'_> {
             return Ok(self.end(squares, ending));
         }
         let is_large = self.shape.iter().product::<usize>() >= LEAST_IN_STAGES;
-        let Some(outer) = self.outer(x).filter(|outer| is_large && outer.span(self.shape) >= LEAST_OUTER_ROWS) else {
+        let Some(first) = self.first_axes(x).filter(|first| is_large && first.span(self.shape) >= LEAST_FIRST_VALUES)
+        else {
             return self.fold_and_end(spread::squares, x, dtype, 0, ending);
         };
-        let (x, shape) = (self.program.cast(x, dtype), outer.reduce_shape(self.shape, true));
-        let moments = reduce_partly(self.program, x, self.shape, outer, spread::squares(dtype), dtype, 3)?;
+        let (x, shape) = (self.program.cast(x, dtype), first.reduce_shape(self.shape, true));
+        let moments = reduce_partly(self.program, x, self.shape, first, spread::squares(dtype), dtype, 3)?;
         let mut list =
             |row| moments.section(0, row..row + 1)?.reshaped(&shape, Order::C).map(|list| self.program.input(list));
         let (squares, pivots, excesses) = (list(0)?, list(1)?, list(2)?);
-        let rows = self.program.constant(outer.span(self.shape) as f64, dtype);
-        // The means of the columns keep their digits as distances from one of the pivots.
+        let rows = self.program.constant(first.span(self.shape) as f64, dtype);
+        // The means of the parts keep their digits as distances from one of the pivots.
         let mut rest = Reducer::new(self.program, squares, &shape, self.axes, self.options);
         let origin = rest.fold(fold::maximum, pivots, dtype, 0)?;
         let gaps = rest.program.apply(arithmetic::subtract, &[pivots, origin], dtype);

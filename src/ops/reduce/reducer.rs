@@ -1,7 +1,9 @@
 //! The reductions that are one fold.
 
+use super::parts::find_by_parts;
 use super::runs::Runs;
 use super::{Reduce, Reduction};
+use crate::array::NDArray;
 use crate::dtype::DType;
 use crate::engine::{Program, Value, reduce};
 use crate::error::{Result, ensure};
@@ -57,7 +59,7 @@ impl<'a> Reducer<'a> {
             return Ok(self.end(identity, ending));
         }
         let (x, fold) = (self.program.cast(x, dtype), folds(dtype));
-        self.fold_outer_first(fold, x, dtype, self.outer(x).zip(fold.again()), ending)
+        self.fold_in_stages(fold, x, dtype, self.first_axes(x).zip(fold.again()), ending)
     }
 
     /// Takes an `ending` that no fold has taken.
@@ -69,12 +71,12 @@ impl<'a> Reducer<'a> {
         if ending.takes_root() { self.program.apply(float::sqrt, &[total], total.dtype) } else { total }
     }
 
-    pub(super) fn outer(&self, x: Value) -> Option<AxisSet> {
-        self.runs?.outer(self.program.input_of(x).is_none())
+    pub(super) fn first_axes(&self, x: Value) -> Option<AxisSet> {
+        self.runs?.first_axes(self.program.input_of(x).is_none())
     }
 
-    /// Has `first` fold `x` into `dtype`. With `stages` it takes only those outer axes, and that other fold the rest.
-    fn fold_outer_first(
+    /// Has `first` fold `x` into `dtype`. With `stages` it takes only those axes, and that other fold the rest.
+    fn fold_in_stages(
         &mut self,
         first: &dyn Fold,
         x: Value,
@@ -82,19 +84,19 @@ impl<'a> Reducer<'a> {
         stages: Option<(AxisSet, &dyn Fold)>,
         ending: &Ending,
     ) -> Result<Value> {
-        let (axes, first_ending) = stages.map_or((self.axes, ending), |(outer, _)| (outer, &Ending::NONE));
+        let (axes, first_ending) = stages.map_or((self.axes, ending), |(axes, _)| (axes, &Ending::NONE));
         let folded = reduce(self.program, x, self.shape, axes, first, first_ending, dtype)?;
         let (shape, folded) = (Dims::from_slice(folded.shape()), self.program.input(folded));
         let Some((_, then)) = stages else { return Ok(folded) };
         let mut rest = Reducer::new(self.program, folded, &shape, self.axes, self.options);
-        rest.fold_outer_first(then, folded, dtype, rest.outer(folded).zip(Some(then)), ending)
+        rest.fold_in_stages(then, folded, dtype, rest.first_axes(folded).zip(Some(then)), ending)
     }
 
     /// The sum of `x` as `dtype`, a type that kernels compute in.
     pub(super) fn total(&mut self, x: Value, dtype: DType) -> Result<Value> {
-        if matches!(x.dtype, DType::Bool | DType::UInt8) && self.runs.is_some_and(Runs::are_short_rows) {
-            let total =
-                self.fold_outer_first(fold::sum_of_short_rows(x.dtype), x, DType::Int32, None, &Ending::NONE)?;
+        let are_short_rows = self.count < fold::SHORT_BYTE_ROW && self.runs.is_some_and(Runs::are_rows);
+        if matches!(x.dtype, DType::Bool | DType::UInt8) && are_short_rows {
+            let total = self.fold_in_stages(fold::sum_of_short_rows(x.dtype), x, DType::Int32, None, &Ending::NONE)?;
             return Ok(self.program.cast(total, dtype));
         }
         // Narrow integers fill the vectors better in 32 bits, where their sum is exact if it cannot overflow.
@@ -102,13 +104,12 @@ impl<'a> Reducer<'a> {
         let is_narrow = !x.dtype.is_float() && greatest * self.count as u64 <= i32::MAX as u64;
         // A sum in 32 bits of values that have as many is a plain one.
         if !x.dtype.is_float() && x.dtype.itemsize() <= if dtype.is_float() || dtype.itemsize() == 8 { 4 } else { 2 } {
-            let outer = self.outer(x).filter(|outer| outer.span(self.shape) >= fold::LEAST_BYTES);
+            let first = self.first_axes(x).filter(|first| first.span(self.shape) >= fold::LEAST_BYTES);
             let are_short =
                 self.runs.is_some_and(|runs| runs.are_short_for_bytes()) && (is_narrow || x.dtype.itemsize() == 4);
-            if outer.is_some() || self.count >= fold::LEAST_BYTES && !are_short {
-                let stages = outer.zip(Some(fold::sum(DType::UInt64)));
-                let total =
-                    self.fold_outer_first(fold::sum_of_bytes(x.dtype), x, DType::Int64, stages, &Ending::NONE)?;
+            if first.is_some() || self.count >= fold::LEAST_BYTES && !are_short {
+                let stages = first.zip(Some(fold::sum(DType::UInt64)));
+                let total = self.fold_in_stages(fold::sum_of_bytes(x.dtype), x, DType::Int64, stages, &Ending::NONE)?;
                 return Ok(self.program.cast(total, dtype));
             }
         }
@@ -164,9 +165,14 @@ impl<'a> Reducer<'a> {
 
     /// The place of the first flag that `is_set`, or is not, if `x` is a mask with one result and has it near its start.
     fn glance(&self, x: Value, is_set: bool) -> Option<usize> {
-        let mask = self.program.input_of(x).filter(|_| x.dtype == DType::Bool)?;
-        let is_whole = mask.size() == self.count && mask.shape() == self.shape && mask.is_c_contiguous();
-        is_whole.then(|| nonzero::first_in_blocks(&mask.elements()[..self.count.min(GLANCE)], is_set))?
+        let mask = self.whole(x).filter(|mask| x.dtype == DType::Bool && mask.is_c_contiguous())?;
+        nonzero::first_in_blocks(&mask.elements()[..self.count.min(GLANCE)], is_set)
+    }
+
+    /// The array that `x` is, if all of it goes into one result.
+    fn whole(&self, x: Value) -> Option<&NDArray> {
+        let is_whole = |array: &&NDArray| array.size() == self.count && array.shape() == self.shape;
+        self.program.input_of(x).filter(|array| array.dtype() == x.dtype).filter(is_whole)
     }
 
     pub(super) fn count_nonzero(&mut self, x: Value) -> Result<Value> {
@@ -201,7 +207,8 @@ impl<'a> Reducer<'a> {
 
     pub(super) fn locate(&mut self, x: Value, greatest: bool) -> Result<Value> {
         self.check_not_empty()?;
-        if let Some(place) = self.glance(x, greatest) {
+        let found = self.whole(x).map_or(Ok(None), |array| find_by_parts(array, greatest))?;
+        if let Some(place) = found.or(self.glance(x, greatest)) {
             return Ok(self.program.constant(place as i32, DType::Int32));
         }
         let x = self.program.cast(x, x.dtype.computed_as());

@@ -5,6 +5,7 @@ mod cases;
 mod casts;
 mod chains;
 mod copies;
+mod crops;
 mod determinism;
 mod elementwise;
 mod endings;
