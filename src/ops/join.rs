@@ -103,7 +103,11 @@ impl NDArray {
             return Ok(());
         }
         let repays_copies = parts.len() >= MANY_PARTS || are_channels && self.itemsize() <= 2;
-        let makes_runs = repays_copies && MADE_RUNS.contains(&self.size());
+        // A plane without one stride, and narrow elements that are not adjacent, would be stored one at a time.
+        let is_slow = |part: &NDArray| {
+            let (len, step) = part.layout().run();
+            are_channels && len < part.size() || self.itemsize() <= 2 && !matches!(step, 0 | 1)
+        };
         let mut pieces = Pieces::new(rows, parts.len().min(PARTS_AT_ONCE))?;
         for part in parts {
             let ((strides, extent), shift) = (room(part), start as isize * self.strides()[axis]);
@@ -113,7 +117,8 @@ impl NDArray {
             let is_piece = bytes < SHARED_BYTES
                 || bytes < MOST_PIECE_BYTES.max(self.nbytes() / 16) && part.as_typed().is_some_and(is_plain);
             let mut source = is_piece.then(|| part.to_array(self.dtype())).transpose()?;
-            if makes_runs && bytes < SHARED_BYTES {
+            let makes_runs = repays_copies || source.as_ref().is_some_and(is_slow);
+            if makes_runs && bytes < SHARED_BYTES && MADE_RUNS.contains(&self.size()) {
                 source = source.map(|source| source.contiguous_as(self.dtype(), Order::C)).transpose()?;
             }
             // SAFETY: the parts add up to this array, which is new.

@@ -142,7 +142,8 @@ pub(crate) unsafe fn copy(size: usize, target: *mut u8, source: *const u8, exten
     if extents.len() > 2 && unsafe { copy_and_repeat(size, target, source, extents) } {
         return;
     }
-    let extents = if extents.len() > 2 { arrange(size, extents) } else { extents };
+    let has_choices = extents.len() > 2 || matches!(extents, [rows, cols] if rows.follows(*cols));
+    let extents = if has_choices { arrange(size, extents) } else { extents };
     // SAFETY, for all: the caller's.
     if extents.len() > 2
         && unsafe { Tables::transpose(size, target, source, extents) || copy_listed(size, target, source, extents) }

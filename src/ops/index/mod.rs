@@ -16,6 +16,10 @@ use crate::layout::{Order, resolve_axis};
 
 /// To copy this many elements of a view that no one stride walks costs less than to find one by its flat index.
 const COPIES_PER_LOOKUP: usize = 8;
+/// The same in bytes, for an element that is taken along an axis.
+const COPIED_BYTES_PER_LOOKUP: usize = 16;
+/// A copy moves several runs of fewer bytes than this at once, and `take` moves one.
+const NARROW_PIXEL: usize = 8;
 
 impl NDArray {
     /// The sub-arrays at `indices` along `axis`, or the elements at `indices` of the flattened array.
@@ -36,14 +40,16 @@ impl NDArray {
         })
     }
 
-    /// Whether `count` places along `axis` are most of the array, and its layout would have them taken one by one.
+    /// Whether `count` places along `axis` are much of the array, and its layout would have them taken one by one.
     fn repays_copy(&self, axis: usize, count: usize) -> bool {
-        let is_slow = match (axis + 1 == self.ndim(), self.layout().run().1) {
-            (true, _) => self.is_scattered() && !self.has_near_pixels(),
-            (false, 0) => self.is_scattered(),
-            (false, step) => step != 1 && self.shape()[self.ndim() - 1] > 1,
+        let ((len, step), row) = (self.layout().run(), self.shape()[axis + 1..].iter().product::<usize>());
+        let is_slow = match step {
+            _ if row == 1 => self.is_scattered() && !self.has_near_pixels(),
+            0 => self.is_scattered(),
+            1 => len < row && len * self.itemsize() < NARROW_PIXEL,
+            _ => true,
         };
-        is_slow && self.shape()[axis] / 2 < count
+        is_slow && self.shape()[axis] / (COPIED_BYTES_PER_LOOKUP / self.itemsize()) <= count
     }
 
     /// From each lane along `axis`, the elements at that lane's `indices`, which have as many axes as the array.

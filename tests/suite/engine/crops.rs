@@ -1,6 +1,6 @@
 //! Large views with gaps, which are reduced in stages or copied before they are read.
 
-use ndlane::{DType, NDArray, Operand, Order, Reduce};
+use ndlane::{DType, NDArray, Operand, Order, Reduce, Result};
 
 use super::cases::{Cases, values};
 use super::loops::{REDUCTIONS, for_each_group, place_of_extreme};
@@ -77,13 +77,22 @@ fn the_first_peak_or_nan_of_a_view_is_the_first_in_c_order() {
 }
 
 #[test]
-fn a_view_is_repeated_and_differenced_as_its_copy_is() {
+fn a_view_is_rearranged_as_its_copy_is() {
     let mut cases = Cases::new(74);
-    for round in 0..12 {
+    let places = NDArray::from_slice(&[2, 0, 0, 1].repeat(6), &[24]).unwrap();
+    let ways: [&dyn Fn(&NDArray, isize) -> Result<NDArray>; 5] = [
+        &|array, axis| array.repeat(2, Some(axis)),
+        &|array, axis| array.diff(1, axis, Operand::NONE, Operand::NONE),
+        &|array, axis| array.take(&places, Some(axis)),
+        &|array, axis| NDArray::stack(&[array.clone(), array.flip(0)?, array.clone()], axis + 1),
+        &|array, axis| NDArray::concatenate(&[array.clone(), array.flip(2)?], axis),
+    ];
+    for round in 0..24 {
         let view = cases.array(&[41, 37, 3], [DType::UInt8, DType::Float32][round % 2]);
         let (copy, axis) = (view.copy().unwrap(), round as isize % 3);
-        let repeated = |array: &NDArray| values(&array.repeat(2, Some(axis)).unwrap());
-        let differences = |array: &NDArray| values(&array.diff(1, axis, Operand::NONE, Operand::NONE).unwrap());
-        assert!(repeated(&view) == repeated(&copy) && differences(&view) == differences(&copy), "{view:?} {axis}");
+        for (way, rearrange) in ways.iter().enumerate() {
+            let [actual, wanted] = [&view, &copy].map(|array| values(&rearrange(array, axis).unwrap()));
+            assert!(actual == wanted, "way {way} along axis {axis} of {view:?}");
+        }
     }
 }
