@@ -7,7 +7,7 @@ use std::array::from_fn;
 use super::fold::{Combine, Product, Sum};
 use super::strided::copy_bytes;
 use crate::dtype::DType;
-use crate::simd::{Vector, f32x4, f64x2, transpose, u64x2, unrolled, written_out};
+use crate::simd::{Vector, f32x4, f64x2, inlined, transpose, u64x2, unrolled, written_out};
 
 /// The elements in a band of short rows, whose columns are walked in turn. So few keep memory streaming.
 const BAND: usize = 256;
@@ -36,14 +36,44 @@ pub(crate) type Scan = unsafe fn(Matrices);
 
 /// The running sum or product of `float32`, `float64` or a 64-bit integer type.
 pub(crate) fn running(dtype: DType, is_product: bool) -> Scan {
-    fn of<C: Combine>(dtype: DType) -> Scan {
+    fn of<C: Combine, const IS_PRODUCT: bool>(dtype: DType) -> Scan {
         match dtype {
             DType::Float32 => scan::<f32x4, C>,
             DType::Float64 => scan::<f64x2, C>,
-            _ => scan::<u64x2, C>,
+            _ => scan_integers::<C, IS_PRODUCT>,
         }
     }
-    if is_product { of::<Product>(dtype) } else { of::<Sum>(dtype) }
+    if is_product { of::<Product, true>(dtype) } else { of::<Sum, false>(dtype) }
+}
+
+/// A step on integers is quickest in plain registers, so lines of them need not hide its latency.
+// SAFETY: as for `scan`.
+#[allow(unsafe_op_in_unsafe_fn)]
+unsafe fn scan_integers<C: Combine, const IS_PRODUCT: bool>(matrices: Matrices) {
+    if matrices.stride > 1 {
+        return scan::<u64x2, C>(matrices);
+    }
+    let (mut source, mut target) = (matrices.source.cast::<u64>(), matrices.target.cast::<u64>());
+    for _ in 0..matrices.count {
+        let mut total = u64::from(IS_PRODUCT);
+        let mut take = inlined(
+            #[inline(always)]
+            |steps: usize| {
+                written_out!(for step in ..4 => {
+                    if step < steps {
+                        let next = *source.add(step);
+                        total = if IS_PRODUCT { total.wrapping_mul(next) } else { total.wrapping_add(next) };
+                        *target.add(step) = total;
+                    }
+                });
+                (source, target) = (source.add(steps), target.add(steps));
+            },
+        );
+        for _ in 0..matrices.rows / 4 {
+            take(4);
+        }
+        take(matrices.rows % 4);
+    }
 }
 
 // SAFETY: every offset is that of an element of the matrices, for which the caller of a `Scan` vouches.
@@ -53,13 +83,13 @@ unsafe fn scan<V: Vector, C: Combine>(Matrices { source, target, count, rows, co
     let (step, matrix_bytes, band) = (stride * size, rows * stride * size, BAND / cols);
     let one = |start: *const u8, at: usize| V::splat(*start.add(at).cast());
     let put_one = |at: usize, value: V| *target.add(at).cast() = value.lane(0);
-    let chained = if stride == 1 { count - count % CHAINS } else { 0 };
+    let chained = if V::IS_FLOAT && stride == 1 { count - count % CHAINS } else { 0 };
     for first in (0..chained).step_by(CHAINS) {
         let starts: [usize; CHAINS] = from_fn(|chain| (first + chain) * matrix_bytes);
         // The first few steps leave whole squares.
-        let lead = if V::IS_FLOAT { rows.min(CHAINS + rows % CHAINS) } else { rows };
+        let lead = rows.min(CHAINS + rows % CHAINS);
         let totals = walk::<V, C, CHAINS>(starts, 0..lead, size, |at| one(source, at), |at| one(target, at), put_one);
-        if V::IS_FLOAT && lead < rows {
+        if lead < rows {
             let at = starts[0] + lead * size;
             let (source, target, bytes) = (source.add(at), target.add(at), (rows - lead) * size);
             match V::LANES {

@@ -188,6 +188,9 @@ impl<'a> Reducer<'a> {
     pub(super) fn extreme(&mut self, x: Value, greatest: bool, skips_nans: bool) -> Result<Value> {
         self.check_not_empty()?;
         let x = self.as_asked(x);
+        if x.dtype == DType::Bool {
+            return self.truth(x, !greatest);
+        }
         let computed = x.dtype.computed_as();
         if !skips_nans || !computed.is_float() {
             let folds = if greatest { fold::maximum } else { fold::minimum };

@@ -51,6 +51,17 @@ fn many_rows_of_any_length_run_as_a_loop_does_in_place_too() {
 }
 
 #[test]
+fn rows_of_integers_run_as_a_loop_does_in_place_too() {
+    for len in (1..14).chain([37]) {
+        let x = noise(&[11, len], 9.0, Int64).remainder(2).unwrap().multiply(3).unwrap().subtract(1).unwrap();
+        let products = of_lines(&x, 1, |line| running(line, |a, b| a * b));
+        assert_eq!(by_line(&x.cumprod(Some(1), Output::NEW).unwrap(), 1), products);
+        let sums = of_lines(&x, 1, |line| running(line, |a, b| a + b));
+        assert_eq!(by_line(&x.cumsum(Some(1), Output::NEW.out(&x)).unwrap(), 1), sums);
+    }
+}
+
+#[test]
 fn integers_widen_unless_a_dtype_is_given() {
     for &dtype in DType::ALL {
         let x = noise(&[6, 5], 9.0, UInt8).astype(dtype).unwrap();
