@@ -49,7 +49,7 @@ impl NDArray {
             1 => len < row && len * self.itemsize() < NARROW_PIXEL,
             _ => true,
         };
-        is_slow && self.shape()[axis] / (COPIED_BYTES_PER_LOOKUP / self.itemsize()) <= count
+        is_slow && self.shape()[axis].div_ceil(COPIED_BYTES_PER_LOOKUP / self.itemsize()) <= count
     }
 
     /// From each lane along `axis`, the elements at that lane's `indices`, which have as many axes as the array.

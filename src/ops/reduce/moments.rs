@@ -11,7 +11,7 @@ use crate::kernels::spread;
 use crate::layout::Order;
 use crate::ops::destination::store;
 
-/// The second stage of a variance is several folds, which only so many values repay, and so many for each result of the first.
+/// The second stage of a variance is several folds, which only so many values repay, and so many in each of its parts.
 const LEAST_IN_STAGES: usize = 1 << 15;
 const LEAST_FIRST_VALUES: usize = 24;
 /// Fewer bytes do not repay the steps that their exact squares need.

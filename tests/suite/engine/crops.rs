@@ -3,7 +3,7 @@
 use ndlane::{DType, NDArray, Operand, Order, Reduce, Result};
 
 use super::cases::{Cases, values};
-use super::loops::{REDUCTIONS, for_each_group, place_of_extreme};
+use super::loops::{REDUCTIONS, for_each_group, place_of_extreme, variance};
 use crate::support::sliced;
 use crate::testing::test;
 
@@ -43,6 +43,14 @@ fn a_crop_reduces_to_the_values_of_a_plain_loop() {
 }
 
 #[test]
+fn a_crop_far_from_the_origin_keeps_the_digits_of_its_variance() {
+    let far = noise(&mut Cases::new(75), &[150, 300], DType::Float32).divide(16.0).unwrap().add(1e6).unwrap();
+    let crop = sliced(&far, ":, :250");
+    let (actual, wanted) = (values(&crop.var(..).unwrap())[0], variance(&values(&crop)));
+    assert!((actual - wanted).abs() <= 1e-6 * wanted, "{actual} is not {wanted}");
+}
+
+#[test]
 fn the_pixels_of_any_view_have_their_own_sums() {
     let mut cases = Cases::new(72);
     let image = noise(&mut cases, &[60, 61, 4], DType::UInt8);
@@ -52,7 +60,9 @@ fn the_pixels_of_any_view_have_their_own_sums() {
     let views = ["..., :3", "..., 3:0:-1", "::-1, ::-1", "1:, 2:"].map(|spec| sliced(&image, spec));
     for view in views.into_iter().chain([image.transpose(&[1, 0, 2]).unwrap(), windows, overlapping, repeated]) {
         let last = view.ndim() as isize - 1;
-        for_each_group(&view, &[last], &view.sum(last).unwrap(), |sum, pixel| assert_eq!(sum, pixel.iter().sum()));
+        for_each_group(&view, &[last], &view.sum(last).unwrap(), |sum, pixel| {
+            assert_eq!(sum, pixel.iter().sum::<f64>())
+        });
         for_each_group(&view, &[last], &view.count_nonzero(last).unwrap(), |count, pixel| {
             assert_eq!(count, pixel.iter().filter(|&&value| value != 0.0).count() as f64);
         });
@@ -80,7 +90,8 @@ fn the_first_peak_or_nan_of_a_view_is_the_first_in_c_order() {
 fn a_view_is_rearranged_as_its_copy_is() {
     let mut cases = Cases::new(74);
     let places = NDArray::from_slice(&[2, 0, 0, 1].repeat(6), &[24]).unwrap();
-    let ways: [&dyn Fn(&NDArray, isize) -> Result<NDArray>; 5] = [
+    type Rearrange<'a> = &'a dyn Fn(&NDArray, isize) -> Result<NDArray>;
+    let ways: [Rearrange<'_>; 5] = [
         &|array, axis| array.repeat(2, Some(axis)),
         &|array, axis| array.diff(1, axis, Operand::NONE, Operand::NONE),
         &|array, axis| array.take(&places, Some(axis)),
