@@ -1,5 +1,8 @@
 //! The table of distances between two sets of rows.
 
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use bytemuck::Zeroable;
 
 use super::real::{Gap, Mismatch, Real, SquaredGap, WidestGap};
@@ -98,12 +101,26 @@ impl<T: Real> Table<'_, T> {
         })
     }
 
+    /// A sum of zero comes from equal rows, or from gaps whose squares underflow. Once computing such pairs again
+    /// costs more than looking through the rows, each block rules the second out. The distances are the same.
     fn by_squared_gaps(&self) -> Result<()> {
         let ([low, high], takes_root) = (T::SAFE_SQUARES.map(T::constant), self.metric == Metric::Euclidean);
+        let (looking_pays, depth) = (AtomicBool::new(false), self.a.columns);
         self.fold(self.a, self.b, &const { Kernels::of::<SquaredGap>() }, &|sums| {
-            self.settle(sums, None, move |squares, _, _| {
-                (if takes_root { T::root(squares) } else { squares }, low.less(squares) & squares.less(high))
+            // In `f64` the squares would underflow the second time too.
+            let trusts_zero = size_of::<T>() == size_of::<f64>()
+                || looking_pays.load(Relaxed)
+                    && !has_tiny_values(self.a, sums.rows.clone())
+                    && !has_tiny_values(self.b, sums.columns.clone());
+            let exact = T::constant(if trusts_zero { 0.0 } else { f64::NAN });
+            let rows_met = sums.rows.len() + sums.columns.len();
+            let repeated = self.settle(sums, None, move |squares, _, _| {
+                let trusted = low.less(squares) & squares.less(high) | squares.equal(exact);
+                (if takes_root { T::root(squares) } else { squares }, trusted)
             });
+            if repeated as u64 * (depth as u64 + 64) > 2 * rows_met as u64 * depth as u64 {
+                looking_pays.store(true, Relaxed);
+            }
         })
     }
 
@@ -166,14 +183,15 @@ impl<T: Real> Table<'_, T> {
     }
 
     /// Turns sums into distances. `convert` gets them with the terms of their two rows, which are 1 where there
-    /// are none, and also gives a mask of the distances that can be trusted. The others are computed again.
+    /// are none, and also gives a mask of the distances that can be trusted. The others are computed again,
+    /// and counted.
     #[inline(always)]
     fn settle(
         &self,
         sums: Sums<'_, T>,
         terms: Option<[&[T]; 2]>,
         convert: impl Fn(T::Vector, T::Vector, T::Vector) -> (T::Vector, T::Vector),
-    ) {
+    ) -> usize {
         let Sums { rows, columns, stride, values } = sums;
         let (width, one) = (columns.len().next_multiple_of(T::LANES), T::constant(1.0));
         let terms = terms.map(|[a, b]| (&a[rows.clone()], b[columns.start..][..width].as_ptr()));
@@ -193,14 +211,13 @@ impl<T: Real> Table<'_, T> {
             }
             line = line.wrapping_add(stride);
         }
-        if (!all_trusted).first_set().is_some() {
-            self.recompute(Sums { rows, columns, stride, values });
-        }
+        if (!all_trusted).first_set().is_some() { self.recompute(Sums { rows, columns, stride, values }) } else { 0 }
     }
 
-    /// Replaces each NaN of a block with the distance between its two rows.
+    /// Replaces each NaN of a block with the distance between its two rows, and counts them.
     #[inline(never)]
-    fn recompute(&self, Sums { rows, columns, stride, values }: Sums<'_, T>) {
+    fn recompute(&self, Sums { rows, columns, stride, values }: Sums<'_, T>) -> usize {
+        let mut count = 0;
         for (row, line) in rows.zip(values.chunks_mut(stride)) {
             let (mut first, mut vectors) = (columns.start, line.chunks_exact_mut(T::LANES));
             while first < columns.end
@@ -210,13 +227,22 @@ impl<T: Real> Table<'_, T> {
                     for (column, distance) in (first..columns.end).zip(distances) {
                         if f64::is_nan((*distance).into()) {
                             *distance = pair::distance(self.metric, self.a.row(row), self.b.row(column));
+                            count += 1;
                         }
                     }
                 }
                 first += T::LANES;
             }
         }
+        count
     }
+}
+
+/// Whether a value is so near zero, without being it, that its gap to a neighbour might have no square.
+#[inline(never)]
+fn has_tiny_values<T: Real>(of: Matrix<'_, T>, mut rows: Range<usize>) -> bool {
+    let least = T::SAFE_SQUARES[0].sqrt();
+    rows.any(|row| of.row(row).iter().map(|&value| f64::abs(value.into())).any(|size| size < least && size > 0.0))
 }
 
 fn gaps<'a, T: Real>() -> &'a Kernels<T> {

@@ -140,6 +140,21 @@ fn one_odd_pair_among_matching_rows_keeps_its_distance() {
 }
 
 #[test]
+fn tiny_gaps_among_many_equal_rows_keep_their_distance() {
+    for size in [0.0_f32, 1e-30, 1e-18, 1.1e-14] {
+        for [near, other] in [[size, (size + 1e-30).next_up()], [(size + 1e-30).next_up(), size]] {
+            let [a, b] = [(3000, near), (6, other)].map(|(count, last)| {
+                let mut points = [1.0, 0.0].repeat(count);
+                points[2 * count - 1] = last;
+                NDArray::from_slice(&points, &[count, 2]).unwrap()
+            });
+            check(Metric::Euclidean, &a, &b);
+            check(Metric::Euclidean, &b, &a);
+        }
+    }
+}
+
+#[test]
 fn a_few_queries_meet_many_rows_that_all_lean_one_way() {
     let mut source = Source::new(10);
     let [queries, rows] = [3, 4100].map(|count| source.fractions(&[count, 64], DType::Float32).add(2.5).unwrap());
